@@ -1,0 +1,1 @@
+"""The method: from a document's text to coded records. Start reading at `process.py`."""

@@ -1,0 +1,1 @@
+"""Reliability layers. Each takes a record and gives a verdict on its answer."""

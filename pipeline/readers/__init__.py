@@ -1,0 +1,1 @@
+"""Readers find mentions; `merge` turns what they all found into one list."""

@@ -1,0 +1,1 @@
+"""Plain text: spans, words, passages, quotes, abbreviations and denial cues."""

@@ -1,0 +1,10 @@
+"""When two pieces of text count as the same words."""
+
+import unicodedata
+
+_TYPOGRAPHY = str.maketrans("\u2018\u2019\u02bc\u2010\u2011\u2013", "'''---")
+
+
+def wording(words: str) -> str:
+    """The strict key: letter case, spacing and typography aside, the words are identical."""
+    return " ".join(unicodedata.normalize("NFKC", words).translate(_TYPOGRAPHY).casefold().split())

@@ -1,0 +1,104 @@
+"""Reading a corpus: the checks that every format's documents go through."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from typing import BinaryIO
+
+from pipeline.documents import Document
+from pipeline.formats import limits
+from pipeline.formats.registry import CORPUS_FORMATS, choose
+from pipeline.formats.report import FormatError, Report, listed, shown
+from pipeline.formats.source import Source, storable
+
+
+def read_corpus(file: BinaryIO, name: str, report: Report, *, label: str = "") -> Iterator[Document]:
+    """Stream a seekable file's documents: at least one, each with text and an id of its own.
+
+    `label` keeps the mentions of one entity type, whatever its letter case. `FormatError` is raised
+    while iterating, possibly after some documents, so an import should be one transaction.
+    """
+    source = Source(file, storable(name))
+    reader = choose(CORPUS_FORMATS, source, report)
+    if label:
+        _require_label(label, (document for _, document in reader.read(source, Report())), source)
+    empty = True
+    for document in _distinct(_acceptable(reader.read(source, report), report), report):
+        empty = False
+        yield _with_label(document, label) if label else document
+    if empty:
+        raise report.nothing_read(source.name, "documents")
+
+
+def _require_label(label: str, documents: Iterable[Document], source: Source) -> None:
+    """Look ahead, so that a reader who stops after a few documents still hears of a misspelt label."""
+    others = set()
+    for document in documents:
+        for annotation in document.annotations or ():
+            if annotation.label.casefold() == label.casefold():
+                return
+            others.add(annotation.label)
+    labels = sorted(others - {""})
+    advice = f"Its types are {listed(labels)}." if labels else "It marks no types, so leave the type out."
+    raise FormatError(f"{source.name} has no mention of the type {shown(label)}. {advice}")
+
+
+def _with_label(document: Document, label: str) -> Document:
+    if document.annotations is None:
+        return document
+    kept = (mention for mention in document.annotations if mention.label.casefold() == label.casefold())
+    return replace(document, annotations=tuple(kept))
+
+
+def _acceptable(documents: Iterable[tuple[str, Document]], report: Report) -> Iterator[tuple[str, Document]]:
+    for place, document in documents:
+        if fault := _fault(document):
+            report.skip(place, fault)
+            continue
+        clean = _storable(document)
+        if clean != document:
+            report.warn(place, "a NUL or half of a surrogate pair cannot be stored, and became U+FFFD")
+        yield place, clean
+
+
+def _fault(document: Document) -> str:
+    if not document.text.strip():
+        return f"the document {shown(document.id)} has no text"
+    if not document.id:
+        return "the document has no id"
+    if len(document.id) > limits.ID_CHARACTERS:
+        return f"the id {shown(document.id)} is over the limit of {limits.ID_CHARACTERS} characters"
+    if len(document.text) > limits.DOCUMENT_CHARACTERS:
+        return f"the text is over the limit of {limits.DOCUMENT_CHARACTERS:,} characters; split it"
+    for mention in document.annotations or ():
+        if len(mention.label) > limits.LABEL_CHARACTERS:
+            return f"a mention's type is over the limit of {limits.LABEL_CHARACTERS} characters"
+        if any(len(code) > limits.ID_CHARACTERS for code in mention.codes):
+            return f"a mention's code is over the limit of {limits.ID_CHARACTERS} characters"
+    return ""
+
+
+def _storable(document: Document) -> Document:
+    annotations = document.annotations and tuple(
+        replace(mention, codes=tuple(map(storable, mention.codes)), label=storable(mention.label))
+        for mention in document.annotations
+    )
+    metadata = {storable(key): storable(value) for key, value in document.metadata.items()}
+    return Document(storable(document.id), storable(document.text), annotations, metadata)
+
+
+def _distinct(documents: Iterable[tuple[str, Document]], report: Report) -> Iterator[Document]:
+    # An unnamed SQLite database spills to disk, so memory stays flat however many ids there are.
+    with closing(sqlite3.connect("", check_same_thread=False)) as seen:
+        seen.execute("CREATE TABLE seen (id TEXT PRIMARY KEY, place TEXT, digest BLOB) WITHOUT ROWID")
+        for place, document in documents:
+            digest = hashlib.blake2b(document.text.encode(), digest_size=8).digest()
+            row = (document.id, place, digest)
+            if seen.execute("INSERT OR IGNORE INTO seen VALUES (?, ?, ?)", row).rowcount:
+                yield document
+                continue
+            first, known = seen.execute("SELECT place, digest FROM seen WHERE id = ?", row[:1]).fetchone()
+            text = "the same text" if known == digest else "another text"
+            report.skip(place, f"the id {shown(document.id)} was already used on {first}, for {text}")

@@ -1,0 +1,81 @@
+"""CSV and TSV: finding the separator, and cutting lines into the rows that `tables` reads."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from pipeline.documents import Document
+from pipeline.formats import columns, limits, tables
+from pipeline.formats.report import FormatError, Report
+from pipeline.formats.source import Source
+from pipeline.vocabulary import Concept
+
+_SEPARATORS = ",\t;|"
+_NO_SEPARATOR = "\x1f"
+
+# The module's own limit, shared by the whole process, is shorter than a long document.
+csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
+
+
+def recognises_corpus(source: Source) -> bool:
+    if source.suffix in {".csv", ".tsv", ".tab", ".psv"}:
+        return True
+    # Excel saves a tab-separated table as .txt; prose must not be mistaken for one.
+    separator, header = _layout(source, columns.CORPUS)
+    roles = columns.assign(header, columns.CORPUS)
+    return columns.Role.TEXT in roles and (separator == "\t" or columns.Role.ID in roles)
+
+
+def recognises_vocabulary(source: Source) -> bool:
+    return source.suffix in {".csv", ".tsv", ".tab", ".psv", ".txt", ""}
+
+
+def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Document]]:
+    return tables.read_documents(_rows(source, columns.CORPUS, report), source, report)
+
+
+def read_concepts(source: Source, report: Report) -> Iterator[tuple[str, Concept]]:
+    return tables.read_concepts(_rows(source, columns.VOCABULARY, report), source, report)
+
+
+def _layout(source: Source, headings: columns.Headings) -> tuple[str, list[str]]:
+    """The separator that gives the most convincing header, and that header."""
+    headers = {}
+    for separator in _SEPARATORS:
+        rows = list(islice(csv.reader(source.head, delimiter=separator), tables.OPENING_ROWS))
+        headers[separator] = rows[tables.header_position(rows, headings)] if rows else []
+    best = max(headers, key=lambda separator: tables.header_strength(headers[separator], headings))
+    return best if len(headers[best]) > 1 else _NO_SEPARATOR, headers[best]
+
+
+def _rows(source: Source, headings: columns.Headings, report: Report) -> Iterator[tables.Row]:
+    separator, header = _layout(source, headings)
+    report.format = "TSV" if separator == "\t" else "CSV"
+    # Spreadsheets quote the cells of a TSV; most programs write quotation marks there as they are.
+    literal = separator == "\t" and not _quotes_balance(source.lines())
+    reader = csv.reader(
+        source.lines(),
+        delimiter=separator,
+        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
+        skipinitialspace=any(heading.startswith(" ") for heading in header[1:]),
+        strict=True,
+    )
+    line = 1
+    try:
+        for cells in reader:
+            yield f"line {line}", cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise FormatError(
+            f"The row on line {line:,} of {source.name} has a quoted cell that does not end where a cell "
+            'should. Close its quotation mark, and write any that is inside the cell twice ("").'
+        ) from None
+
+
+def _quotes_balance(lines: Iterable[str]) -> bool:
+    try:
+        for _ in csv.reader(lines, delimiter="\t", strict=True):
+            pass
+    except csv.Error:
+        return False
+    return True

@@ -1,0 +1,222 @@
+"""The native format, for import and export alike: JSON Lines, a document or a concept a line."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+from pipeline.documents import Annotation, Document, Status
+from pipeline.formats import columns
+from pipeline.formats.columns import Role
+from pipeline.formats.mentions import fits
+from pipeline.formats.report import FormatError, Report, listed, shown
+from pipeline.formats.source import Source, storable
+from pipeline.text.spans import Segments, as_segments, quote_of
+from pipeline.vocabulary import Concept
+
+Fields = Mapping[str, Any]
+
+# Legal inside a JSON string, but `str.splitlines` and some editors break lines at them.
+_LINE_BREAKS = {ord(character): f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
+
+
+class _Unreadable(Exception):
+    """One line or mention is not what the format asks for. The rest of the file may be."""
+
+
+def document_line(
+    document: Document, extras: Sequence[Fields] | None = None, fields: Fields | None = None
+) -> str:
+    """A document as one line, without its line end.
+
+    `extras` holds more fields for each annotation, in the same order, and `fields` more for the
+    document. Both win over ours, so a record that was never placed can give its own `quote`.
+    """
+    line: dict[str, Any] = {"id": document.id, "text": document.text}
+    if document.annotations is not None:
+        more = [{}] * len(document.annotations) if extras is None else extras
+        line["mentions"] = [
+            {**_mention_fields(annotation, document.text), **extra}
+            for annotation, extra in zip(document.annotations, more, strict=True)
+        ]
+    if document.metadata:
+        line["metadata"] = dict(document.metadata)
+    return _line({**line, **(fields or {})})
+
+
+def concept_line(concept: Concept) -> str:
+    """A concept as one line, without its line end."""
+    return _line(asdict(concept))
+
+
+def _mention_fields(annotation: Annotation, text: str) -> Fields:
+    optional = {"status": annotation.status, "label": annotation.label}
+    return {
+        "spans": annotation.segments,
+        "quote": quote_of(text, annotation.segments),
+        "codes": annotation.codes,
+        "denied": annotation.denied,
+        **{key: value for key, value in optional.items() if value},
+    }
+
+
+def _line(fields: Fields) -> str:
+    line = json.dumps(fields, ensure_ascii=False, allow_nan=False)
+    return line if line.isascii() else line.translate(_LINE_BREAKS)
+
+
+def recognises(source: Source) -> bool:
+    opening = "".join(source.head).lstrip()
+    return source.suffix in {".jsonl", ".ndjson", ".json"} or opening.startswith('{"')
+
+
+def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Document]]:
+    for number, (place, fields) in enumerate(_objects(source, report), 1):
+        try:
+            yield place, _document(fields, f"{source.stem}-{number}", place, report)
+        except _Unreadable as fault:
+            report.skip(place, str(fault))
+
+
+def read_concepts(source: Source, report: Report) -> Iterator[tuple[str, Concept]]:
+    for place, fields in _objects(source, report):
+        try:
+            yield place, _concept(fields)
+        except _Unreadable as fault:
+            report.skip(place, str(fault))
+
+
+def _objects(source: Source, report: Report) -> Iterator[tuple[str, Fields]]:
+    opening = "".join(source.head).lstrip()
+    if opening.startswith(("[", "{\n", "{\r")):
+        raise FormatError(
+            f"{source.name} is JSON, but not JSON Lines. Put each object on one line of its own, "
+            "with no brackets around them and no commas between."
+        )
+    for number, raw in enumerate(source.lines(), 1):
+        place, line = f"line {number}", raw.strip().lstrip("\ufeff")
+        if not line:
+            continue
+        try:
+            fields = json.loads(line, strict=False)
+        except json.JSONDecodeError as error:
+            report.skip(place, f"the line is not JSON ({error.msg.lower()}, column {error.colno})")
+        except (RecursionError, ValueError):
+            report.skip(place, "the line is nested too deeply, or has too long a number")
+        else:
+            if isinstance(fields, dict):
+                yield place, fields
+            else:
+                report.skip(place, "the line is not a JSON object")
+
+
+@lru_cache(maxsize=64)
+def _keys(keys: tuple[str, ...]) -> dict[Role, str]:
+    return {role: keys[at] for role, at in columns.assign(keys, columns.CORPUS).items()}
+
+
+def _document(fields: Fields, fallback_id: str, place: str, report: Report) -> Document:
+    keys = _keys(tuple(fields))
+    if Role.TEXT not in keys:
+        raise _Unreadable(f'there is no "text" field, only {listed(list(fields)) or "an empty object"}')
+    text = _string(fields, keys[Role.TEXT])
+    identifier = _string(fields, keys[Role.ID]).strip() if Role.ID in keys else fallback_id
+    mentions, metadata = fields.get("mentions"), fields.get("metadata") or {}
+    if not isinstance(mentions, list | None):
+        raise _Unreadable('"mentions" is not a list')
+    if not isinstance(metadata, dict):
+        raise _Unreadable('"metadata" is not an object')
+    place = f"{place} (document {shown(identifier)})"
+    return Document(
+        identifier,
+        text,
+        None if mentions is None else tuple(_annotations(mentions, text, place, report)),
+        {key: _flat(value) for key, value in metadata.items() if value is not None},
+    )
+
+
+def _annotations(mentions: list[Any], text: str, place: str, report: Report) -> Iterator[Annotation]:
+    text = storable(text)
+    for number, mention in enumerate(mentions, 1):
+        try:
+            annotation = _annotation(mention)
+            quote = storable(_string(mention, "quote")) or None
+        except _Unreadable as fault:
+            report.skip(place, f"in mention {number}, {fault}")
+        else:
+            if fits(text, annotation.segments, quote, place, report):
+                yield annotation
+
+
+def _annotation(mention: Any) -> Annotation:
+    if not isinstance(mention, dict):
+        raise _Unreadable("the mention is not an object")
+    status = _string(mention, "status").strip().lower()
+    if status and status not in tuple(Status):
+        raise _Unreadable(f'"status" is {shown(status)}, not one of {", ".join(Status)}')
+    return Annotation(
+        segments=_segments(mention.get("spans")),
+        codes=_strings(mention, "codes"),
+        denied=_flag(mention, "denied", default=False),
+        label=_string(mention, "label").strip(),
+        status=Status(status) if status else None,
+    )
+
+
+def _segments(spans: Any) -> Segments:
+    if isinstance(spans, list) and all(
+        isinstance(span, list) and len(span) == 2 and all(map(_whole, span)) for span in spans
+    ):
+        return as_segments(sorted([int(start), int(end)] for start, end in spans))
+    raise _Unreadable('"spans" is not a list of [start, end] pairs of whole numbers')
+
+
+def _whole(value: Any) -> bool:
+    return type(value) is int or (type(value) is float and value.is_integer())
+
+
+def _concept(fields: Fields) -> Concept:
+    if "code" not in fields:
+        raise _Unreadable(f'there is no "code" field, only {listed(list(fields)) or "an empty object"}')
+    return Concept(
+        code=_string(fields, "code").strip(),
+        name=_string(fields, "name").strip(),
+        synonyms=_strings(fields, "synonyms"),
+        alt_codes=_strings(fields, "alt_codes"),
+        parents=_strings(fields, "parents"),
+        definition=_string(fields, "definition").strip(),
+        active=_flag(fields, "active", default=True),
+        successors=_strings(fields, "successors"),
+    )
+
+
+def _string(fields: Fields, key: str) -> str:
+    return _as_text(fields.get(key), key)
+
+
+def _strings(fields: Fields, key: str) -> tuple[str, ...]:
+    value = fields.get(key)
+    if not isinstance(value, list):
+        return columns.split_list(_as_text(value, key))
+    return tuple(text for item in value if (text := _as_text(item, key).strip()))
+
+
+def _as_text(value: Any, key: str) -> str:
+    if isinstance(value, str | None):
+        return value or ""
+    # Past 2**53 a float has already lost digits of the id or code.
+    if type(value) is int or (_whole(value) and abs(value) < 2**53):
+        return str(int(value))
+    raise _Unreadable(f"{shown(key)} is not text")
+
+
+def _flag(fields: Fields, key: str, *, default: bool) -> bool:
+    flag = columns.truth(fields.get(key), default=default)
+    if flag is None:
+        raise _Unreadable(f'"{key}" is {shown(fields[key])}, not true or false')
+    return flag
+
+
+def _flat(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,74 @@
+"""PubTator: `ID|t|title`, `ID|a|abstract`, then a tab-separated line a mention."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pipeline.documents import Annotation, Document
+from pipeline.formats.mentions import fits
+from pipeline.formats.report import Report, shown
+from pipeline.formats.source import Source
+
+_PASSAGE = re.compile(r"\s*([^|\s]+)\|([ta])\|(.*)", re.DOTALL)
+_MENTION = re.compile(r"([^\t|]+)\t *(\d{1,12}) *\t *(\d{1,12}) *\t([^\t]*)(?:\t([^\t]*))?(?:\t([^\t]*))?")
+_RELATION = re.compile(r"[^\t]+\t[^\W\d][^\t]*\t[^\t]+\t[^\t]+(\t[^\t]*)?")
+_NO_CONCEPT = {"", "-", "-1"}
+
+
+@dataclass(slots=True)
+class _Article:
+    id: str
+    place: str
+    passages: dict[str, str] = field(default_factory=dict)
+    mentions: list[tuple[str, re.Match[str]]] = field(default_factory=list)
+
+
+def recognises(source: Source) -> bool:
+    openings = [line for line in source.head if line.strip()][:10]
+    return source.suffix == ".pubtator" or any(re.match(r"\s*[^|\s,]+\|t\|", line) for line in openings)
+
+
+def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Document]]:
+    # Without any mention the file is plain text, not a claim that its documents have none.
+    annotated = any(_MENTION.match(line) for line in source.lines())
+    for article in _articles(source, report):
+        title, abstract = article.passages.get("t", ""), article.passages.get("a", "")
+        text = f"{title} {abstract}" if abstract else title
+        annotations = tuple(_annotations(article, text, report)) if annotated else None
+        yield article.place, Document(article.id, text, annotations)
+
+
+def _articles(source: Source, report: Report) -> Iterator[_Article]:
+    article = None
+    for number, raw in enumerate(source.lines(), 1):
+        place, line = f"line {number}", raw.rstrip("\r\n").lstrip("\ufeff")
+        if passage := _PASSAGE.match(line):
+            identifier, kind, text = passage.groups()
+            if article is None or article.id != identifier or kind in article.passages:
+                if article:
+                    yield article
+                article = _Article(identifier, place)
+            article.passages[kind] = text
+        elif mention := _MENTION.match(line):
+            if article and article.id == mention[1].strip():
+                article.mentions.append((place, mention))
+            else:
+                report.skip(place, f"a mention of {shown(mention[1])} is not under that document's text")
+        elif line.strip() and not _RELATION.fullmatch(line.strip()):
+            report.skip(place, f"{shown(line)} is no title, abstract, tab-separated mention or relation")
+    if article:
+        yield article
+
+
+def _annotations(article: _Article, text: str, report: Report) -> Iterator[Annotation]:
+    for place, mention in article.mentions:
+        _, start, end, quote, label, written = mention.groups("")
+        segments = ((int(start), int(end)),)
+        if fits(text, segments, quote, f"{place} (document {shown(article.id)})", report):
+            yield Annotation(segments, _codes(written), label=label.strip())
+
+
+def _codes(written: str) -> tuple[str, ...]:
+    # A variant's code, such as `c|SUB|C|1444|T`, would not survive this; vocabularies do not list those.
+    codes = (code.strip() for code in re.split(r"[|+,;]", written))
+    return tuple(dict.fromkeys(code for code in codes if code not in _NO_CONCEPT))

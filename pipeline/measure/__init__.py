@@ -1,0 +1,1 @@
+"""Measuring the pipeline against gold. There is one scorer, in `scoring`."""

@@ -23,6 +23,8 @@ class Annotation:
     label: str = ""
     """The entity type, in files that mark several."""
     status: Status | None = None
+    answered: bool = True
+    """With no codes: True says that no concept exists, False that the pipeline gave no answer."""
 
 
 @dataclass(frozen=True, slots=True)

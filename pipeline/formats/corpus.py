@@ -14,13 +14,17 @@ from pipeline.formats.report import FormatError, Report, listed, shown
 from pipeline.formats.source import Source, storable
 
 
-def read_corpus(file: BinaryIO, name: str, report: Report, *, label: str = "") -> Iterator[Document]:
+def read_corpus(
+    file: BinaryIO, name: str, report: Report, *, label: str = "", keep_misplaced: bool = False
+) -> Iterator[Document]:
     """Stream a seekable file's documents: at least one, each with text and an id of its own.
 
-    `label` keeps the mentions of one entity type, whatever its letter case. `FormatError` is raised
-    while iterating, possibly after some documents, so an import should be one transaction.
+    `label` keeps the mentions of one entity type, whatever its letter case. A mention whose offsets
+    do not give its words is skipped, unless `keep_misplaced`: dropping a prediction would flatter a score.
+
+    `FormatError` is raised while iterating, possibly after some documents, so import in one transaction.
     """
-    source = Source(file, storable(name))
+    source = Source(file, storable(name), keep_misplaced)
     reader = choose(CORPUS_FORMATS, source, report)
     if label:
         _require_label(label, (document for _, document in reader.read(source, Report())), source)

@@ -1,30 +1,47 @@
 """Checking a marked mention against its text, the same way in every annotated format."""
 
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from pipeline.documents import Annotation
 from pipeline.formats.report import Report, shown
-from pipeline.text.spans import Segments, quote_of
+from pipeline.text.spans import quote_of
 from pipeline.text.wording import wording
 
 
-def fits(text: str, segments: Segments, quote: str | None, place: str, report: Report) -> bool:
-    """Whether a mention's offsets can be trusted. Anything short of a match is reported."""
-    offsets = " and ".join(f"{start}-{end}" for start, end in segments[:5])
-    if any(not 0 <= start < end <= len(text) for start, end in segments):
-        report.skip(place, f"a mention's offsets {offsets} are no span of a {len(text):,}-character text")
-        return False
-    if any(end > start for (_, end), (start, _) in pairwise(segments)):
-        report.skip(place, f"a mention's spans {offsets} overlap each other")
-        return False
-    found = quote_of(text, segments)
-    if quote is None or not segments or quote == found:
-        return True
-    cause = f"the mention {shown(quote)} has offsets {offsets}, where the text reads {shown(found)}"
-    if _letters(quote) != _letters(found):
-        report.skip(place, cause)
-        return False
-    report.warn(place, f"{cause}; the words are the same, so the offsets are used")
-    return True
+@dataclass(frozen=True, slots=True)
+class MentionCheck:
+    """Checks the mentions of one text. Anything short of a match is reported."""
+
+    text: str
+    report: Report
+    keep_misplaced: bool
+
+    def __call__(self, mention: Annotation, quote: str, place: str) -> Annotation | None:
+        """The mention, or None when its offsets cannot be trusted."""
+        segments = mention.segments
+        offsets = " and ".join(f"{start}-{end}" for start, end in segments[:5])
+        if any(not 0 <= start < end <= len(self.text) for start, end in segments):
+            cause = f"a mention's offsets {offsets} are no span of a {len(self.text):,}-character text"
+            return self._misplaced(replace(mention, segments=()), place, cause)
+        if any(end > start for (_, end), (start, _) in pairwise(segments)):
+            cause = f"a mention's spans {offsets} overlap each other"
+            return self._misplaced(replace(mention, segments=()), place, cause)
+        found = quote_of(self.text, segments)
+        if not quote or not segments or quote == found:
+            return mention
+        cause = f"the mention {shown(quote)} has offsets {offsets}, where the text reads {shown(found)}"
+        if _letters(quote) != _letters(found):
+            return self._misplaced(mention, place, cause)
+        self.report.warn(place, f"{cause}; the words are the same, so the offsets are used")
+        return mention
+
+    def _misplaced(self, mention: Annotation, place: str, cause: str) -> Annotation | None:
+        if self.keep_misplaced:
+            self.report.warn(place, cause)
+            return mention
+        self.report.skip(place, cause)
+        return None
 
 
 def _letters(words: str) -> str:

@@ -9,9 +9,10 @@ from typing import Any
 from pipeline.documents import Annotation, Document, Status
 from pipeline.formats import columns
 from pipeline.formats.columns import Role
-from pipeline.formats.mentions import fits
+from pipeline.formats.mentions import MentionCheck
 from pipeline.formats.report import FormatError, Report, listed, shown
 from pipeline.formats.source import Source, storable
+from pipeline.records import AnswerKind
 from pipeline.text.spans import Segments, as_segments, quote_of
 from pipeline.vocabulary import Concept
 
@@ -51,7 +52,8 @@ def concept_line(concept: Concept) -> str:
 
 
 def _mention_fields(annotation: Annotation, text: str) -> Fields:
-    optional = {"status": annotation.status, "label": annotation.label}
+    answer = None if annotation.answered else AnswerKind.NO_ANSWER
+    optional = {"status": annotation.status, "label": annotation.label, "answer": answer}
     return {
         "spans": annotation.segments,
         "quote": quote_of(text, annotation.segments),
@@ -74,7 +76,7 @@ def recognises(source: Source) -> bool:
 def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Document]]:
     for number, (place, fields) in enumerate(_objects(source, report), 1):
         try:
-            yield place, _document(fields, f"{source.stem}-{number}", place, report)
+            yield place, _document(fields, number, place, source, report)
         except _Unreadable as fault:
             report.skip(place, str(fault))
 
@@ -116,37 +118,37 @@ def _keys(keys: tuple[str, ...]) -> dict[Role, str]:
     return {role: keys[at] for role, at in columns.assign(keys, columns.CORPUS).items()}
 
 
-def _document(fields: Fields, fallback_id: str, place: str, report: Report) -> Document:
+def _document(fields: Fields, number: int, place: str, source: Source, report: Report) -> Document:
     keys = _keys(tuple(fields))
     if Role.TEXT not in keys:
         raise _Unreadable(f'there is no "text" field, only {listed(list(fields)) or "an empty object"}')
     text = _string(fields, keys[Role.TEXT])
-    identifier = _string(fields, keys[Role.ID]).strip() if Role.ID in keys else fallback_id
+    identifier = _string(fields, keys[Role.ID]).strip() if Role.ID in keys else f"{source.stem}-{number}"
     mentions, metadata = fields.get("mentions"), fields.get("metadata") or {}
     if not isinstance(mentions, list | None):
         raise _Unreadable('"mentions" is not a list')
     if not isinstance(metadata, dict):
         raise _Unreadable('"metadata" is not an object')
     place = f"{place} (document {shown(identifier)})"
+    check = MentionCheck(storable(text), report, source.keep_misplaced)
     return Document(
         identifier,
         text,
-        None if mentions is None else tuple(_annotations(mentions, text, place, report)),
+        None if mentions is None else tuple(_annotations(mentions, check, place)),
         {key: _flat(value) for key, value in metadata.items() if value is not None},
     )
 
 
-def _annotations(mentions: list[Any], text: str, place: str, report: Report) -> Iterator[Annotation]:
-    text = storable(text)
+def _annotations(mentions: list[Any], check: MentionCheck, place: str) -> Iterator[Annotation]:
     for number, mention in enumerate(mentions, 1):
         try:
             annotation = _annotation(mention)
-            quote = storable(_string(mention, "quote")) or None
+            quote = storable(_string(mention, "quote"))
         except _Unreadable as fault:
-            report.skip(place, f"in mention {number}, {fault}")
+            check.report.skip(place, f"in mention {number}, {fault}")
         else:
-            if fits(text, annotation.segments, quote, place, report):
-                yield annotation
+            if checked := check(annotation, quote, place):
+                yield checked
 
 
 def _annotation(mention: Any) -> Annotation:
@@ -161,6 +163,7 @@ def _annotation(mention: Any) -> Annotation:
         denied=_flag(mention, "denied", default=False),
         label=_string(mention, "label").strip(),
         status=Status(status) if status else None,
+        answered=mention.get("answer") not in (AnswerKind.NO_ANSWER, AnswerKind.NONE_ON_MENU),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pipeline.documents import Annotation, Document
-from pipeline.formats.mentions import fits
+from pipeline.formats.mentions import MentionCheck
 from pipeline.formats.report import Report, shown
 from pipeline.formats.source import Source
 
@@ -34,7 +34,8 @@ def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Docume
     for article in _articles(source, report):
         title, abstract = article.passages.get("t", ""), article.passages.get("a", "")
         text = f"{title} {abstract}" if abstract else title
-        annotations = tuple(_annotations(article, text, report)) if annotated else None
+        check = MentionCheck(text, report, source.keep_misplaced)
+        annotations = tuple(_annotations(article, check)) if annotated else None
         yield article.place, Document(article.id, text, annotations)
 
 
@@ -60,15 +61,14 @@ def _articles(source: Source, report: Report) -> Iterator[_Article]:
         yield article
 
 
-def _annotations(article: _Article, text: str, report: Report) -> Iterator[Annotation]:
+def _annotations(article: _Article, check: MentionCheck) -> Iterator[Annotation]:
     for place, mention in article.mentions:
         _, start, end, quote, label, written = mention.groups("")
-        segments = ((int(start), int(end)),)
-        if fits(text, segments, quote, f"{place} (document {shown(article.id)})", report):
-            yield Annotation(segments, _codes(written), label=label.strip())
+        annotation = Annotation(((int(start), int(end)),), _codes(written), label=label.strip())
+        if checked := check(annotation, quote, f"{place} (document {shown(article.id)})"):
+            yield checked
 
 
 def _codes(written: str) -> tuple[str, ...]:
-    # A variant's code, such as `c|SUB|C|1444|T`, would not survive this; vocabularies do not list those.
     codes = (code.strip() for code in re.split(r"[|+,;]", written))
     return tuple(dict.fromkeys(code for code in codes if code not in _NO_CONCEPT))

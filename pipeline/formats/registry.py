@@ -44,6 +44,8 @@ _NOT_TEXT = {
 
 
 def choose(formats: Sequence[Format[Item]], source: Source, report: Report) -> Format[Item]:
+    if not source.file.seekable():
+        raise FormatError(f"{source.name} is a pipe, and can be read only once. Save it to a file first.")
     if source.size > limits.FILE_BYTES:
         raise FormatError(
             f"{source.name} is larger than the limit of {limits.FILE_BYTES // 1024**3} GiB. "

@@ -47,6 +47,11 @@ class Report:
         if len(self.problems) < LISTED_PROBLEMS:
             self.problems.append(problem)
 
+    def problem_lines(self) -> list[str]:
+        """The problems as a terminal shows them."""
+        unlisted = self.problem_count - len(self.problems)
+        return [*map(str, self.problems), *([f"and {unlisted:,} more problems"] if unlisted else [])]
+
     def nothing_read(self, name: str, things: str) -> FormatError:
         first = next((problem for problem in self.problems if problem.skipped), None)
         if first is None:

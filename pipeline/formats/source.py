@@ -27,6 +27,7 @@ def storable(text: str) -> str:
 class Source:
     file: BinaryIO
     name: str
+    keep_misplaced: bool = False
 
     @property
     def suffix(self) -> str:

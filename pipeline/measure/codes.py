@@ -10,7 +10,7 @@ def right_code(prediction: Annotation, gold: Annotation, vocabulary: Vocabulary)
     Each of several predicted codes must be right, so that listing more of them gains nothing.
     """
     if not prediction.codes:
-        return not gold.codes
+        return prediction.answered and not gold.codes
     listed = {name for code in gold.codes for name in _identities(code, vocabulary)}
     return all(listed & _identities(code, vocabulary) for code in prediction.codes)
 

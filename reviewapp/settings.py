@@ -1,0 +1,179 @@
+"""Settings, from the environment (docs/configuration.md). Importing this writes and starts nothing."""
+
+import hashlib
+import secrets
+from pathlib import Path
+from typing import Any
+
+import django_stubs_ext
+
+from reviewapp.stack import addresses, default_models
+from reviewapp.stack.environment import Environment
+from reviewapp.stack.home import Home
+
+# Lets annotations such as ModelForm[Project] be evaluated.
+django_stubs_ext.monkeypatch()
+
+_home = Home.locate()
+_env = Environment(_home.environment())
+
+HOLDBACK_HOME = _home.path
+DEBUG = _env.flag("HOLDBACK_DEBUG", default=False)
+
+# Models
+
+OLLAMA_HOST = addresses.ollama_url(_env.text("OLLAMA_HOST"))
+ENCODER_URL = _env.text("ENCODER_URL").rstrip("/")
+DEFAULT_ENCODER = _env.text("HOLDBACK_ENCODER") or "ibm-granite/granite-embedding-30m-english"
+DEFAULT_READER_MODEL, DEFAULT_JUDGE_MODEL = default_models.chosen(_env.values)
+STARTER_MODELS = frozenset(default_models.STARTERS)
+PROVISION_MODELS = _env.flag("HOLDBACK_PROVISION_MODELS", default=True)
+MODEL_TIMEOUT = _env.count("HOLDBACK_MODEL_TIMEOUT", default=600)
+MODEL_CONCURRENCY = _env.count("HOLDBACK_MODEL_CONCURRENCY", default=1)
+
+# Django
+
+INSTALLED_APPS = [
+    "reviewapp.jobs",
+    "reviewapp.accounts",
+    "reviewapp.projects",
+    "reviewapp.vocabularies",
+    "reviewapp.runs",
+    "reviewapp.review",
+    "reviewapp.learning",
+    "reviewapp.reports",
+    "reviewapp.exports",
+    "reviewapp.stack",
+    "allauth",
+    "allauth.account",
+    "django_htmx",
+    "whitenoise.runserver_nostatic",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+
+ROOT_URLCONF = "reviewapp.urls"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = _env.text("HOLDBACK_TIME_ZONE") or "UTC"
+USE_I18N = False
+
+DATABASES = {
+    "default": {
+        **addresses.database(_env.text("DATABASE_URL"), _home),
+        "CONN_MAX_AGE": 600,
+        "CONN_HEALTH_CHECKS": True,
+    }
+}
+
+# Pages
+
+# A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
+_package = Path(__file__).resolve().parent
+_assets = _package if (_package / "templates").is_dir() else _package.parent
+_loaders = ["django.template.loaders.filesystem.Loader", "django.template.loaders.app_directories.Loader"]
+
+TEMPLATES: list[dict[str, Any]] = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "OPTIONS": {
+            "loaders": _loaders if DEBUG else [("django.template.loaders.cached.Loader", _loaders)],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static"]
+WHITENOISE_USE_FINDERS = True
+
+MEDIA_ROOT = _home.files
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+
+# Signing in
+
+_kept_key = _env.text("HOLDBACK_SECRET_KEY") or _home.known_secret("secret-key")
+SECRET_KEY_IS_KEPT = bool(_kept_key)
+# Commands that serve no page have nothing to sign, so a key for this process alone will do.
+SECRET_KEY = _kept_key or secrets.token_urlsafe(48)
+
+# Browsers share cookies between the ports of a host, so each instance has names of its own.
+_instance = hashlib.sha256(f"cookies {SECRET_KEY}".encode()).hexdigest()[:8]
+SESSION_COOKIE_NAME = f"holdback_{_instance}_session"
+CSRF_COOKIE_NAME = f"holdback_{_instance}_csrf"
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_env.names("HOLDBACK_ALLOWED_HOSTS")]
+if _env.flag("HOLDBACK_HTTPS", default=False):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "/"
+ACCOUNT_ADAPTER = "reviewapp.accounts.adapter.AccountAdapter"
+ACCOUNT_LOGIN_METHODS = {"username", "email"}
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
+ACCOUNT_EMAIL_VERIFICATION = "none"
+
+# Work. Postgres holds the truth about it, so Redis keeps no results and may be lost at any time.
+
+CELERY_BROKER_URL = addresses.broker(_env.text("REDIS_URL"), _home)
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CHANNEL_ERROR_RETRY = True
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_keepalive": True}
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_DEFAULT_QUEUE = "control"
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+# A fresh child of a worker at low priority can wait long for its turn on a busy machine.
+CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {
+        "task": "reviewapp.jobs.tasks.sweep",
+        "schedule": 5,
+        "options": {"queue": "control", "expires": 5},
+    }
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+}

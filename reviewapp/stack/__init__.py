@@ -1,0 +1,1 @@
+"""Installs, starts and stops the services that Holdback needs on one machine."""

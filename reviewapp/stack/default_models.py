@@ -1,0 +1,43 @@
+"""Which language models read and judge unless a lead chooses others."""
+
+import functools
+import platform
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+
+import psutil
+
+# Ollama's name for each starter model, and the Hugging Face repository that it is imported from.
+STARTERS = {
+    "smollm2-instruct:1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    "smollm2-instruct:360m": "HuggingFaceTB/SmolLM2-360M-Instruct",
+    "smollm2-instruct:135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
+}
+_STARTER_PAIR = ("smollm2-instruct:1.7b", "smollm2-instruct:360m")
+_GPU_PAIR = ("gpt-oss:20b", "granite4:micro-h")
+# A card sold as 16 GB reports a little less.
+_GPU_PAIR_MIB = 15_000
+
+
+def chosen(environment: Mapping[str, str]) -> tuple[str, str]:
+    """The reader and the judge. A variable that is set but empty means no model."""
+    reader, judge = _GPU_PAIR if gpu_memory_mib() >= _GPU_PAIR_MIB else _STARTER_PAIR
+    return environment.get("HOLDBACK_READER_MODEL", reader), environment.get("HOLDBACK_JUDGE_MODEL", judge)
+
+
+def gpu_memory_mib() -> int:
+    if sys.platform == "darwin" and platform.machine() == "arm64":
+        # Apple's GPUs may use about two thirds of the machine's memory.
+        return psutil.virtual_memory().total * 2 // 3 // 2**20
+    return nvidia_memory_mib()
+
+
+@functools.cache
+def nvidia_memory_mib() -> int:
+    if not shutil.which("nvidia-smi"):
+        return 0
+    query = ["nvidia-smi", "--query-gpu=memory.total", "--format=csv,noheader,nounits"]
+    report = subprocess.run(query, capture_output=True, text=True, check=False).stdout
+    return sum(int(line) for line in report.splitlines() if line.strip().isdigit())

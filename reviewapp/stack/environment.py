@@ -1,0 +1,30 @@
+"""Typed values from environment variables. A bad value is refused by name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.core.exceptions import ImproperlyConfigured
+from pydantic import PositiveInt, TypeAdapter, ValidationError
+
+
+@dataclass(frozen=True)
+class Environment:
+    values: Mapping[str, str]
+
+    def text(self, name: str) -> str:
+        return self.values.get(name, "").strip()
+
+    def names(self, name: str) -> list[str]:
+        return self.text(name).replace(",", " ").split()
+
+    def flag(self, name: str, *, default: bool) -> bool:
+        return bool(self._parse(name, bool, "true or false")) if self.text(name) else default
+
+    def count(self, name: str, *, default: int) -> int:
+        return self._parse(name, PositiveInt, "a whole number above 0") if self.text(name) else default
+
+    def _parse(self, name: str, kind: type[int], expected: str) -> int:
+        try:
+            return TypeAdapter(kind).validate_python(self.text(name))
+        except ValidationError:
+            raise ImproperlyConfigured(f"{name} must be {expected}, not {self.text(name)!r}.") from None

@@ -1,0 +1,53 @@
+"""A real Chromium, for use with pytest-django's `live_server` or with a real instance."""
+
+import os
+import shutil
+
+import pytest
+
+_QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # One a module: Playwright keeps an event loop running, under which asyncio.run would fail in other tests.
+    from playwright.sync_api import sync_playwright
+
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=found, args=_QUIET)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page with cookies of its own, as another person would have."""
+    contexts = []
+
+    def open_page(**options):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options))
+        return contexts[-1].new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+def pytest_configure():
+    # Django takes Playwright's event loop for async code of ours, and would refuse queries.
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"

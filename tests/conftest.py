@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+
+pytest_plugins = ["tests.services", "tests.browser"]
+if (CHECKOUT / "tests" / "cast.py").exists():
+    pytest_plugins.append("tests.cast")
+
+hypothesis_settings.register_profile(
+    "quick",
+    derandomize=True,
+    max_examples=50,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+hypothesis_settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data sets, which lies beside the checkout."""
+    folder = CHECKOUT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the public data sets in ../shared")
+    return folder

@@ -1,0 +1,32 @@
+"""A private Postgres and Redis, started when the first test needs the database."""
+
+import pytest
+from django.core.cache import cache
+
+from reviewapp.stack import addresses, broker, control, postgres
+from reviewapp.stack.connect import connect
+from reviewapp.stack.home import Home
+
+
+@pytest.fixture(scope="session")
+def stores():
+    """The environment variables that name the test session's Postgres and Redis."""
+    home = Home.locate()
+    with control.supervised(home):
+        database_port, redis_port = addresses.free_ports(2)
+        urls = {"DATABASE_URL": postgres.url(home, database_port), "REDIS_URL": broker.url(home, redis_port)}
+        broker.start(home, urls["REDIS_URL"])
+        postgres.start(home, urls["DATABASE_URL"], durable=False)
+        yield urls
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(stores):
+    from django.conf import settings
+
+    connect(Home.locate(), stores | {"OLLAMA_HOST": settings.OLLAMA_HOST})
+
+
+@pytest.fixture(autouse=True)
+def _forget_rate_limits():
+    cache.clear()

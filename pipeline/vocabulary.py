@@ -46,6 +46,9 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self._concepts)
 
+    def __getitem__(self, code: str) -> Concept:
+        return self._concepts[code]
+
     def get(self, code: str) -> Concept | None:
         return self._concepts.get(code)
 

@@ -1,0 +1,108 @@
+"""What every step needs while one document is processed."""
+
+import hashlib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Generic, Protocol, TypeVar
+
+from pydantic import BaseModel
+
+from pipeline.config import Config, ModelSpec
+from pipeline.documents import Document
+from pipeline.linking.menu import ConceptIndex
+from pipeline.llm import prompts
+from pipeline.llm.chat import ChatModel, Purpose, Request, Token
+from pipeline.records import Mention
+from pipeline.text import abbreviations
+from pipeline.text.spans import extent
+from pipeline.text.words import sentence_around
+from pipeline.verdicts import Cause
+from pipeline.vocabulary import Vocabulary
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+# The same call would fail in the same way, so the second try is a sample.
+_RETRY_TEMPERATURE = 0.3
+
+
+class Memory(Protocol):
+    def settled(self, wordings: Collection[str]) -> Mapping[str, tuple[str, ...]]:
+        """The codes of those wordings that people settled alike in two documents, with no conflict."""
+        ...
+
+
+class CallFailed(Exception):
+    def __init__(self, cause: Cause) -> None:
+        super().__init__(cause.phrase)
+        self.cause = cause
+
+
+@dataclass(frozen=True)
+class Question(Generic[Shape]):
+    prompt: str
+    values: Mapping[str, object]
+    shape: type[Shape]
+    max_tokens: int
+    probabilities: bool = False
+
+
+@dataclass(frozen=True)
+class Context:
+    document: Document
+    config: Config
+    vocabulary: Vocabulary
+    index: ConceptIndex
+    memory: Memory | None = None
+    chat: ChatModel | None = None
+    retries: int = 0
+    """How often this document has been tried before; a new try draws new samples for what failed."""
+
+    @property
+    def text(self) -> str:
+        return self.document.text
+
+    @cached_property
+    def abbreviations(self) -> abbreviations.Definitions:
+        return abbreviations.definitions(self.text)
+
+    def sentence_of(self, mention: Mention) -> str:
+        if not mention.segments:
+            return ""
+        start, end = sentence_around(self.text, extent(mention.segments))
+        return " ".join(self.text[start:end].split())
+
+    def ask(
+        self, model: ModelSpec | None, purpose: Purpose, question: Question[Shape], draw: int = 0
+    ) -> tuple[Shape, tuple[Token, ...]]:
+        """Call a model, and once more if that fails. Draws from 1 up are samples above temperature 0."""
+        if model is None or self.chat is None:
+            raise ValueError(f"No model is configured to {purpose}.")
+        request = Request(
+            model,
+            purpose,
+            prompts.render(self.config.prompts, question.prompt, config=self.config, **question.values),
+            question.shape,
+            question.max_tokens,
+            temperature=self.config.vote_temperature if draw else 0.0,
+            seed=self._seed(draw, 0) if draw else self.config.seed,
+            probabilities=question.probabilities and not draw,
+        )
+        reply = self.chat.chat(request)
+        if reply.cause not in (None, Cause.TOO_LONG):
+            reply = self.chat.chat(
+                replace(
+                    request,
+                    max_tokens=2 * request.max_tokens,
+                    temperature=max(request.temperature, _RETRY_TEMPERATURE),
+                    seed=self._seed(draw, 1 + self.retries),
+                )
+            )
+        if reply.cause:
+            raise CallFailed(reply.cause)
+        return question.shape.model_validate_json(reply.content), reply.tokens
+
+    def _seed(self, draw: int, attempt: int) -> int:
+        """From what the sample is, never from a counter, so that the order of work cannot change it."""
+        identity = repr((self.config.seed, self.document.id, draw, attempt)).encode()
+        return int.from_bytes(hashlib.sha256(identity).digest()[:4]) >> 1

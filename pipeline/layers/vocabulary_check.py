@@ -1,0 +1,43 @@
+"""The vocabulary check. It is free, and it can prove an answer wrong but never right."""
+
+from dataclasses import replace
+
+from pipeline.context import Context
+from pipeline.records import Answer, AnswerKind, Mention, Record, Source
+from pipeline.text.wording import wording
+from pipeline.text.words import stems
+from pipeline.verdicts import Check, CheckOutcome, Rejection
+from pipeline.vocabulary import Concept, Vocabulary
+
+
+def checked(context: Context, record: Record) -> Record:
+    return replace(record, check=check(record.mention, record.answer, context.vocabulary))
+
+
+def check(mention: Mention, answer: Answer, vocabulary: Vocabulary) -> Check:
+    if not mention.segments:
+        return Check(CheckOutcome.REJECT, Rejection.NOT_IN_TEXT)
+    settled = answer.source is Source.MEMORY
+    if answer.kind is AnswerKind.NO_ANSWER:
+        return Check(CheckOutcome.NOT_RUN)
+    if answer.kind is not AnswerKind.CONCEPT:
+        return Check(CheckOutcome.BAND, settled=settled)
+    concept = vocabulary.get(answer.code)
+    if concept is None:
+        return Check(CheckOutcome.REJECT, Rejection.UNKNOWN_CODE)
+    # A retired concept has often lost its parents too. Retirement is a flag, not a rejection.
+    if concept.active and not vocabulary.in_branches(concept.code):
+        return Check(CheckOutcome.REJECT, Rejection.OUTSIDE_BRANCHES)
+    is_name = wording(mention.words) in map(wording, concept.names)
+    return Check(
+        CheckOutcome.ACCEPT if is_name else CheckOutcome.BAND,
+        lenient=is_name or _holds_a_name(mention.words, concept),
+        unique=vocabulary.named(mention.words) == (concept,),
+        settled=settled,
+        retired=not concept.active,
+    )
+
+
+def _holds_a_name(words: str, concept: Concept) -> bool:
+    present = set(stems(words))
+    return any(name and present.issuperset(name) for name in map(stems, concept.names))

@@ -1,0 +1,45 @@
+"""Turning words into vectors."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+
+_MAX_TOKENS = 64
+
+
+class Encoder(Protocol):
+    @property
+    def dimension(self) -> int: ...
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """One vector of length 1 for each text."""
+        ...
+
+
+class SentenceEncoder:
+    """A sentence-transformers model. Making one loads torch, so do it in the process that uses it."""
+
+    def __init__(self, name: str) -> None:
+        import torch
+        from sentence_transformers import SentenceTransformer
+
+        self._model = SentenceTransformer(name)
+        self._model.max_seq_length = _MAX_TOKENS
+        # Stored vectors are half precision anyway. Without the instructions, bfloat16 is far slower.
+        on_cpu = self._model.device.type == "cpu"
+        self._model.to(torch.bfloat16 if on_cpu and torch.cpu._is_avx512_bf16_supported() else torch.float32)
+        self.dimension = int(self.encode(["size"]).shape[1])
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        # Vocabularies and writers capitalise as they please, and the case of a name says little.
+        vectors = self._model.encode(
+            [text.lower() for text in texts],
+            batch_size=256,
+            normalize_embeddings=True,
+            show_progress_bar=False,
+        )
+        return np.asarray(vectors, dtype=np.float32)

@@ -1,0 +1,63 @@
+"""The pick: a line of the menu. The model sees names, and never writes a code."""
+
+from collections.abc import Sequence
+from functools import cache
+from string import ascii_uppercase
+from typing import Any, Literal
+
+from pydantic import create_model
+
+from pipeline.context import CallFailed, Context, Question
+from pipeline.llm.chat import Purpose, Token
+from pipeline.records import Answer, AnswerKind, Mention, Menu, Source
+
+
+def pick(context: Context, mention: Mention, menu: Menu, settled: tuple[str, ...] | None) -> Answer:
+    if settled is not None:
+        return Answer(AnswerKind.CONCEPT if settled else AnswerKind.NO_CONCEPT, Source.MEMORY, *settled)
+    if len(named := context.vocabulary.named(mention.words)) == 1:
+        return Answer(AnswerKind.CONCEPT, Source.EXACT_NAME, named[0].code)
+    if context.config.reader is None:
+        return first_line(menu)
+    return ask_model(context, mention, menu, Purpose.PICK)
+
+
+def first_line(menu: Menu) -> Answer:
+    if not menu:
+        return Answer(AnswerKind.NONE_ON_MENU, Source.FIRST_LINE)
+    return Answer(AnswerKind.CONCEPT, Source.FIRST_LINE, menu[0].code)
+
+
+def ask_model(
+    context: Context, mention: Mention, menu: Menu, purpose: Purpose, draw: int = 0, failure: str = ""
+) -> Answer:
+    # A letter is one token, so the model's odds at that token are a distribution over the menu.
+    labels = tuple(ascii_uppercase[: len(menu) + 1])
+    values = {
+        "sentence": context.sentence_of(mention),
+        "mention": mention,
+        "menu": menu,
+        "labels": labels,
+        "failure": failure,
+    }
+    question = Question("pick", values, _shape(labels), max_tokens=24, probabilities=True)
+    try:
+        reply, tokens = context.ask(context.config.reader, purpose, question, draw)
+    except CallFailed as failed:
+        return Answer(AnswerKind.NO_ANSWER, Source.MODEL, cause=failed.cause)
+    chosen, odds = labels.index(reply.line), _odds(tokens, reply.line, labels)
+    if chosen == len(menu):
+        return Answer(AnswerKind.NONE_ON_MENU, Source.MODEL, probabilities=odds)
+    return Answer(AnswerKind.CONCEPT, Source.MODEL, menu[chosen].code, probabilities=odds)
+
+
+@cache
+def _shape(labels: tuple[str, ...]) -> type[Any]:
+    return create_model("Pick", line=(Literal[labels], ...))
+
+
+def _odds(tokens: Sequence[Token], chosen: str, labels: Sequence[str]) -> tuple[float, ...]:
+    rivals = next((token.rivals for token in reversed(tokens) if token.text.strip('" }') == chosen), ())
+    weights = [sum(p for text, p in rivals if text.strip('" }') == label) for label in labels]
+    total = sum(weights)
+    return tuple(round(weight / total, 4) for weight in weights) if total else ()

@@ -1,0 +1,80 @@
+"""The chat protocol: what the pipeline asks of a model server, and what can come back."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from pydantic import BaseModel, ValidationError
+
+from pipeline.config import ModelSpec
+from pipeline.verdicts import Cause
+
+
+class Purpose(StrEnum):
+    """The reader or layer that a call is charged to."""
+
+    READ = "read"
+    SECOND = "second"
+    PICK = "pick"
+    CORRECT = "correct"
+    VOTE = "vote"
+    JUDGE = "judge"
+    PROBE = "probe"
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: str
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    model: ModelSpec
+    purpose: Purpose
+    messages: tuple[Message, ...]
+    shape: type[BaseModel]
+    """Constrains the decoding, and then validates the reply."""
+    max_tokens: int
+    temperature: float = 0.0
+    seed: int = 0
+    probabilities: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    text: str
+    rivals: tuple[tuple[str, float], ...]
+    """The likeliest tokens at this place, with their probabilities."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    content: str = ""
+    cause: Cause | None = None
+    """Set when the content must not be used."""
+    tokens: tuple[Token, ...] = ()
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+    server_seconds: float = 0.0
+    received: str = ""
+    """The response body, untouched."""
+
+
+class ServerUnavailable(Exception):
+    """The server, or the model, is not there. No answer is recorded: the work waits for it."""
+
+
+class ChatModel(Protocol):
+    def chat(self, request: Request) -> Reply: ...
+
+
+def fault_in(content: str, shape: type[BaseModel]) -> Cause | None:
+    """What is wrong with a reply that the model finished, if anything is."""
+    if not content.strip():
+        return Cause.REFUSED
+    try:
+        shape.model_validate_json(content, strict=True)
+    except ValidationError:
+        return Cause.BAD_JSON
+    return None

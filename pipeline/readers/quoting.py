@@ -1,0 +1,97 @@
+"""What the two model readers share: ask for quotes passage by passage, and place them in the text."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, create_model
+
+from pipeline.config import ModelSpec
+from pipeline.context import CallFailed, Context, Question
+from pipeline.llm.chat import Purpose
+from pipeline.readers.lexicon import lexicon_of
+from pipeline.records import Mention, Reader
+from pipeline.text import coordination
+from pipeline.text.locate import Quote, locate
+from pipeline.text.passages import Passage, passages
+from pipeline.text.spans import Segments, Span, extent, quote_of
+from pipeline.text.wording import printable
+from pipeline.text.words import words
+from pipeline.verdicts import Cause
+
+LONGEST_QUOTE = 100
+_TOKENS_A_MENTION = 40
+
+
+class Quoted(BaseModel):
+    quote: Annotated[str, Field(max_length=LONGEST_QUOTE)]
+    before: Annotated[str, Field(max_length=40)]
+    denied: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Unread:
+    """A passage that a reader failed on. It may hold mentions that nobody has found."""
+
+    reader: Reader
+    span: Span
+    cause: Cause
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    mentions: tuple[Mention, ...] = ()
+    unread: tuple[Unread, ...] = ()
+
+
+def quote_passages(
+    context: Context,
+    reader: Reader,
+    model: ModelSpec | None,
+    purpose: Purpose,
+    prompt: str,
+    values: Callable[[Span], Mapping[str, object]] = lambda span: {},
+    draw: int = 0,
+) -> Reading:
+    mentions: dict[Segments | str, Mention] = {}
+    unread = []
+    for passage in passages(context.text, context.config.passage_length):
+        text = quote_of(context.text, (passage.span,))
+        # Small models repeat themselves until they are stopped.
+        most = min(30, 4 + len(words(text)) // 6)
+        question = Question(
+            prompt, {"passage": text, **values(passage.span)}, _shape(most), _TOKENS_A_MENTION * most
+        )
+        try:
+            reply, _ = context.ask(model, purpose, question, draw)
+        except CallFailed as failure:
+            unread.append(Unread(reader, passage.span, failure.cause))
+            continue
+        for mention in _place(context, passage, reply.mentions, reader):
+            key = mention.segments or mention.quote.casefold()
+            if key not in mentions or mention.denied:
+                mentions[key] = mention
+    return Reading(tuple(mentions.values()), tuple(unread))
+
+
+@cache
+def _shape(most: int) -> type[Any]:
+    return create_model("Mentions", mentions=(list[Quoted], Field(max_length=most)))
+
+
+def _place(context: Context, passage: Passage, quoted: list[Quoted], reader: Reader) -> list[Mention]:
+    text, readers = context.text, frozenset({reader})
+    quoted = [each for each in quoted if printable(each.quote)]
+    places = locate(text, passage.span, [Quote(each.quote, each.before) for each in quoted])
+    mentions = []
+    for each, place in zip(quoted, places, strict=True):
+        if not place:
+            mentions.append(Mention((), printable(each.quote), readers, each.denied, passage=passage.span))
+        # The next passage overlaps this one, and sees the whole of a mention that an edge has cut.
+        elif set(extent(place)).isdisjoint(passage.cuts):
+            is_name = lexicon_of(context.vocabulary).is_name
+            parts = coordination.split(text, place[0], is_name) if len(place) == 1 else [place]
+            whole = (place,) if len(parts) > 1 else ()
+            mentions += [Mention(part, quote_of(text, part), readers, each.denied, whole) for part in parts]
+    return mentions

@@ -1,0 +1,99 @@
+"""What a run makes of a mention: its menu, its answer, and each layer's verdict on that answer."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pipeline.text.spans import Segments, Span
+from pipeline.verdicts import Cause, Check, Correction, Judgement, Voting
+
+
+class Reader(StrEnum):
+    MODEL = "model"
+    LEXICON = "lexicon"
+    LEARNED = "learned"
+    SECOND = "second"
+    SAMPLE = "sample"
+    """Not a reader of its own: only the voting samples of the model reader found the mention."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    segments: Segments
+    quote: str
+    """Sliced from the text; only a mention with no segments keeps the model's own words."""
+    readers: frozenset[Reader]
+    denied: bool = False
+    alternatives: tuple[Segments, ...] = ()
+    """Rival boundaries that a reviewer can take."""
+    expansion: str = ""
+    """The quote with the document's own abbreviations written out, if it has any."""
+    passage: Span | None = None
+    """For a quote that could not be placed: the passage that the model was reading."""
+
+    @property
+    def words(self) -> str:
+        """What is looked up in the vocabulary."""
+        return self.expansion or self.quote
+
+
+@dataclass(frozen=True, slots=True)
+class MenuLine:
+    code: str
+    name: str
+    matched: str
+    """The concept's name that lies nearest to the mention."""
+    similarity: float
+
+
+Menu = tuple[MenuLine, ...]
+
+
+class AnswerKind(StrEnum):
+    CONCEPT = "concept"
+    NONE_ON_MENU = "none_on_menu"
+    NO_CONCEPT = "no_concept"
+    NO_ANSWER = "no_answer"
+
+
+class Source(StrEnum):
+    """What produced an answer."""
+
+    EXACT_NAME = "exact_name"
+    MEMORY = "memory"
+    MODEL = "model"
+    FIRST_LINE = "first_line"
+    MAJORITY = "majority"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    kind: AnswerKind
+    source: Source
+    code: str = ""
+    cause: Cause | None = None
+    """Why there is no answer."""
+    probabilities: tuple[float, ...] = ()
+    """The model's probability for each menu line, then for none, where its server gives them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    mention: Mention
+    menu: Menu
+    answer: Answer
+    check: Check = Check()
+    correction: Correction = Correction()
+    voting: Voting = Voting()
+    judgement: Judgement = Judgement()
+    earlier: "Record | None" = None
+    """This record before a layer replaced its answer. The old verdicts stay with the old answer."""
+
+    @property
+    def line(self) -> int | None:
+        """The answer's line on the menu, counted from 1."""
+        return next((n for n, line in enumerate(self.menu, 1) if line.code == self.answer.code), None)
+
+    @property
+    def history(self) -> tuple["Record", ...]:
+        """Every state of this record, oldest first, ending with this one."""
+        return (*self.earlier.history, self) if self.earlier else (self,)

@@ -1,0 +1,43 @@
+"""Splitting "muscle and joint pain" into "muscle pain" and "joint pain"."""
+
+from collections.abc import Callable
+from itertools import groupby
+
+from pipeline.text.spans import Segments, Span, quote_of
+from pipeline.text.words import Token, tokens
+
+CONJUNCTIONS = frozenset({"and", "or", "nor", "&"})
+JOINERS = CONJUNCTIONS | {",", "/"}
+_PREPOSITIONS = frozenset({"in", "of", "on", "to", "at", "for", "with"})
+
+
+def split(text: str, span: Span, is_name: Callable[[str], bool]) -> list[Segments]:
+    """The mentions in a span: the span itself, unless it is a coordination that is not a name."""
+    inside = tokens(text, span)
+    parts = [list(part) for joins, part in groupby(inside, lambda token: token.key in JOINERS) if not joins]
+    coordinated = len(parts) > 1 and any(token.key in CONJUNCTIONS for token in inside)
+    if not coordinated or is_name(quote_of(text, (span,))):
+        return [(span,)]
+    readings = (_readings(parts, number) for number in range(len(parts)))
+    return [
+        next((option for option in options if is_name(quote_of(text, option))), guess)
+        for options, guess in readings
+    ]
+
+
+def _readings(parts: list[list[Token]], number: int) -> tuple[list[Segments], Segments]:
+    """The ways to read one part, and the likeliest if the vocabulary knows none of them."""
+    first, part, last = parts[0], parts[number], parts[-1]
+    alone = (_span(part),)
+    with_ending = [(*alone, _span(last[n:])) for n in range(1, len(last)) if part is not last]
+    with_opening = [(_span(first[:n]), *alone) for n in range(len(first) - 1, 0, -1) if part is not first]
+    guess: Segments = alone
+    if len(part) == 1 and with_ending and len(first) == 1:
+        guess = with_ending[0]
+    elif len(part) == 1 and with_opening and any(token.key in _PREPOSITIONS for token in first[:-1]):
+        guess = with_opening[0]
+    return [*with_ending, *with_opening, alone], guess
+
+
+def _span(run: list[Token]) -> Span:
+    return run[0].start, run[-1].end

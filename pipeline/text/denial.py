@@ -1,0 +1,28 @@
+"""English cues that a mention is denied. A denied mention is still coded; the cue is a flag."""
+
+import regex
+
+from pipeline.text.spans import Segments, extent
+
+_REACH = 120
+_CUE = r"\b(?:no|not|never|without|neither|nor|zero|den(?:y|ies|ied)|negative for|(?:free|absence) of|\w+n['\u2019]t)"
+_FILLER = (
+    r"(?:an?|any|the|more|further|other|real|really|much|even|at all|been|ha[sd]|have|having|g[eo]t|getting"
+    r"|fe(?:el|lt|eling)|(?:experienc|notic|develop|report|show|caus)\w+|(?:signs?|evidence|history|trace) of)"
+)
+_ITEM = r"(?:(?!\b(?:but|and|just|only|though|or|nor)\b)[\w'-]++\s*+){1,3}"
+_OPENING = rf"{_CUE}\s+(?:{_FILLER}\s+)*"
+
+_DIRECT = regex.compile(rf"{_OPENING}\Z", regex.I)
+_LAST_IN_LIST = regex.compile(rf"{_OPENING}{_ITEM}(?:,\s*{_ITEM})*,?\s*\bn?or\s+(?:{_FILLER}\s+)*\Z", regex.I)
+_INSIDE_LIST = regex.compile(rf"{_OPENING}(?:{_ITEM},\s*)+\Z", regex.I)
+_LIST_GOES_ON = regex.compile(rf"(?:,\s*{_ITEM})*,?\s*\bn?or\b", regex.I)
+
+
+def is_denied(text: str, segments: Segments) -> bool:
+    start, end = extent(segments)
+    before = text[max(0, start - _REACH) : start]
+    if _DIRECT.search(before) or _LAST_IN_LIST.search(before):
+        return True
+    # "No rash, itching or fever" denies the itching; "No rash, itching is worse" does not.
+    return bool(_INSIDE_LIST.search(before) and _LIST_GOES_ON.match(text[end : end + _REACH]))

@@ -1,0 +1,78 @@
+"""Turning a model's quotes into segments. Models count characters badly, so they are never asked to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from pipeline.text.coordination import JOINERS
+from pipeline.text.spans import Segments, Span, overlap
+from pipeline.text.words import Token, tokens, words
+
+_WRAPPING = " \t\r\n.,;:!?\"'\u2018\u2019\u201c\u201d\u3002\uff0c"
+_SENTENCE_MARKS = frozenset(".!?;\u3002")
+_LONGEST_GAP = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    words: str
+    before: str = ""
+
+
+def locate(text: str, within: Span, quotes: Sequence[Quote]) -> list[Segments]:
+    """A place for each quote, or no segments for one that is not in the text.
+
+    Quotes of the same words take different occurrences for as long as there are any.
+    """
+    passage = tokens(text, within)
+    options = [
+        {place: _agreement(passage, place, quote.before) for place in _places(passage, quote.words)}
+        for quote in quotes
+    ]
+    placed: list[Segments] = [()] * len(quotes)
+
+    def certainty(n: int) -> tuple[int, int]:
+        return max(options[n].values(), default=0), len(quotes[n].words)
+
+    def merit(place: Segments, agreement: int) -> tuple[bool, int, bool]:
+        return place not in placed, agreement, not any(overlap(place, taken) for taken in placed)
+
+    for n in sorted(range(len(quotes)), key=certainty, reverse=True):
+        if options[n]:
+            placed[n] = max(options[n].items(), key=lambda option: merit(*option))[0]
+    return placed
+
+
+def _places(passage: list[Token], quote: str) -> list[Segments]:
+    """Where the quote stands: as written, else with other punctuation, else as part of a coordination."""
+    wanted = tokens(quote.strip(_WRAPPING))
+    bare = [token for token in wanted if token.is_word]
+    loose = [token for token in passage if token.is_word or token.key in _SENTENCE_MARKS]
+    for among, sought in ((passage, wanted), (loose, bare)):
+        if runs := _runs(among, sought):
+            return [((among[first].start, among[last].end),) for first, last in runs]
+    return [
+        ((passage[a].start, passage[b].end), (passage[c].start, passage[d].end))
+        for cut in range(1, len(wanted))
+        for a, b in _runs(passage, wanted[:cut])
+        for c, d in _runs(passage, wanted[cut:])
+        if 0 < c - b <= _LONGEST_GAP and _coordinates(passage[b + 1 : c])
+    ]
+
+
+def _runs(among: list[Token], sought: list[Token]) -> list[tuple[int, int]]:
+    keys, wanted = [token.key for token in among], [token.key for token in sought]
+    starts = range(len(keys) - len(wanted) + 1) if wanted else ()
+    return [(n, n + len(wanted) - 1) for n in starts if keys[n : n + len(wanted)] == wanted]
+
+
+def _coordinates(gap: list[Token]) -> bool:
+    keys = {token.key for token in gap}
+    return bool(keys & JOINERS) and not keys & _SENTENCE_MARKS
+
+
+def _agreement(passage: list[Token], place: Segments, before: str) -> int:
+    """How many of the words said to come before the quote do come before this place."""
+    actual = [token.key for token in passage if token.is_word and token.end <= place[0][0]]
+    pairs = zip(reversed(actual), reversed([token.key for token in words(before)]), strict=False)
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))

@@ -1,0 +1,77 @@
+"""Splitting text into words and sentences, without losing their offsets."""
+
+from dataclasses import dataclass
+
+import regex
+
+from pipeline.text.spans import Span
+from pipeline.text.wording import wording
+
+# These scripts put no spaces between words (Korean: none before a particle), so each character stands alone.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_TOKEN = regex.compile(
+    rf"(?P<word>[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]*)"
+    r"|(?=\S)\X",
+    regex.V1,
+)
+_SENTENCE_END = regex.compile(
+    r"""(?<!\b(?:\p{Lu}|e\.g|i\.e|vs|[DM]r|Mrs|St|Fig|al))[.!?…]++["'\u2019\u201d)\]]*+\s+"""
+    r"|[\u3002\uff01\uff1f]+\s*|\n\s*"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    start: int
+    end: int
+    key: str
+    is_word: bool
+
+
+def tokens(text: str, within: Span | None = None) -> list[Token]:
+    """Words, and each other visible character by itself."""
+    start, end = within or (0, len(text))
+    return [
+        Token(match.start(), match.end(), wording(match[0]), match["word"] is not None)
+        for match in _TOKEN.finditer(text, start, end)
+    ]
+
+
+def words(text: str, within: Span | None = None) -> list[Token]:
+    return [token for token in tokens(text, within) if token.is_word]
+
+
+def singular(key: str) -> str:
+    """Enough of English plurals to compare two words; the result need not be a word."""
+    if len(key) <= 3 or key.endswith(("ss", "us", "is")):
+        return key
+    if key.endswith("ies"):
+        return key[:-3] + "y"
+    return (
+        key.removesuffix("s").removesuffix("e")
+        if key.endswith(("she", "shes", "che", "ches", "xes", "sses"))
+        else key.removesuffix("s")
+    )
+
+
+def stems(text: str) -> tuple[str, ...]:
+    """A text's words, with case, punctuation, possessives and plurals set aside."""
+    return tuple(singular(token.key) for token in words(text) if not is_possessive(text, token))
+
+
+def is_possessive(text: str, token: Token) -> bool:
+    return token.key == "s" and text[token.start - 1 : token.start] in ("'", "\u2019")
+
+
+def sentences(text: str, within: Span | None = None) -> list[Span]:
+    """Spans that together cover the text. Each keeps the white space after it."""
+    start, end = within or (0, len(text))
+    edges = dict.fromkeys([start, *(match.end() for match in _SENTENCE_END.finditer(text, start, end)), end])
+    return list(zip(edges, list(edges)[1:], strict=False))
+
+
+def sentence_around(text: str, span: Span, reach: int = 300) -> Span:
+    """The sentences that a span touches, cut to `reach` characters on either side of it."""
+    window = max(0, span[0] - reach), min(len(text), span[1] + reach)
+    touched = [(start, end) for start, end in sentences(text, window) if start < span[1] and end > span[0]]
+    return touched[0][0], touched[-1][1]

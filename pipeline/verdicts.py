@@ -1,0 +1,116 @@
+"""What each layer can say of one answer. Every verdict starts as "not run"."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Cause(StrEnum):
+    """Why a model call gave nothing usable."""
+
+    TIMEOUT = "timeout"
+    TRUNCATED = "truncated"
+    BAD_JSON = "bad_json"
+    REFUSED = "refused"
+    TOO_LONG = "too_long"
+    SERVER_ERROR = "server_error"
+
+    @property
+    def phrase(self) -> str:
+        return {
+            Cause.TIMEOUT: "the model took too long",
+            Cause.TRUNCATED: "the model's reply was cut off",
+            Cause.BAD_JSON: "the model's reply was not in the form asked for",
+            Cause.REFUSED: "the model gave an empty reply",
+            Cause.TOO_LONG: "the prompt does not fit the model's context",
+            Cause.SERVER_ERROR: "the model server reported an error",
+        }[self]
+
+
+class CheckOutcome(StrEnum):
+    ACCEPT = "accept"
+    BAND = "band"
+    REJECT = "reject"
+    NOT_RUN = "not_run"
+
+
+class Rejection(StrEnum):
+    UNKNOWN_CODE = "unknown_code"
+    NOT_IN_TEXT = "not_in_text"
+    OUTSIDE_BRANCHES = "outside_branches"
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    outcome: CheckOutcome = CheckOutcome.NOT_RUN
+    """ACCEPT is strict: the words are one of the concept's names."""
+    rejection: Rejection | None = None
+    lenient: bool = False
+    """The words are a name once word order, plurals and extra words are set aside."""
+    unique: bool = False
+    """The accepted name belongs to this concept only."""
+    settled: bool = False
+    """People gave these words this answer in two documents, and never another."""
+    retired: bool = False
+
+
+class CorrectionOutcome(StrEnum):
+    REPLACED = "replaced"
+    UNCHANGED = "unchanged"
+    COULD_NOT_RUN = "could_not_run"
+    NOT_RUN = "not_run"
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    outcome: CorrectionOutcome = CorrectionOutcome.NOT_RUN
+    cause: Cause | None = None
+
+
+class VoteKind(StrEnum):
+    CONCEPT = "concept"
+    NONE_ON_MENU = "none_on_menu"
+    NOT_FOUND = "not_found"
+    """This sample of the whole reading did not find the mention."""
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    kind: VoteKind
+    code: str = ""
+    cause: Cause | None = None
+
+
+class VotingOutcome(StrEnum):
+    UNANIMOUS = "unanimous"
+    MAJORITY = "majority"
+    """Most votes are for the answer, but not all."""
+    OUTVOTED = "outvoted"
+    """Most votes agree on something else."""
+    SPLIT = "split"
+    COULD_NOT_RUN = "could_not_run"
+    NOT_RUN = "not_run"
+
+
+@dataclass(frozen=True, slots=True)
+class Voting:
+    outcome: VotingOutcome = VotingOutcome.NOT_RUN
+    votes: tuple[Vote, ...] = ()
+
+
+class JudgeOutcome(StrEnum):
+    RIGHT = "right"
+    WRONG = "wrong"
+    NOT_ON_MENU = "not_on_menu"
+    NOT_A_MENTION = "not_a_mention"
+    COULD_NOT_RUN = "could_not_run"
+    NOT_RUN = "not_run"
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    outcome: JudgeOutcome = JudgeOutcome.NOT_RUN
+    line: int | None = None
+    """The menu line, counted from 1, that the judge prefers to a wrong answer."""
+    reason: str = ""
+    cause: Cause | None = None

@@ -1,0 +1,1 @@
+"""Background work whose truth is a row in Postgres. Celery only carries the nudge."""

@@ -1,0 +1,50 @@
+"""Nudging workers. A nudge may be lost or doubled; the job's row decides what happens."""
+
+import logging
+from datetime import timedelta
+
+from celery import current_app
+from django.apps import apps
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from kombu.exceptions import OperationalError
+
+from reviewapp.jobs.models import Job
+
+logger = logging.getLogger(__name__)
+
+RESEND_AFTER = timedelta(seconds=20)
+
+
+def enqueue(job: Job) -> None:
+    """Tell a worker about a queued job, once the transaction that made it has committed."""
+    transaction.on_commit(lambda: _send(job))
+
+
+def sweep() -> None:
+    """Send again every job whose nudge was lost or whose worker has died."""
+    now = timezone.now()
+    for model in apps.get_models():
+        if issubclass(model, Job):
+            jobs: QuerySet[Job] = model._default_manager.all()
+            overdue = Q(state__in=[Job.State.QUEUED, Job.State.RUNNING], due_at__lte=now)
+            for job in jobs.filter(overdue).order_by("pk"):
+                requeued = {"state": Job.State.QUEUED, "lease": None, "due_at": now + RESEND_AFTER}
+                if jobs.filter(overdue, pk=job.pk).update(**requeued):
+                    enqueue(job)
+
+
+def _send(job: Job) -> None:
+    try:
+        current_app.send_task(
+            "reviewapp.jobs.tasks.perform",
+            (job._meta.label, job.pk),
+            queue=job.queue,
+            ignore_result=True,
+            retry=False,
+        )
+    except OperationalError as error:
+        logger.warning(
+            "The broker is away (%s); the sweeper will send %s %s.", error, job._meta.label, job.pk
+        )

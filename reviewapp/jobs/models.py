@@ -1,0 +1,84 @@
+from typing import ClassVar
+
+from django.db import models
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+
+class LeaseLost(Exception):
+    """Another worker has taken the job over, or it was withdrawn: this one must write nothing."""
+
+
+class Job(models.Model):
+    """One idempotent piece of background work.
+
+    A subclass names its `handler`, a function that takes the job. The handler makes its last
+    writes and calls `finish()` in one transaction, so that a job ends exactly once.
+    """
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    handler: ClassVar[str]
+    """Dotted path, so that the web process never imports what only workers need."""
+    on_end: ClassVar[str] = ""
+    """Dotted path of a function that takes the job, in the transaction in which it is done or fails."""
+
+    state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
+    error = models.TextField(blank=True)
+    """Why the job failed, or why it was put off."""
+    attempts = models.PositiveSmallIntegerField(default=0)
+    lease = models.UUIDField(null=True, blank=True)
+    due_at = models.DateTimeField(default=timezone.now)
+    """When the sweeper steps in: a running job's lease ends, or a queued job is sent again."""
+    progress = models.BigIntegerField(default=0)
+    total = models.BigIntegerField(default=0)
+    """A handler assigns `progress` and `total`; the heartbeat saves them, outside its transaction."""
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        abstract = True
+        indexes = [
+            # Serves the sweeper.
+            models.Index(
+                fields=["due_at"], name="%(class)s_due", condition=models.Q(state__in=["queued", "running"])
+            )
+        ]
+
+    @property
+    def queue(self) -> str:
+        return "files"
+
+    @property
+    def ended(self) -> bool:
+        return self.state in (self.State.DONE, self.State.FAILED)
+
+    @property
+    def percent(self) -> int:
+        return min(100, 100 * self.progress // self.total) if self.total else 0
+
+    def update_leased(self, **fields: object) -> bool:
+        """Write to the row, but only while this worker holds its lease."""
+        held = type(self)._default_manager.filter(pk=self.pk, state=self.State.RUNNING, lease=self.lease)
+        return bool(held.update(**fields))
+
+    def finish(self, error: str = "", **fields: object) -> None:
+        """End the job, as failed if there is an error, and save `fields` with it."""
+        fields |= {
+            "state": self.State.FAILED if error else self.State.DONE,
+            "error": error,
+            "progress": self.progress,
+            "total": self.total,
+            "finished_at": timezone.now(),
+        }
+        if not self.update_leased(**fields):
+            raise LeaseLost
+        for name, value in fields.items():
+            setattr(self, name, value)
+        if self.on_end:
+            import_string(self.on_end)(self)

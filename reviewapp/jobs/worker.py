@@ -1,0 +1,102 @@
+"""Doing a job under a lease."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from reviewapp.errors import UserError
+from reviewapp.jobs.models import Job, LeaseLost
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=30)
+HEARTBEAT_SECONDS = 1.0
+RETRY_AFTER = timedelta(seconds=5)
+MAX_ATTEMPTS = 3
+
+
+class Postponed(Exception):
+    """The job cannot go on for now, through no fault of its own. It costs no attempt."""
+
+
+def perform(model: type[Job], pk: int) -> None:
+    job = _claim(model, pk)
+    if job is None:
+        return
+    with suppress(LeaseLost), _heartbeat(job):
+        _attempt(job)
+
+
+def _claim(model: type[Job], pk: int) -> Job | None:
+    lease, jobs = uuid.uuid4(), model._default_manager.filter(pk=pk)
+    jobs.filter(state=Job.State.QUEUED).update(
+        state=Job.State.RUNNING, lease=lease, due_at=timezone.now() + LEASE, attempts=F("attempts") + 1
+    )
+    return jobs.filter(lease=lease).first()
+
+
+def _attempt(job: Job) -> None:
+    try:
+        if job.attempts > MAX_ATTEMPTS:
+            raise UserError(f"A worker died on this {MAX_ATTEMPTS} times. It may need more memory.")
+        import_string(job.handler)(job)
+    except LeaseLost:
+        raise
+    except Postponed as reason:
+        _put_back(job, str(reason), attempts=job.attempts - 1)
+    except UserError as error:
+        _fail(job, str(error))
+    except Exception as error:
+        logger.exception("%s %s failed on attempt %s.", job._meta.label, job.pk, job.attempts)
+        if isinstance(error, OperationalError | InterfaceError):
+            connection.close_if_unusable_or_obsolete()
+        cause = f"Unexpected {type(error).__name__}: {str(error)[:300]}".replace("\0", "")
+        if job.attempts < MAX_ATTEMPTS:
+            _put_back(job, cause, attempts=job.attempts)
+        else:
+            _fail(job, cause)
+
+
+def _put_back(job: Job, reason: str, attempts: int) -> None:
+    job.update_leased(
+        state=Job.State.QUEUED,
+        lease=None,
+        due_at=timezone.now() + RETRY_AFTER,
+        error=reason,
+        attempts=attempts,
+    )
+
+
+def _fail(job: Job, cause: str) -> None:
+    with transaction.atomic():
+        job.finish(cause)
+
+
+@contextmanager
+def _heartbeat(job: Job) -> Iterator[None]:
+    """Keep the lease and publish progress, on a connection of its own."""
+    stopped = threading.Event()
+
+    def beat() -> None:
+        while not stopped.wait(HEARTBEAT_SECONDS):
+            try:
+                job.update_leased(due_at=timezone.now() + LEASE, progress=job.progress, total=job.total)
+            except (DatabaseError, InterfaceError):
+                connection.close()
+        connection.close()
+
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        thread.join()

@@ -1,0 +1,1 @@
+"""Projects, their members, and the corpora that they work on."""

@@ -1,0 +1,154 @@
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from pipeline.formats import Report
+from reviewapp.jobs.models import Job
+
+REPORT = TypeAdapter(Report)
+
+
+class Role(models.TextChoices):
+    LEAD = "lead", "Lead"
+    ANNOTATOR = "annotator", "Annotator"
+    SCIENTIST = "scientist", "Data scientist"
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=100)
+    entity = models.CharField("what to look for", max_length=300)
+    guidelines = models.TextField(blank=True)
+    branches = ArrayField(models.TextField(), default=list, blank=True)
+    """Codes that answers must be or descend from. Empty allows the whole vocabulary."""
+    reader_model = models.CharField(max_length=200, blank=True)
+    """Empty means that runs call no model."""
+    second_model = models.CharField(max_length=200, blank=True)
+    judge_model = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("projects:overview", args=[self.pk])
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_a_project")]
+
+
+class Invitation(models.Model):
+    """A link that admits one person. The row goes when the link is used or revoked."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=10, choices=Role)
+    note = models.CharField(max_length=100, blank=True)
+    """Whom the lead meant it for."""
+    token_hash = models.CharField(max_length=64, unique=True)
+    invited_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
+
+class WorkedExample(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="examples")
+    text = models.TextField()
+    mentions = models.JSONField(default=list)
+    """`[{"spans": [[start, end], ...], "denied": false}, ...]`, in the order of the text."""
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class Corpus(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="corpora")
+    name = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("projects:corpus", args=[self.project_id, self.pk])
+
+
+class Document(models.Model):
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="documents", db_index=False)
+    key = models.TextField()
+    """The id that the document has in its file."""
+    text = models.TextField()
+    """Never changes: every offset in the database points into it."""
+    metadata = models.JSONField(default=dict)
+    gold = models.JSONField(null=True, blank=True)
+    """`[{"spans", "codes", "denied", "label"}, ...]`, or null where the file gave no gold."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="one_document_a_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Upload(Job):
+    """Uploaded files, and the job of importing them. The files are kept only until it ends."""
+
+    on_end = "reviewapp.projects.stored_files.discard"
+
+    uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    name = models.CharField(max_length=200)
+    """What the corpus or vocabulary is to be called."""
+    files = models.JSONField()
+    """`[{"name", "size", "stored_as"}, ...]`"""
+    report_data = models.JSONField(default=dict)
+
+    class Meta(Job.Meta):
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.files[0]["name"] if len(self.files) == 1 else f"{len(self.files):,} files"
+
+    @property
+    def report(self) -> Report:
+        return REPORT.validate_python(self.report_data)
+
+    def finish_with(self, report: Report, error: str = "", **fields: object) -> None:
+        self.finish(error, report_data=REPORT.dump_python(report, mode="json"), **fields)
+
+
+class CorpusUpload(Upload):
+    handler = "reviewapp.projects.importing.import_corpus"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="corpus_uploads")
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="uploads", null=True, blank=True)
+    """A new corpus exists only once its import has succeeded."""
+    label = models.CharField(max_length=100, blank=True)
+    """The one entity type whose gold is kept. Empty keeps all."""
+    limit = models.PositiveIntegerField(null=True, blank=True)
+    added = models.PositiveIntegerField(default=0)
+    known = models.PositiveIntegerField(default=0)
+    """Documents that the corpus already had, with the same text."""
+    gold_mentions = models.PositiveIntegerField(default=0)
+
+    def get_absolute_url(self) -> str:
+        return reverse("projects:corpus_upload", args=[self.project_id, self.pk])
+
+
+class Event(models.Model):
+    """Who changed or exported what."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="events")
+    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    action = models.TextField()
+    """Completes a sentence that starts with the actor: "started run 3"."""
+    at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,1 @@
+"""The review desk, and the decisions that people make there."""

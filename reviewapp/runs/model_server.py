@@ -1,0 +1,47 @@
+"""The model server that an administrator configured."""
+
+from functools import cache
+
+from django.conf import settings
+from pydantic import BaseModel
+
+from pipeline.config import ModelSpec
+from pipeline.llm.chat import Message, Purpose, Request, ServerUnavailable
+from pipeline.llm.ollama import ModelInfo, Ollama
+from reviewapp.errors import UserError
+
+
+class _Ready(BaseModel):
+    ready: bool
+
+
+def server() -> Ollama:
+    return _server(settings.OLLAMA_HOST, settings.MODEL_TIMEOUT)
+
+
+def available_models() -> list[ModelInfo]:
+    return server().models()
+
+
+def proven(name: str) -> ModelSpec:
+    """A model that the server has, and that has just answered a question in JSON."""
+    try:
+        found = server().find(name)
+        if found is None:
+            others = ", ".join(model.name for model in available_models()) or "no models at all"
+            raise UserError(f"The model server does not have {name}. It has {others}.")
+        spec = server().spec(found)
+        question = Message("user", 'Reply with {"ready": true}.')
+        reply = server().chat(Request(spec, Purpose.PROBE, (question,), _Ready, max_tokens=32))
+    except ServerUnavailable as error:
+        raise UserError(f"{error} Start it and try again, or run without a model.") from error
+    if reply.cause:
+        raise UserError(
+            f"{name} failed a test question: {reply.cause.phrase}. {reply.received[:200]}".strip()
+        )
+    return spec
+
+
+@cache
+def _server(host: str, timeout: float) -> Ollama:
+    return Ollama(host, timeout)

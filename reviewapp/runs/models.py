@@ -1,0 +1,200 @@
+from functools import cached_property
+
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from pipeline.config import Config
+from pipeline.layers.refusal import DEFAULT_RULE, Rule
+from reviewapp.jobs.models import Job
+from reviewapp.projects.models import Corpus, Document, Project
+from reviewapp.vocabularies.models import VectorSet, Vocabulary
+
+CONFIG = TypeAdapter(Config)
+
+
+class Run(models.Model):
+    class State(models.TextChoices):
+        RUNNING = "running"
+        CANCELLED = "cancelled"
+        FINISHED = "finished"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
+    number = models.PositiveIntegerField()
+    """Counts from 1 in each project."""
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="runs")
+    active = models.BooleanField(default=True)
+    """Only the records of a corpus's active run are reviewed and exported."""
+    state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
+    rule = models.CharField(max_length=200, default=str(DEFAULT_RULE))
+    every_verdict = models.BooleanField(default=False)
+    """The lead asked for votes and the judge on the records that the mode had passed over."""
+
+    # Frozen when the run starts.
+    vocabulary = models.ForeignKey(Vocabulary, models.RESTRICT, related_name="runs")
+    vectors = models.ForeignKey(VectorSet, models.RESTRICT, related_name="runs")
+    configuration = models.JSONField()
+    last_decision = models.BigIntegerField(default=0)
+    """The id of the newest decision that this run's memory may see."""
+    cold = models.BooleanField(default=False)
+    """Replies stored by other runs are not reused."""
+
+    started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="one_run_a_number"),
+            models.UniqueConstraint(
+                fields=["corpus"], condition=models.Q(active=True), name="one_active_run"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Run {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("runs:detail", args=[self.project_id, self.number])
+
+    @cached_property
+    def config(self) -> Config:
+        return CONFIG.validate_python(self.configuration)
+
+    @property
+    def shipping_rule(self) -> Rule:
+        return Rule.parse(self.rule)
+
+
+class Work(Job):
+    """One document's way through one run."""
+
+    handler = "reviewapp.runs.processing.process"
+    on_end = "reviewapp.runs.scheduling.work_ended"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="work", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="work")
+    stored = models.BooleanField(default=False)
+    """The document's records are written; another pass only adds what is missing."""
+    unread = models.JSONField(default=list)
+    """The passages that a reader failed on: `[{"reader", "span", "cause"}, ...]`."""
+    retries = models.PositiveSmallIntegerField(default=0)
+    """How often the lead has retried this document."""
+
+    class Meta(Job.Meta):
+        constraints = [models.UniqueConstraint(fields=["run", "document"], name="one_work_a_document")]
+        indexes = [
+            *Job.Meta.indexes,
+            # Serves the scheduler and the progress counts.
+            models.Index(fields=["run", "state", "id"], name="work_by_state"),
+        ]
+
+    @property
+    def queue(self) -> str:
+        return "models" if self.run.config.reader else "encoding"
+
+
+class Record(models.Model):
+    """A mention in a run. `storage.load` gives it back whole, with its menu, answer and verdicts.
+
+    The row repeats the newest answer and its outcomes, so that queues and reports need no join.
+    """
+
+    class Standing(models.TextChoices):
+        """What people's decisions mean for this record. The review app keeps it up to date."""
+
+        OPEN = "open"
+        CONFLICT = "conflict", "Overlaps a decision"
+        SETTLED = "settled"
+        DROPPED = "dropped", "Dropped in complete text"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="records")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="records")
+    segments = models.JSONField()
+    start = models.IntegerField(null=True)
+    end = models.IntegerField(null=True)
+    """Both are null for a quote that could not be placed."""
+    quote = models.TextField()
+    wording = models.TextField()
+    """The key under which repeats are found: `wording()` of the quote, abbreviations written out."""
+    denied = models.BooleanField()
+    readers = ArrayField(models.TextField())
+
+    answer_kind = models.CharField(max_length=12)
+    source = models.CharField(max_length=12)
+    code = models.TextField(blank=True)
+    line = models.PositiveSmallIntegerField(null=True)
+    check_outcome = models.CharField(max_length=14)
+    voting_outcome = models.CharField(max_length=14)
+    judge_outcome = models.CharField(max_length=14)
+    conditions = ArrayField(models.TextField())
+    """The shipping conditions that the verdicts meet."""
+    shipped = models.BooleanField()
+    """Whether `conditions` meet the run's rule."""
+
+    standing = models.CharField(max_length=8, choices=Standing, default=Standing.OPEN)
+
+    class Meta:
+        indexes = [
+            # Serves the desk's next held record, in document order.
+            models.Index(
+                fields=["run", "document", "start", "id"],
+                condition=models.Q(standing="open", shipped=False) | models.Q(standing="conflict"),
+                name="record_held",
+            ),
+            # Serves the repeats of a record's words, and the queue of the most repeated.
+            models.Index(fields=["run", "wording"], name="record_by_wording"),
+        ]
+
+    def __str__(self) -> str:
+        return self.quote
+
+
+class Answer(models.Model):
+    """Never updated: a layer that changes a record's answer adds the next one."""
+
+    record = models.ForeignKey(Record, models.CASCADE, related_name="answers", db_index=False)
+    number = models.PositiveSmallIntegerField()
+    mention = models.JSONField()
+    menu = models.JSONField()
+    content = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["record", "number"], name="one_answer_a_number")]
+
+
+class Verdict(models.Model):
+    """What one layer said of one answer. With no row, the layer was not run."""
+
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="verdicts", db_index=False)
+    layer = models.CharField(max_length=10)
+    content = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["answer", "layer"], name="one_verdict_a_layer")]
+
+
+class ModelCall(models.Model):
+    """A call as it was sent and received. Good replies double as the project's cache."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="calls")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="calls")
+    purpose = models.CharField(max_length=12)
+    model = models.CharField(max_length=200)
+    digest = models.CharField(max_length=100)
+    key = models.CharField(max_length=64, db_index=True)
+    sent = models.JSONField()
+    received = models.TextField(blank=True)
+    """The response body, as JSON text."""
+    cause = models.CharField(max_length=12, blank=True)
+    """Empty when the reply was usable."""
+    prompt_tokens = models.PositiveIntegerField(default=0)
+    reply_tokens = models.PositiveIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+    server_seconds = models.FloatField(default=0)
+    reused = models.BooleanField(default=False)
+    """The reply came from an earlier call, whose tokens and seconds these are."""
+    at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,117 @@
+"""The pipeline's records, to rows and back."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db.models import Prefetch, prefetch_related_objects
+from pydantic import TypeAdapter
+
+from pipeline import records as values
+from pipeline import verdicts
+from pipeline.layers.refusal import conditions_met
+from pipeline.text.spans import extent
+from pipeline.text.wording import wording
+from reviewapp.projects.models import Document
+from reviewapp.runs.models import Answer, Record, Run, Verdict
+
+_MENTION = TypeAdapter(values.Mention)
+_ANSWER = TypeAdapter(values.Answer)
+# By the name of the record's field that holds the layer's verdict.
+_LAYERS: dict[str, TypeAdapter[Any]] = {
+    "check": TypeAdapter(verdicts.Check),
+    "correction": TypeAdapter(verdicts.Correction),
+    "voting": TypeAdapter(verdicts.Voting),
+    "judgement": TypeAdapter(verdicts.Judgement),
+}
+
+
+def save(run: Run, document: Document, records: Sequence[values.Record]) -> list[Record]:
+    rows = Record.objects.bulk_create(
+        Record(run=run, document=document, **_summary(run, record)) for record in records
+    )
+    _save_answers(
+        (row, number, state)
+        for row, record in zip(rows, records, strict=True)
+        for number, state in enumerate(record.history)
+    )
+    return rows
+
+
+def extend(run: Run, row: Record, record: values.Record) -> None:
+    """Store the answers and verdicts that a record has gained. What was stored stays as it is."""
+    answers = list(row.answers.order_by("number"))
+    Verdict.objects.bulk_create(
+        (
+            verdict
+            for answer, state in zip(answers, record.history, strict=False)
+            for verdict in _verdicts(answer, state)
+        ),
+        ignore_conflicts=True,
+    )
+    _save_answers((row, n, state) for n, state in enumerate(record.history) if n >= len(answers))
+    Record.objects.filter(pk=row.pk).update(**_summary(run, record))
+
+
+def load(rows: Sequence[Record]) -> list[values.Record]:
+    """Whole records, in two queries however many there are."""
+    answers = Prefetch("answers", Answer.objects.order_by("number").prefetch_related("verdicts"))
+    prefetch_related_objects(rows, answers)
+    return [_record(list(row.answers.all())) for row in rows]
+
+
+def _record(answers: list[Answer]) -> values.Record:
+    *earlier, answer = answers
+    return values.Record(
+        mention=_MENTION.validate_python(answer.mention),
+        menu=tuple(values.MenuLine(*line) for line in answer.menu),
+        answer=_ANSWER.validate_python(answer.content),
+        earlier=_record(earlier) if earlier else None,
+        **{row.layer: _LAYERS[row.layer].validate_python(row.content) for row in answer.verdicts.all()},
+    )
+
+
+def _save_answers(states: Iterable[tuple[Record, int, values.Record]]) -> None:
+    pairs = [
+        (
+            Answer(
+                record=row,
+                number=number,
+                mention=_MENTION.dump_python(state.mention, mode="json", exclude_defaults=True),
+                menu=[[line.code, line.name, line.matched, line.similarity] for line in state.menu],
+                content=_ANSWER.dump_python(state.answer, mode="json", exclude_defaults=True),
+            ),
+            state,
+        )
+        for row, number, state in states
+    ]
+    Answer.objects.bulk_create(answer for answer, _ in pairs)
+    Verdict.objects.bulk_create(verdict for answer, state in pairs for verdict in _verdicts(answer, state))
+
+
+def _verdicts(answer: Answer, state: values.Record) -> Iterable[Verdict]:
+    for layer, adapter in _LAYERS.items():
+        if content := adapter.dump_python(getattr(state, layer), mode="json", exclude_defaults=True):
+            yield Verdict(answer=answer, layer=layer, content=content)
+
+
+def _summary(run: Run, record: values.Record) -> dict[str, Any]:
+    mention = record.mention
+    start, end = extent(mention.segments) if mention.segments else (None, None)
+    return {
+        "segments": [list(span) for span in mention.segments],
+        "start": start,
+        "end": end,
+        "quote": mention.quote,
+        "wording": wording(mention.words),
+        "denied": mention.denied,
+        "readers": sorted(mention.readers),
+        "answer_kind": record.answer.kind,
+        "source": record.answer.source,
+        "code": record.answer.code,
+        "line": record.line,
+        "check_outcome": record.check.outcome,
+        "voting_outcome": record.voting.outcome,
+        "judge_outcome": record.judgement.outcome,
+        "conditions": sorted(conditions_met(record)),
+        "shipped": run.shipping_rule.ships(record),
+    }

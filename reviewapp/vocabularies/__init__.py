@@ -1,0 +1,1 @@
+"""Vocabulary releases, their vectors, and searching them."""

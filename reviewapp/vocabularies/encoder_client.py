@@ -1,0 +1,51 @@
+"""How pages reach the resident encoder."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+import httpx
+import numpy as np
+from django.conf import settings
+from django.utils.crypto import salted_hmac
+
+from pipeline.linking.encoder import Vectors
+from reviewapp.vocabularies.index import VectorIndex
+from reviewapp.vocabularies.models import Vocabulary
+
+_TIMEOUT_SECONDS = 1.0
+
+
+class EncoderUnavailable(Exception):
+    """Search by meaning is not to be had just now. Search by name and by code still is."""
+
+
+def page_index(vocabulary: Vocabulary, branches: Sequence[str] = ()) -> VectorIndex:
+    """An index for use in a request. This and its `nearest` raise `EncoderUnavailable`."""
+    vectors = vocabulary.vectors
+    if vectors is None or not vectors.ready:
+        raise EncoderUnavailable
+    return VectorIndex(vectors, partial(encode, vectors.encoder), branches)
+
+
+def encode(encoder: str, texts: Sequence[str]) -> Vectors:
+    if not settings.ENCODER_URL:
+        raise EncoderUnavailable
+    try:
+        response = _client().post(
+            f"{settings.ENCODER_URL.rstrip('/')}/encode",
+            json={"encoder": encoder, "texts": list(texts)},
+            headers={"Authorization": token()},
+        )
+        response.raise_for_status()
+    except httpx.HTTPError as error:
+        raise EncoderUnavailable from error
+    return np.frombuffer(response.content, dtype=np.float32).reshape(len(texts), -1)
+
+
+def token() -> str:
+    return salted_hmac(__name__, "encoder", algorithm="sha256").hexdigest()
+
+
+@cache
+def _client() -> httpx.Client:
+    return httpx.Client(timeout=_TIMEOUT_SECONDS, trust_env=False)

@@ -1,0 +1,22 @@
+"""What a worker keeps in memory between jobs. Releases and encoders never change, so it cannot go stale."""
+
+from functools import lru_cache
+
+from pipeline import vocabulary as values
+from pipeline.linking.encoder import Encoder, SentenceEncoder
+from reviewapp.errors import UserError
+from reviewapp.vocabularies.models import Vocabulary
+
+
+@lru_cache(maxsize=2)
+def vocabulary(row: Vocabulary, branches: tuple[str, ...] = ()) -> values.Vocabulary:
+    concepts = row.concepts.order_by("pk").iterator(chunk_size=5000)
+    return values.Vocabulary((concept.as_value() for concept in concepts), branches)
+
+
+@lru_cache(maxsize=2)
+def encoder(name: str) -> Encoder:
+    try:
+        return SentenceEncoder(name)
+    except (OSError, ValueError) as error:
+        raise UserError(f"The encoder {name} could not be loaded: {str(error).splitlines()[0]}") from error

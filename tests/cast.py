@@ -1,0 +1,82 @@
+"""The people and the project that most tests share."""
+
+import pytest
+
+from reviewapp.accounts.models import User
+from reviewapp.jobs import dispatch, worker
+from reviewapp.projects.models import Corpus, Project, Role
+from reviewapp.vocabularies import encoder_client, loading
+from tests import builders
+from tests.fakes import LetterEncoder
+
+
+@pytest.fixture
+def project(db):
+    return Project.objects.create(name="Adverse reactions", entity="symptoms that the writer has or denies")
+
+
+def _member(project, username, role):
+    user = User.objects.create_user(username)
+    project.memberships.create(user=user, role=role)
+    return user
+
+
+@pytest.fixture
+def lead(project):
+    return _member(project, "lead", Role.LEAD)
+
+
+@pytest.fixture
+def annotator(project):
+    return _member(project, "annotator", Role.ANNOTATOR)
+
+
+@pytest.fixture
+def teammate(project):
+    return _member(project, "teammate", Role.ANNOTATOR)
+
+
+@pytest.fixture
+def scientist(project):
+    return _member(project, "scientist", Role.SCIENTIST)
+
+
+@pytest.fixture
+def outsider(db):
+    """Leads another project."""
+    return _member(Project.objects.create(name="Elsewhere", entity="places"), "outsider", Role.LEAD)
+
+
+@pytest.fixture
+def letters(monkeypatch, settings):
+    """The letter encoder stands in for torch, in workers and in pages."""
+    settings.DEFAULT_ENCODER = LetterEncoder.name
+    monkeypatch.setattr(loading, "encoder", lambda name: LetterEncoder())
+    monkeypatch.setattr(encoder_client, "encode", lambda name, texts: LetterEncoder().encode(texts))
+    loading.vocabulary.cache_clear()
+
+
+@pytest.fixture
+def vocabulary(project, letters):
+    """The project's current vocabulary, embedded by the letter encoder."""
+    return builders.vocabulary(project)
+
+
+@pytest.fixture
+def corpus(project):
+    return Corpus.objects.create(project=project, name="Posts")
+
+
+@pytest.fixture
+def work(db, monkeypatch):
+    """Call it to do every queued job in this process, as workers would. Nothing goes to the broker."""
+    monkeypatch.setattr(dispatch, "_send", lambda job: None)
+
+    def do_all():
+        tried = set()
+        while waiting := [job for job in builders.queued_jobs() if (type(job), job.pk) not in tried]:
+            for job in waiting:
+                tried.add((type(job), job.pk))
+                worker.perform(type(job), job.pk)
+
+    return do_all

@@ -11,6 +11,7 @@ from reviewapp.jobs.models import Job
 from reviewapp.runs import storage
 from reviewapp.runs.models import CONFIG, Run
 from reviewapp.vocabularies.models import Concept, VectorSet, Vocabulary
+from reviewapp.vocabularies.search_terms import index_terms
 from tests.fakes import SYMPTOMS, LetterEncoder
 
 
@@ -30,6 +31,7 @@ def vocabulary(project, concepts=SYMPTOMS):
         name_count=sum(len(concept.names) for concept in concepts),
     )
     Concept.objects.bulk_create(Concept.of(row, concept) for concept in concepts)
+    index_terms(row)
     worker.perform(VectorSet, VectorSet.objects.create(vocabulary=row, encoder=row.encoder).pk)
     return row
 

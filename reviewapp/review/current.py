@@ -1,0 +1,93 @@
+"""A document's current mentions: what people decided, then what the active run says of the rest."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pipeline.documents import Status
+from pipeline.records import AnswerKind
+from pipeline.text.spans import Segments, as_segments
+from reviewapp.projects.models import Document
+from reviewapp.review.ledger import Ledger, ledgers
+from reviewapp.review.models import Decision
+from reviewapp.review.settling import standings
+from reviewapp.runs.models import Record
+
+
+@dataclass(frozen=True, slots=True)
+class CurrentMention:
+    segments: Segments
+    """Empty for a held quote that could not be placed."""
+    quote: str
+    wording: str
+    codes: tuple[str, ...]
+    denied: bool
+    status: Status
+    record: Record | None = None
+    """The active run's record on these segments, or else on those that the decision replaced."""
+    decision: Decision | None = None
+    """Set exactly when the status is reviewed."""
+    disputed: bool = False
+    """Held because two reviews disagree. The codes are the run's, not either reviewer's."""
+
+    @property
+    def answer(self) -> AnswerKind:
+        if self.codes:
+            return AnswerKind.CONCEPT
+        if self.decision:
+            return AnswerKind.NO_CONCEPT
+        return AnswerKind(self.record.answer_kind) if self.record else AnswerKind.NO_ANSWER
+
+
+def current_mentions(
+    documents: Sequence[Document], decided: Mapping[int, Ledger] | None = None
+) -> dict[int, list[CurrentMention]]:
+    """Each document's mentions by its pk, in the order of the text, in three queries.
+
+    A caller that has the documents' `ledgers` already, for their rejections or their complete
+    stretches, passes them as `decided`.
+    """
+    decided = ledgers(documents) if decided is None else decided
+    records: dict[int, list[Record]] = defaultdict(list)
+    for record in Record.objects.filter(document__in=documents, run__active=True).order_by("pk"):
+        records[record.document_id].append(record)
+    return {each.pk: _mentions(each, decided[each.pk], records[each.pk]) for each in documents}
+
+
+def _mentions(document: Document, ledger: Ledger, records: list[Record]) -> list[CurrentMention]:
+    by_place = {(as_segments(each.segments) or each.wording): each for each in records}
+
+    def asked_about(decision: Decision) -> Record | None:
+        found = (by_place.get(segments or decision.wording) for segments in decision.replaced)
+        return next(filter(None, found), None)
+
+    reviewed = {
+        each.segments: CurrentMention(
+            each.segments, each.quote, each.wording, tuple(each.codes), each.denied, Status.REVIEWED,
+            by_place.get(each.segments) or asked_about(decision), decision,
+        )
+        for decision in sorted(ledger.in_force, key=lambda row: row.stage == Decision.Stage.ADJUDICATION)
+        for each in decision.mentions.all()
+    }  # fmt: skip
+    mentions = [*reviewed.values(), *(_disputed(first, asked_about(first)) for first, _ in ledger.disputes)]
+    for record, standing in zip(records, standings(document, ledger, records), strict=True):
+        if standing in (Record.Standing.OPEN, Record.Standing.CONFLICT):
+            shipped = record.shipped and standing == Record.Standing.OPEN
+            mentions.append(_of_record(record, Status.SHIPPED if shipped else Status.HELD))
+    return sorted(mentions, key=lambda mention: (not mention.segments, mention.segments))
+
+
+def _of_record(record: Record, status: Status, disputed: bool = False) -> CurrentMention:
+    codes = (record.code,) if record.code else ()
+    segments = as_segments(record.segments)
+    return CurrentMention(
+        segments, record.quote, record.wording, codes, record.denied, status, record, disputed=disputed
+    )
+
+
+def _disputed(first: Decision, record: Record | None) -> CurrentMention:
+    if record:
+        return _of_record(record, Status.HELD, disputed=True)
+    return CurrentMention(
+        first.replaced[0], first.quote, first.wording, (), False, Status.HELD, disputed=True
+    )

@@ -1,0 +1,214 @@
+"""Decisions, which are only ever added, and the desk's working state, which follows from them."""
+
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Exists, F, Func, OuterRef, Q
+from django.utils import timezone
+
+from pipeline.text.spans import Segments, as_segments
+from reviewapp.projects.models import Document, Project
+from reviewapp.review.append_only import AppendOnly
+from reviewapp.runs.models import Record
+from reviewapp.vocabularies.models import Vocabulary
+
+
+class DecisionQuerySet(models.QuerySet["Decision"]):
+    def not_undone(self, up_to: int | None = None) -> "DecisionQuerySet":
+        rows, undos = self.exclude(kind=Decision.Kind.UNDO), Decision.objects.filter(undoes=OuterRef("pk"))
+        if up_to is not None:
+            rows, undos = rows.filter(pk__lte=up_to), undos.filter(pk__lte=up_to)
+        return rows.filter(~Exists(undos))
+
+    def live(self, up_to: int | None = None) -> "DecisionQuerySet":
+        """Neither undone nor superseded, as things stood when `up_to` was the newest id."""
+        names_it = Func(
+            OuterRef("pk"), F("supersedes"), template="%(expressions)s)", arg_joiner=" = ANY(",
+            output_field=models.BooleanField(),
+        )  # fmt: skip
+        later = Decision.objects.not_undone(up_to).filter(
+            names_it, ~Q(supersedes=[]), document=OuterRef("document")
+        )
+        return self.not_undone(up_to).filter(~Exists(later))
+
+
+class Decision(models.Model):
+    """What a person said about a place in a document. A trigger refuses every update and delete."""
+
+    class Kind(models.TextChoices):
+        MENTIONS = "mentions"
+        """`mentions` stand in place of `replaces`. With none, that was not a mention."""
+        COMPLETE = "complete"
+        """No mention is missing between `start` and `end`."""
+        NOTE = "note"
+        REFERRAL = "referral"
+        """Passed to the lead."""
+        UNDO = "undo"
+
+    class Way(models.TextChoices):
+        SINGLE = "single"
+        BULK = "bulk"
+        """Copied from a decision on the same words, after a preview."""
+        COMPLETION = "completion"
+        """Accepted as it stood when its text was marked complete."""
+        IMPORT = "import"
+
+    class Stage(models.TextChoices):
+        ONLY = "only"
+        FIRST = "first"
+        """Drawn for a blind second review."""
+        SECOND = "second"
+        ADJUDICATION = "adjudication"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="decisions", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="decisions")
+    vocabulary = models.ForeignKey(Vocabulary, models.RESTRICT, related_name="+", db_index=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
+    at = models.DateTimeField(default=timezone.now)
+    token = models.UUIDField()
+    """Made by the client. One action's rows share it: they are sent, repeated and undone together."""
+    position = models.PositiveIntegerField(default=0)
+    """Among the rows of one action."""
+
+    kind = models.CharField(max_length=8, choices=Kind, default=Kind.MENTIONS)
+    way = models.CharField(max_length=10, choices=Way, default=Way.SINGLE)
+    stage = models.CharField(max_length=12, choices=Stage, default=Stage.ONLY)
+
+    replaces = models.JSONField(default=list)
+    """The segments of each mention that this is about. Empty segments stand for an unplaced quote."""
+    quote = models.TextField(blank=True)
+    wording = models.TextField(blank=True)
+    """The words that were asked about, and their key. Both are empty for an added mention."""
+    start = models.IntegerField(null=True, blank=True)
+    end = models.IntegerField(null=True, blank=True)
+    note = models.TextField(blank=True)
+
+    supersedes = ArrayField(models.BigIntegerField(), default=list)
+    """The earlier decisions on this document that stop being live while this one stands."""
+    first = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="second_reviews")
+    undoes = models.OneToOneField("self", models.CASCADE, null=True, blank=True, related_name="undo")
+
+    record = models.ForeignKey(
+        Record,
+        models.DO_NOTHING,
+        null=True,
+        blank=True,
+        related_name="+",
+        db_constraint=False,
+        db_index=False,
+    )
+    """The record that was asked about. The decision outlives it, so the row may be gone."""
+    shown = models.JSONField(default=dict)
+    """`{"menu": [[code, name], ...], "answer", "code", "votes", "judge", "judge_line"}`, where shown."""
+    seconds = models.FloatField(null=True, blank=True)
+    """How long the person looked."""
+
+    objects = DecisionQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            AppendOnly(name="decisions_are_append_only"),
+            models.UniqueConstraint(fields=["token", "position"], name="one_action_a_token"),
+            models.CheckConstraint(
+                condition=Q(kind="undo", undoes__isnull=False) | (~Q(kind="undo") & Q(undoes__isnull=True)),
+                name="undo_names_its_decision",
+            ),
+        ]
+        indexes = [
+            # Serves the newest id, and exports since a snapshot.
+            models.Index(fields=["project", "id"], name="decision_by_project"),
+            # Serves "done today".
+            models.Index(fields=["project", "at"], name="decision_by_time"),
+            # Serves a person's history and undo.
+            models.Index(fields=["project", "user", "-id"], condition=Q(position=0), name="decision_history"),
+            # Serves earlier decisions on the same words.
+            models.Index(fields=["project", "wording"], name="decision_by_wording"),
+            # Serves `live()`.
+            models.Index(fields=["document"], condition=~Q(supersedes=[]), name="decision_superseding"),
+        ]
+
+    @property
+    def replaced(self) -> tuple[Segments, ...]:
+        return tuple(as_segments(segments) for segments in self.replaces)
+
+
+class DecidedMention(models.Model):
+    """One of the mentions that a decision results in. As unchangeable as its decision."""
+
+    decision = models.ForeignKey(Decision, models.CASCADE, related_name="mentions")
+    spans = models.JSONField()
+    quote = models.TextField()
+    wording = models.TextField()
+    """The same key as `Record.wording`."""
+    codes = ArrayField(models.TextField(), default=list)
+    """Empty means that no concept exists."""
+    denied = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [AppendOnly(name="decided_mentions_are_append_only")]
+        # Serves earlier decisions on the same words.
+        indexes = [models.Index(fields=["wording"], name="decided_by_wording")]
+
+    @property
+    def segments(self) -> Segments:
+        return as_segments(self.spans)
+
+
+class Pending(models.Model):
+    """A record that waits for someone in particular. `settling.reconcile` derives these rows."""
+
+    class Needs(models.TextChoices):
+        SECOND = "second"
+        ADJUDICATION = "adjudication"
+        LEAD = "lead"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    decision = models.OneToOneField(Decision, models.CASCADE, related_name="pending")
+    """The first review, or the referral."""
+    record = models.ForeignKey(Record, models.CASCADE, related_name="pending")
+    needs = models.CharField(max_length=12, choices=Needs)
+
+    class Meta:
+        # Serves the queues for second review, adjudication and the lead.
+        indexes = [models.Index(fields=["project", "needs"], name="pending_by_need")]
+
+
+class Lease(models.Model):
+    """A record that is on somebody's screen."""
+
+    record = models.OneToOneField(Record, models.CASCADE, primary_key=True, related_name="lease")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    tab = models.UUIDField()
+    expires_at = models.DateTimeField()
+
+
+class Skip(models.Model):
+    record = models.ForeignKey(Record, models.CASCADE, related_name="skips", db_index=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["record", "user"], name="one_skip_a_person")]
+
+
+class Assignment(models.Model):
+    """A document that the lead gave to one person, or queued for reading in full, or both."""
+
+    document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="assignment")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="+"
+    )
+    """Nobody means that it is open to all."""
+    in_full = models.BooleanField(default=False)
+
+
+class Policy(models.Model):
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="review_policy")
+    second_share = models.PositiveSmallIntegerField(default=0)
+    """The percentage of held records that get a blind second review."""
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=Q(second_share__lte=100), name="share_is_a_percentage")
+        ]

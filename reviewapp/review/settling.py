@@ -1,0 +1,88 @@
+"""What a document's decisions mean for its records."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from pipeline.text.spans import Segments, as_segments, overlap
+from reviewapp.projects.models import Document
+from reviewapp.review.ledger import Ledger, ledger_of
+from reviewapp.review.models import Decision, Pending
+from reviewapp.runs.models import Record
+
+_BLOCK = 256
+
+
+def reconcile(document: Document) -> None:
+    """Bring `Record.standing` and the team's queues in line with the document's live decisions.
+
+    Call it in the transaction that changed either, holding `select_for_update(no_key=True)` on the document.
+    """
+    ledger = ledger_of(document)
+    records = list(Record.objects.filter(document=document).only("run", "segments", "wording", "standing"))
+    changed: dict[str, list[int]] = defaultdict(list)
+    for record, standing in zip(records, standings(document, ledger, records), strict=True):
+        if standing != record.standing:
+            record.standing = standing
+            changed[standing].append(record.pk)
+    for new, ids in changed.items():
+        Record.objects.filter(pk__in=ids).update(standing=new)
+    _keep_pending(document, list(_pending(ledger, records)))
+
+
+def standings(document: Document, ledger: Ledger, records: Sequence[Record]) -> list[Record.Standing]:
+    """The standing of each record. Pass all of a run's records for the document, or none of them."""
+    placed = [(record, as_segments(record.segments)) for record in records]
+    in_run = {(record.run_id, segments) for record, segments in placed}
+    nearby: dict[int, list[Segments]] = defaultdict(list)
+    for place in ledger.places:
+        for block in _blocks(place):
+            nearby[block].append(place)
+
+    def standing(record: Record, segments: Segments) -> Record.Standing:
+        if ledger.settling(segments, record.wording):
+            return Record.Standing.SETTLED
+        if ledger.complete and ledger.covers(segments, document.text):
+            return Record.Standing.DROPPED
+        # Where the run has a record of its own on the decided place, it meant the two to overlap:
+        # they are nested mentions, or the parts of a coordination.
+        conflict = any(
+            overlap(segments, place) and (record.run_id, place) not in in_run
+            for block in _blocks(segments)
+            for place in nearby.get(block, ())
+        )
+        return Record.Standing.CONFLICT if conflict else Record.Standing.OPEN
+
+    return [standing(record, segments) for record, segments in placed]
+
+
+def _blocks(segments: Segments) -> set[int]:
+    return {block for start, end in segments for block in range(start // _BLOCK, end // _BLOCK + 1)}
+
+
+def _pending(ledger: Ledger, records: Sequence[Record]) -> Iterator[Pending]:
+    existing = {record.pk for record in records}
+    waiting = [(first, Pending.Needs.SECOND) for first in ledger.awaiting]
+    waiting += [(first, Pending.Needs.ADJUDICATION) for first, _ in ledger.disputes]
+    for first, needs in waiting:
+        if first.record_id in existing:
+            yield Pending(project_id=first.project_id, decision=first, record_id=first.record_id, needs=needs)
+    for referral in ledger.of_kind(Decision.Kind.REFERRAL):
+        # A referral follows its words into the newest run that has them.
+        same = [r for r in records if [r.segments] == referral.replaces and r.wording == referral.wording]
+        record = max(same, key=lambda each: each.run_id, default=None)
+        if record and record.standing in (Record.Standing.OPEN, Record.Standing.CONFLICT):
+            yield Pending(
+                project_id=referral.project_id, decision=referral, record=record, needs=Pending.Needs.LEAD
+            )
+
+
+def _keep_pending(document: Document, wanted: list[Pending]) -> None:
+    def key(row: Pending) -> tuple[int, int, str]:
+        return row.decision_id, row.record_id, row.needs
+
+    stored = {key(row): row.pk for row in Pending.objects.filter(document=document)}
+    if stale := stored.keys() - set(map(key, wanted)):
+        Pending.objects.filter(pk__in=[stored[each] for each in stale]).delete()
+    for row in wanted:
+        row.document = document
+    Pending.objects.bulk_create(row for row in wanted if key(row) not in stored)

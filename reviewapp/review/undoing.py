@@ -1,0 +1,55 @@
+"""Undo: a new row for each row of an action, so that the history stays whole."""
+
+from uuid import UUID
+
+from reviewapp.accounts.models import User
+from reviewapp.errors import UserError
+from reviewapp.projects.models import Project
+from reviewapp.review.actions import Conflict, acting
+from reviewapp.review.ledger import Ledger
+from reviewapp.review.models import Decision, DecisionQuerySet
+
+
+def own_actions(user: User, project: Project) -> DecisionQuerySet:
+    """The first row of each of a person's actions, newest first."""
+    rows = Decision.objects.filter(project=project, user=user, position=0)
+    return rows.exclude(kind=Decision.Kind.UNDO).exclude(way=Decision.Way.IMPORT).order_by("-pk")
+
+
+def undo(
+    *, user: User, project: Project, of: UUID | None = None, token: UUID | None = None
+) -> list[Decision]:
+    """Take back one of the user's actions, by default the newest that stands. Returns the rows undone.
+
+    Of an action with many rows, those that somebody has since built on stay as they are.
+    """
+    own = Decision.objects.filter(project=project, user=user)
+    # A request that is sent again must not go one further back.
+    of = of or own.filter(token=token, position=0).values_list("undoes__token", flat=True).first()
+    of = of or own_actions(user, project).not_undone().values_list("token", flat=True).first()
+    documents = set(own.filter(token=of).exclude(kind=Decision.Kind.UNDO).values_list("document", flat=True))
+    if not documents:
+        raise UserError("There is nothing to undo.")
+    with acting(user, project, token, documents) as action:
+        if not action.repeated:
+            rows = list(own.filter(token=of).not_undone().order_by("position"))
+            obstacles = [_obstacle(row, action.ledgers[row.document_id]) for row in rows]
+            if all(obstacles):
+                raise Conflict(next(filter(None, obstacles), "That has been undone already."))
+            for row, obstacle in zip(rows, obstacles, strict=True):
+                if not obstacle:
+                    action.add(Decision(document_id=row.document_id, kind=Decision.Kind.UNDO, undoes=row))
+    return list(own.filter(undo__token=action.token).prefetch_related("mentions").order_by("position"))
+
+
+def _obstacle(row: Decision, ledger: Ledger) -> str:
+    if row not in ledger.rows or (row.supersedes and row.pk in ledger.seconds):
+        return (
+            "That decision has been changed since, so it stays. Earlier ones can be undone from your history."
+        )
+    later = Ledger(tuple(each for each in ledger.rows if each.pk > row.pk and each.token != row.token))
+    asked = row.replaced[0] if row.replaced else None
+    # Without its decision the record would be dropped from the complete text, unseen.
+    if row.kind == Decision.Kind.MENTIONS and not row.supersedes and asked and later.covers(asked, ""):
+        return "That text has been marked complete since. Change the mention in its document instead."
+    return ""

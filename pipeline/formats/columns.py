@@ -26,7 +26,7 @@ Headings = Mapping[Role, Sequence[str]]
 CORPUS: Headings = {
     Role.TEXT: (
         "text",
-        r"(?!(\w+ )*(id|url|type|date|length|count|source|language)$)((\w+ )*text|text( \w+)*)",
+        r"(?!(\w+ )*(id|url|type|date|length|count|source|language)$)((\w+ ){0,2}text|text( \w+){1,2})",
         r"(\w+ )?(body|contents?)",
         "abstract|narrative|transcript|message|post|review|sentence|passage|tweet|verbatim",
         "document|description|comments?|notes?|response|answer|feedback|report",

@@ -39,6 +39,9 @@ def read_vocabulary(file: BinaryIO, name: str, report: Report) -> Iterator[Conce
     for code, parts in rows.items():
         if concept := _merged(code, parts):
             empty = False
+            if not any(part.name for part in parts):
+                cause = f"the concept {shown(code)} has no preferred name, so {shown(concept.name)} is used"
+                report.warn(places[code], cause)
             yield concept
         else:
             report.skip(places[code], f"the concept {shown(code)} has no name")

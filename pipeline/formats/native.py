@@ -42,7 +42,7 @@ def document_line(
             for annotation, extra in zip(document.annotations, more, strict=True)
         ]
     if document.metadata:
-        line["metadata"] = dict(document.metadata)
+        line["metadata"] = dict(sorted(document.metadata.items()))
     return _line({**line, **(fields or {})})
 
 
@@ -176,6 +176,8 @@ def _segments(spans: Any) -> Segments:
 
 
 def _whole(value: Any) -> bool:
+    if isinstance(value, str):
+        return value.isdecimal() and len(value) < 20
     return type(value) is int or (type(value) is float and value.is_integer())
 
 

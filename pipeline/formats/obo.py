@@ -12,8 +12,10 @@ from pipeline.formats.source import Source
 from pipeline.vocabulary import Concept
 
 # A name is taken as proof of a code. Whatever an EXACT or NARROW synonym describes is an instance
-# of the term; that is not so for a BROAD or RELATED one.
+# of the term; that is not so for a BROAD or RELATED one, unless the ontology offers it as the
+# everyday way to say the term, as HPO does with "Rash" and "Dizziness".
 _NAMING_SCOPES = {"EXACT", "NARROW"}
+_EVERYDAY = "layperson"
 _WITHDRAWN = "obsolete_synonym"
 # Published ontologies often break the grammar in lines that we have no use for.
 _USED = re.compile(r"(id|name|synonym|alt_id|is_a|def|is_obsolete|replaced_by):")
@@ -37,7 +39,7 @@ def read_concepts(source: Source, report: Report) -> Iterator[tuple[str, Concept
         left_out += sum(line.startswith("synonym:") for line in lines) - len(concept.synonyms)
         yield place, concept
     if left_out:
-        report.notes.append(f"Broad, related and withdrawn synonyms are not names: {left_out:,} left out.")
+        report.notes.append(f"Synonyms left out as broad, related or withdrawn: {left_out:,}.")
 
 
 def _terms(source: Source, report: Report) -> Iterator[tuple[str, list[str]]]:
@@ -68,7 +70,8 @@ def _concept(frame: clauses.TermFrame) -> Concept:
             case clauses.IsObsoleteClause():
                 concept = replace(concept, active=not clause.obsolete)
             case clauses.SynonymClause():
-                if clause.synonym.scope in _NAMING_SCOPES and str(clause.synonym.type) != _WITHDRAWN:
+                kind = str(clause.synonym.type)
+                if kind == _EVERYDAY or (clause.synonym.scope in _NAMING_SCOPES and kind != _WITHDRAWN):
                     synonyms.append(clause.synonym.desc.strip())
             case clauses.AltIdClause():
                 alt_codes.append(str(clause.alt_id))

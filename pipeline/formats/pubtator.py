@@ -32,8 +32,7 @@ def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Docume
     # Without any mention the file is plain text, not a claim that its documents have none.
     annotated = any(_MENTION.match(line) for line in source.lines())
     for article in _articles(source, report):
-        title, abstract = article.passages.get("t", ""), article.passages.get("a", "")
-        text = f"{title} {abstract}" if abstract else title
+        text = _text(article)
         check = MentionCheck(text, report, source.keep_misplaced)
         annotations = tuple(_annotations(article, check)) if annotated else None
         yield article.place, Document(article.id, text, annotations)
@@ -59,6 +58,17 @@ def _articles(source: Source, report: Report) -> Iterator[_Article]:
             report.skip(place, f"{shown(line)} is no title, abstract, tab-separated mention or relation")
     if article:
         yield article
+
+
+def _text(article: _Article) -> str:
+    title, abstract = article.passages.get("t", ""), article.passages.get("a", "")
+    if not abstract:
+        return title
+    # Blanks after a title count in some files and are stray in others. The offsets tell which.
+    return max(
+        dict.fromkeys((f"{title} {abstract}", f"{title.rstrip()} {abstract}")),
+        key=lambda text: sum(text[int(line[2]) : int(line[3])] == line[4] for _, line in article.mentions),
+    )
 
 
 def _annotations(article: _Article, check: MentionCheck) -> Iterator[Annotation]:

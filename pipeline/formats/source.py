@@ -13,6 +13,7 @@ import charset_normalizer
 from pipeline.formats import limits
 from pipeline.formats.report import FormatError
 
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SAMPLE_BYTES = 1024**2
 _HEAD_CHARACTERS = 64_000
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -53,8 +54,15 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
+        # With nothing to weigh, the library goes by the byte-order mark, then by what decodes. Its
+        # statistics take some valid UTF-8 for Windows-1252, and refuse short files in either.
         match = charset_normalizer.from_bytes(
-            self.sample, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], preemptive_behaviour=False
+            self.sample,
+            steps=1,
+            chunk_size=1,
+            threshold=100,
+            cp_isolation=_ENCODINGS,
+            preemptive_behaviour=False,
         ).best()
         if match is None:
             raise self._undecodable()

@@ -50,8 +50,11 @@ def header_position(rows: Sequence[Sequence[str]], headings: columns.Headings) -
     known = [len(columns.assign(cells, headings)) for cells in rows]
     usual = max((width for width in widths if width), key=widths.count, default=0)
     first_full = next(at for at, width in enumerate(widths) if width >= usual)
-    # Below the first full row, one familiar word is more likely a value than a heading.
-    candidates = [at for at, count in enumerate(known) if count > 1 or (count and at <= first_full)]
+    # Below the first full row, a familiar word alone, or beside a sentence, is a value and no heading.
+    terse = [all(len(cell.split()) < _PROSE_WORDS for cell in cells) for cells in rows]
+    candidates = [
+        at for at, count in enumerate(known) if (count > 0 if at <= first_full else count > 1 and terse[at])
+    ]
     return max(candidates, key=lambda at: (known[at], widths[at]), default=first_full)
 
 

@@ -11,19 +11,14 @@ def right_code(prediction: Annotation, gold: Annotation, vocabulary: Vocabulary)
     """
     if not prediction.codes:
         return prediction.answered and not gold.codes
-    listed = {name for code in gold.codes for name in _identities(code, vocabulary)}
-    return all(listed & _identities(code, vocabulary) for code in prediction.codes)
+    return all(any(_same(code, other, vocabulary) for other in gold.codes) for code in prediction.codes)
 
 
-def _identities(code: str, vocabulary: Vocabulary) -> set[str]:
-    concepts = vocabulary.resolve(code)
-    if not concepts:
-        return {code_spellings(code)[0]}
-    # A merged term stays behind as a retired stub, and its successor lists its code as an alt code.
-    merged = {
-        successor.code
-        for concept in concepts
-        for successor in map(vocabulary.get, concept.successors)
-        if successor and concept.code in successor.alt_codes
-    }
-    return {concept.code for concept in concepts} | merged
+def _same(code: str, other: str, vocabulary: Vocabulary) -> bool:
+    ours, theirs = vocabulary.resolve(code), vocabulary.resolve(other)
+    if not ours or not theirs:
+        return code_spellings(code)[0] == code_spellings(other)[0]
+    # A merged concept often keeps a row of its own, while its code is an alt code of the other.
+    return any(
+        a.code == b.code or a.code in b.alt_codes or b.code in a.alt_codes for a in ours for b in theirs
+    )

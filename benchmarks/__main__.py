@@ -1,0 +1,34 @@
+"""`python -m benchmarks NAME [PART ...]`. A benchmark is a module here with a `PARTS` mapping."""
+
+import argparse
+import importlib
+import sys
+
+from benchmarks.figures import DATA, Figure, Part
+
+NAMES = ["pipeline", "desk"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Print figures beside their targets.")
+    parser.add_argument("name", choices=NAMES)
+    parser.add_argument("parts", nargs="*", help="measure only these parts")
+    arguments = parser.parse_args()
+    parts: dict[str, Part] = importlib.import_module(f"benchmarks.{arguments.name}").PARTS
+    if unknown := [name for name in arguments.parts if name not in parts]:
+        parser.error(f"{arguments.name} has no part {unknown[0]}; it has {', '.join(parts)}")
+    if not DATA.is_dir():
+        sys.exit(f"The benchmarks need the public data sets in {DATA}. See docs/benchmarks.md.")
+    targets = []
+    for name in arguments.parts or parts:
+        print(f"\n# {name}", flush=True)
+        for result in parts[name]():
+            print(result, flush=True)
+            if isinstance(result, Figure) and result.target:
+                targets.append(result)
+    short = [figure.name for figure in targets if not figure.met]
+    print(f"\n{len(targets) - len(short)} of {len(targets)} targets met" + "".join(f"; short: {n}" for n in short))
+    sys.exit(1 if short else 0)
+
+
+main()

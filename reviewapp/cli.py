@@ -9,7 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError
 
-from reviewapp.stack.errors import StackError
+from reviewapp.errors import UserError
 from reviewapp.stack.home import Home
 
 # The commands of a first session come first in the overview.
@@ -18,6 +18,10 @@ _FIRST = ["up", "status", "down", "code", "inspect", "score"]
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "reviewapp.settings"
+    # A proxy that is set for downloads must not be handed the text that goes to local services.
+    exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+    if exempt != "*" and "127.0.0.1" not in exempt.split(","):
+        os.environ["no_proxy"] = f"127.0.0.1,localhost,{exempt}".rstrip(",")
     try:
         _dispatch(sys.argv[1:])
         sys.stdout.flush()
@@ -27,7 +31,7 @@ def main() -> None:
         # The reader has left, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
-    except (ImproperlyConfigured, OperationalError, StackError, OSError) as error:
+    except (ImproperlyConfigured, OperationalError, UserError, OSError) as error:
         if "--traceback" in sys.argv:
             raise
         sys.exit(f"holdback: {_explain(error)}")

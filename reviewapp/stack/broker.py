@@ -32,7 +32,7 @@ def start(home: Home, address: str) -> None:
     ]
     write_private(config, "\n".join(lines))
     control.start(home, Service("redis", [str(binaries / "redis-server"), str(config)], stops_last=True))
-    control.wait_for(home, "redis", lambda: not fault(address))
+    control.wait_for(home, ["redis"], lambda: not fault(address))
 
 
 def fault(address: str) -> str:

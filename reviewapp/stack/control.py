@@ -17,7 +17,7 @@ from reviewapp.stack.home import Home
 from reviewapp.stack.processes import Group, Service
 
 _START_SECONDS = 180
-_FAILURES_TO_GIVE_UP = 3
+_FAILURES_TO_GIVE_UP = 2
 
 
 @contextmanager
@@ -86,21 +86,26 @@ def pause(home: Home, name: str) -> None:
     processes.wait_until(lambda: name not in board.started() or not board.supervisor(), seconds=120)
 
 
-def wait_for(home: Home, name: str, answers: Callable[[], object]) -> None:
+def wait_for(home: Home, names: list[str], answer: Callable[[], object]) -> None:
+    """Returns when the services run and answer. Gives up early on one that keeps exiting."""
     board = Board(home)
 
     def ready() -> bool:
         if not board.supervisor():
-            raise StackError(f"The stack was stopped while {name} was starting.")
-        started = board.started().get(name)
-        if started and started.group.leader() and answers():
+            raise StackError("The stack was stopped while it was starting.")
+        started = [each for name, each in board.started().items() if name in names]
+        if len(started) == len(names) and all(each.group.leader() for each in started) and answer():
             return True
-        if started and started.failures >= _FAILURES_TO_GIVE_UP:
-            raise StackError(f"{name} does not start. {_last_words(home, name)}")
+        for each in started:
+            if each.failures >= _FAILURES_TO_GIVE_UP and not each.group.leader():
+                raise StackError(
+                    f"{each.service.name} does not start. {_last_words(home, each.service.name)}"
+                )
         return False
 
     if not processes.wait_until(ready, seconds=_START_SECONDS):
-        raise StackError(f"{name} did not answer within {_START_SECONDS} s. {_last_words(home, name)}")
+        waited = f"No answer from {', '.join(names)} within {_START_SECONDS} s."
+        raise StackError(f"{waited} {_last_words(home, names[0])}")
 
 
 def _last_words(home: Home, name: str) -> str:

@@ -46,10 +46,20 @@ class Home:
         shared = os.environ.get("HOLDBACK_PROGRAMS")
         return Path(shared).expanduser().resolve() if shared else self.path / "programs"
 
+    @property
+    def logs(self) -> Path:
+        return self.path / "logs"
+
     def log(self, service: str) -> Path:
-        return self.path / "logs" / f"{service}.log"
+        return self.logs / f"{service}.log"
+
+    def check_access(self) -> None:
+        """Even root is refused another user's instance: it would leave files that its owner cannot read."""
+        if self.run.exists() and self.run.stat().st_uid != os.geteuid():
+            raise StackError(f"The instance in {self.path} belongs to the user {self.run.owner()}.")
 
     def create(self) -> None:
+        self.check_access()
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             for name in ("files", "logs", "run", "secrets"):

@@ -63,7 +63,7 @@ def start(home: Home, address: str, *, durable: bool = True) -> None:
         )
         control.start(home, service)
     Board(home).resume("postgres")
-    control.wait_for(home, "postgres", lambda: _create_database(address))
+    control.wait_for(home, ["postgres"], lambda: _create_database(address))
 
 
 def _create_database(address: str) -> bool:

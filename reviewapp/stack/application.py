@@ -1,0 +1,87 @@
+"""Holdback's own processes. The supervisor and `holdback serve` both take their command lines from here."""
+
+import os
+import sys
+from enum import StrEnum
+
+import httpx
+from django.conf import settings
+
+from reviewapp.celery import app
+from reviewapp.stack.processes import Service
+
+# Work that can fill every core yields to the pages and the stores.
+BACKGROUND = 10
+
+_GUNICORN = [sys.executable, "-m", "gunicorn", "--no-control-socket", "--worker-class=gthread"]
+_CELERY = [sys.executable, "-m", "celery", "--app=reviewapp.celery"]
+# `up` and `setup` have run Django's checks already.
+_CELERY_ENVIRONMENT = {"CELERY_SKIP_CHECKS": "1"}
+
+
+class Queue(StrEnum):
+    """Each has a worker of its own, so none can starve another."""
+
+    CONTROL = "control"
+    FILES = "files"
+    ENCODING = "encoding"
+    MODELS = "models"
+
+
+def web(bind: str) -> Service:
+    workers = 1 if settings.DEBUG else min(os.cpu_count() or 1, 4)
+    options = [
+        f"--bind={bind}",
+        f"--workers={workers}",
+        "--threads=8",
+        "--timeout=120",
+        "--graceful-timeout=3",
+    ]
+    loading = "--reload" if settings.DEBUG else "--preload"
+    return Service("web", [*_GUNICORN, *options, loading, "reviewapp.wsgi:application"], stop_seconds=5)
+
+
+def encoder(bind: str) -> Service:
+    options = [f"--bind={bind}", "--workers=1", "--threads=4", "--timeout=300", "--graceful-timeout=1"]
+    return Service(
+        "encoder",
+        [*_GUNICORN, *options, "reviewapp.vocabularies.encoder_service:application"],
+        # A query is a few words. More threads would only wait for each other while a run holds the cores.
+        environment={"OMP_NUM_THREADS": "1"},
+        stop_seconds=2,
+    )
+
+
+def worker(queue: Queue) -> Service:
+    concurrency = {Queue.MODELS: settings.MODEL_CONCURRENCY, Queue.FILES: 2}.get(queue, 1)
+    options = [f"--queues={queue}", f"--concurrency={concurrency}", f"--hostname={queue}@%h"]
+    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    return Service(
+        f"worker-{queue}",
+        [*_CELERY, "worker", *options, *quiet],
+        environment=_CELERY_ENVIRONMENT,
+        niceness=0 if queue is Queue.CONTROL else BACKGROUND,
+        # Work that is cut short is done again once its lease has run out.
+        stop_seconds=2,
+    )
+
+
+def beat() -> Service:
+    # This scheduler keeps no file that a kill could corrupt.
+    command = [*_CELERY, "beat", "--scheduler=celery.beat:Scheduler"]
+    return Service("beat", command, environment=_CELERY_ENVIRONMENT, stop_seconds=2)
+
+
+def served_queues(seconds: float = 0.5) -> set[str]:
+    """The queues whose workers answer, on this machine or any other."""
+    workers = app.control.inspect(timeout=seconds).active_queues() or {}
+    return {queue["name"] for queues in workers.values() for queue in queues}
+
+
+def http_fault(url: str, *, any_status: bool = False) -> str:
+    """Why a server does not answer, or nothing if it does."""
+    try:
+        response = httpx.get(url, timeout=5, verify=url.startswith("https:"))
+    except httpx.HTTPError as error:
+        return str(error) or "no answer in time"
+    return f"HTTP status {response.status_code}" if response.is_error and not any_status else ""

@@ -1,0 +1,65 @@
+import json
+from argparse import ArgumentParser
+from dataclasses import asdict
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand
+
+from reviewapp.stack import health, provisioning
+from reviewapp.stack.board import Board
+from reviewapp.stack.errors import StackError
+from reviewapp.stack.health import Health, State
+from reviewapp.stack.home import Home
+from reviewapp.stack.plan import Plan
+
+
+class Command(BaseCommand):
+    help = "Show whether each service works. Exits non-zero unless all do."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--json", action="store_true", help="print a JSON list of the services")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        home = Home(settings.HOLDBACK_HOME)
+        home.check_access()
+        services = health.survey(home, _plan(home))
+        if options["json"]:
+            self.stdout.write(json.dumps([asdict(each) for each in services], indent=2))
+        else:
+            self.stdout.write("\n".join([*_table(services), "", *_models(services), f"Home    {home.path}"]))
+        if ailing := [each.service for each in services if each.state is not State.UP]:
+            raise StackError(f"Not working: {', '.join(ailing)}. `holdback logs {ailing[0]}` may say why.")
+
+
+def _plan(home: Home) -> Plan:
+    board, plan = Board(home), Plan.published(home)
+    if plan and board.supervisor():
+        return plan
+    if any(each.group.members() for each in board.started().values()):
+        raise StackError(
+            "The supervisor is gone and has left services behind. "
+            "`holdback up` starts afresh, and `holdback down` ends them."
+        )
+    if not plan and "DATABASE_URL" in home.environment():
+        return Plan(home.environment())
+    raise StackError(f"Nothing is running under {home.path}. Start it with `holdback up`.")
+
+
+def _table(services: list[Health]) -> list[str]:
+    rows = [("Service", "State", "Process", "Memory", "Address")]
+    for each in services:
+        memory = f"{each.memory_mb} MB" if each.memory_mb else ""
+        where = f"{each.address}  {each.fault}"
+        rows.append((each.service, each.state, str(each.pid or "-"), memory, where))
+    return ["{:<17}{:<15}{:>7}{:>10}   {}".format(*row).rstrip() for row in rows]
+
+
+def _models(services: list[Health]) -> list[str]:
+    answers = any(each.service == "ollama" and each.state is State.UP for each in services)
+    missing = provisioning.missing(provisioning.defaults()) if answers else []
+    return [
+        f"{role:<8}{name or 'none'}{'  (missing: `holdback models` gets it)' if name in missing else ''}"
+        for role, name in (("Reader", settings.DEFAULT_READER_MODEL), ("Judge", settings.DEFAULT_JUDGE_MODEL))
+    ]

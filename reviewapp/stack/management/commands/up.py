@@ -1,0 +1,111 @@
+import ipaddress
+import os
+import signal
+import time
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import connections
+
+from reviewapp.errors import UserError
+from reviewapp.stack import control, database, progress
+from reviewapp.stack.application import Queue
+from reviewapp.stack.board import Board
+from reviewapp.stack.errors import StackError
+from reviewapp.stack.home import Home
+from reviewapp.stack.launch import Launch
+from reviewapp.stack.plan import Plan
+
+
+class Command(BaseCommand):
+    help = "Start Holdback and the services that it needs, installing them the first time."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="add the demo project and start its run")
+        parser.add_argument("--port", type=_port, help="default: the first free port from 8000")
+        parser.add_argument("--host", type=_host, help="the IP address to serve on (default: 127.0.0.1)")
+        parser.add_argument("--detach", action="store_true", help="return, and leave Holdback running")
+        parser.add_argument("--no-model", action="store_true", help="get and propose no language model")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["no_model"]:
+            settings.DEFAULT_READER_MODEL = settings.DEFAULT_JUDGE_MODEL = ""
+            os.environ.update(HOLDBACK_READER_MODEL="", HOLDBACK_JUDGE_MODEL="")
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        home = Home(settings.HOLDBACK_HOME)
+        board = Board(home)
+        with control.supervised(home):
+            with control.exclusively(home, "launch"):
+                launch = Launch(home, Plan.settle(home).serving(options["host"], options["port"]))
+                login = _start(launch)
+            shortfall = _furnish(launch, demo=options["demo"])
+            connections.close_all()
+            if options["detach"]:
+                board.detached.touch()
+            detached = board.detached.exists()
+            self._greet(launch.plan.url, login, "`holdback down`" if detached else "Ctrl-C")
+            if shortfall and detached:
+                raise StackError(shortfall)
+            if shortfall:
+                progress.say(shortfall)
+            if not detached:
+                _wait(board)
+
+    def _greet(self, url: str, login: database.Login | None, stop: str) -> None:
+        self.stdout.write(f"\nHoldback is running. {stop} stops it.\n\n  Address   {url}\n{login or ''}")
+        self.stdout.flush()
+
+
+def _start(launch: Launch) -> database.Login | None:
+    launch.stores()
+    # The pages come first: on a small machine, everything else would slow their start.
+    launch.pages()
+    login = database.first_login(launch.home)
+    progress.say(f"Pages are served at {launch.plan.url}")
+    launch.workers(list(Queue))
+    launch.model_server()
+    launch.wait_for_workers(list(Queue))
+    launch.encoder()
+    return login
+
+
+def _furnish(launch: Launch, *, demo: bool) -> str:
+    """Adds the models and the demo. Holdback is of use without them, so a failure is told, not fatal."""
+    try:
+        launch.models()
+    except StackError as error:
+        without = "its default models and the demo" if demo else "its default models"
+        return f"Holdback runs without {without}. {error}"
+    if demo:
+        try:
+            call_command("demo")
+        except (CommandError, UserError) as error:
+            return f"Holdback runs without the demo. {error}"
+    return ""
+
+
+def _wait(board: Board) -> None:
+    try:
+        while board.supervisor() and not board.detached.exists():
+            time.sleep(0.5)
+    except KeyboardInterrupt:
+        progress.say("\nStopping...")
+        return
+    # `down` clears the board; a supervisor that was killed could not.
+    if not board.supervisor() and board.wanted():
+        raise StackError("The supervisor was killed, so the services were stopped. Run `holdback up` again.")
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 2**16:
+        raise ArgumentTypeError("a port is a number from 1 to 65535")
+    return int(text)
+
+
+def _host(text: str) -> str:
+    try:
+        return str(ipaddress.ip_address(text))
+    except ValueError:
+        raise ArgumentTypeError("give an IP address of this machine, or 0.0.0.0 for all") from None

@@ -1,0 +1,26 @@
+"""The embedded Ollama."""
+
+from django.conf import settings
+
+from reviewapp.stack import control, default_models, programs
+from reviewapp.stack.application import BACKGROUND
+from reviewapp.stack.home import Home
+from reviewapp.stack.processes import Service
+
+
+def start(home: Home, address: str) -> None:
+    build = "cuda" if default_models.nvidia_memory_mib() else "cpu"
+    binaries = programs.install(home, "ollama", [f"ollama >=0.24 {build}*"], instead="OLLAMA_HOST")
+    folder = home.path / "ollama"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    defaults = {
+        "OLLAMA_MODELS": str(folder / "models"),
+        "OLLAMA_KEEP_ALIVE": "15m",
+        "OLLAMA_NUM_PARALLEL": str(settings.MODEL_CONCURRENCY),
+    }
+    given = home.environment()
+    environment = {name: given.get(name, value) for name, value in defaults.items()}
+    # Ollama keeps its key under HOME.
+    environment |= {"HOME": str(folder), "OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}
+    command = [str(binaries / "ollama"), "serve"]
+    control.start(home, Service("ollama", command, environment, niceness=BACKGROUND, stop_seconds=3))

@@ -1,0 +1,36 @@
+"""allauth's forms, with labels that stand alone and no placeholders that repeat them."""
+
+from typing import Any
+
+from allauth.account import forms as allauth
+from django import forms
+
+_PASSWORD_HELP = "At least 8 characters, and not a common password."
+
+
+def _relabel(form: forms.BaseForm, **labels: str) -> None:
+    for name, label in labels.items():
+        form.fields[name].label = label
+        form.fields[name].help_text = _PASSWORD_HELP if name == "password1" else ""
+        form.fields[name].widget.attrs.pop("placeholder", None)
+
+
+class LoginForm(allauth.LoginForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _relabel(self, login="Username or email", password="Password", remember="Keep me signed in")
+        self.fields["login"].widget.attrs["autofocus"] = True
+
+
+class SignupForm(allauth.SignupForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _relabel(self, username="Username", email="Email", password1="Password", password2="Password, again")
+
+
+class ChangePasswordForm(allauth.ChangePasswordForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _relabel(
+            self, oldpassword="Current password", password1="New password", password2="New password, again"
+        )

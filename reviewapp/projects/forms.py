@@ -1,0 +1,122 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from pydantic import BaseModel, StrictBool, StrictInt, TypeAdapter, ValidationError
+
+from pipeline.documents import Annotation
+from pipeline.formats import limits
+from pipeline.llm.ollama import ModelInfo
+from reviewapp.projects import model_choices
+from reviewapp.projects.models import Project, Role
+
+
+class ProjectForm(forms.Form):
+    name = forms.CharField(max_length=100, widget=forms.TextInput({"placeholder": "Adverse reactions"}))
+    entity = forms.CharField(
+        label="What to look for",
+        max_length=300,
+        help_text="Finish the sentence “Find every mention of…”. The models and your annotators both read it.",
+        widget=forms.TextInput({"placeholder": "symptoms that the writer has or denies"}),
+    )
+
+
+class TaskForm(ProjectForm):
+    guidelines = forms.CharField(
+        required=False,
+        help_text="Your conventions: what counts, what does not, and where a mention starts and ends. "
+        "They go into every prompt, so keep them short. A worked example often teaches a model more than a rule.",
+        widget=forms.Textarea({"rows": 8}),
+    )
+
+
+class ModelsForm(forms.Form):
+    reader = forms.ChoiceField(
+        required=False,
+        help_text="Quotes mentions, picks from the menu and votes. With no reader, a run calls no model at all.",
+    )
+    second = forms.ChoiceField(
+        label="Second reader",
+        required=False,
+        help_text="Reads each passage again for what the others missed. Best from another family.",
+    )
+    judge = forms.ChoiceField(
+        required=False, help_text="Gives a verdict on each held answer. Best from another family."
+    )
+
+    def __init__(self, data: Any, project: Project, available: Sequence[ModelInfo] | None) -> None:
+        chosen = {
+            "reader": project.reader_model,
+            "second": project.second_model,
+            "judge": project.judge_model,
+        }
+        super().__init__(data, initial=chosen)
+        for name, field in self.fields.items():
+            assert isinstance(field, forms.ChoiceField)
+            field.choices = model_choices.options(chosen[name], available)
+            field.error_messages["invalid_choice"] = "The model server does not list %(value)s just now."
+
+
+class _Mention(BaseModel):
+    spans: tuple[tuple[StrictInt, StrictInt], ...]
+    denied: StrictBool = False
+
+
+_MENTIONS = TypeAdapter(list[_Mention])
+
+
+class ExampleForm(forms.Form):
+    # Offsets point into the text, so it is not stripped.
+    text = forms.CharField(strip=False)
+    mentions = forms.CharField(required=False)
+
+    def clean_text(self) -> str:
+        # A browser counts a line end as one character, then sends two.
+        return str(self.cleaned_data["text"]).replace("\r\n", "\n")
+
+    def clean_mentions(self) -> list[Annotation]:
+        try:
+            mentions = _MENTIONS.validate_json(self.cleaned_data["mentions"] or "[]")
+        except ValidationError:
+            raise forms.ValidationError("The mentions could not be read. Mark them again.") from None
+        return [Annotation(mention.spans, denied=mention.denied) for mention in mentions]
+
+
+class RoleForm(forms.Form):
+    role = forms.TypedChoiceField(choices=Role.choices, coerce=Role, initial=Role.ANNOTATOR)
+
+
+class InvitationForm(RoleForm):
+    note = forms.CharField(label="Who it is for", required=False, max_length=100)
+    field_order = ["note", "role"]
+
+
+class _FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class _FilesField(forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        clean_one = super().clean
+        return [clean_one(file) for file in data or [None]]
+
+
+class CorpusUploadForm(forms.Form):
+    # Empty files pass, so that one of many is reported and the others are read.
+    files = _FilesField(
+        allow_empty_file=True,
+        help_text="A CSV or TSV table with a text column, JSON Lines, PubTator, or text files with one document each.",
+        widget=_FilesInput({"data-most-bytes": limits.FILE_BYTES}),
+    )
+    name = forms.CharField(
+        label="Corpus name",
+        required=False,
+        max_length=200,
+        help_text="The file's name, if left empty. When a corpus already has this name, the documents join it.",
+    )
+    label = forms.CharField(
+        label="Entity type",
+        required=False,
+        max_length=limits.LABEL_CHARACTERS,
+        help_text="For a file whose gold mentions are of several types: keep only this one, such as Disease.",
+    )

@@ -1,0 +1,70 @@
+"""Creating a project and changing its settings. Runs that have started keep the settings they had."""
+
+from django.conf import settings
+from django.db import transaction
+
+from reviewapp.accounts.models import User
+from reviewapp.errors import UserError
+from reviewapp.projects.access import Can, log, require
+from reviewapp.projects.checks import check_fields
+from reviewapp.projects.models import Project, Role
+
+GUIDELINE_CHARACTERS = 4000
+
+
+@transaction.atomic
+def create_project(
+    *,
+    user: User,
+    name: str,
+    entity: str,
+    guidelines: str = "",
+    reader_model: str | None = None,
+    second_model: str | None = None,
+    judge_model: str | None = None,
+) -> Project:
+    """The user leads the new project. A model left as None is the instance's default; "" is no model."""
+    reader = settings.DEFAULT_READER_MODEL if reader_model is None else reader_model
+    other = settings.DEFAULT_JUDGE_MODEL if reader else ""
+    project = Project(
+        reader_model=reader,
+        second_model=other if second_model is None else second_model,
+        judge_model=other if judge_model is None else judge_model,
+    )
+    _describe(project, name, entity, guidelines)
+    check_fields(project, "reader_model", "second_model", "judge_model")
+    project.save()
+    project.memberships.create(user=user, role=Role.LEAD)
+    log(user, project, "created the project")
+    return project
+
+
+@transaction.atomic
+def describe_task(*, user: User, project: Project, name: str, entity: str, guidelines: str) -> None:
+    require(user, project, Can.MANAGE)
+    _describe(project, name, entity, guidelines)
+    project.save(update_fields=["name", "entity", "guidelines"])
+    log(user, project, "changed the task's description")
+
+
+@transaction.atomic
+def choose_models(*, user: User, project: Project, reader: str, second: str, judge: str) -> None:
+    require(user, project, Can.MANAGE)
+    project.reader_model, project.second_model, project.judge_model = reader, second, judge
+    fields = ["reader_model", "second_model", "judge_model"]
+    check_fields(project, *fields)
+    project.save(update_fields=fields)
+    chosen = f"reader {reader or 'none'}, second reader {second or 'none'}, judge {judge or 'none'}"
+    log(user, project, f"chose the models: {chosen}")
+
+
+def _describe(project: Project, name: str, entity: str, guidelines: str) -> None:
+    # Browsers send CRLF, which would go into every prompt.
+    guidelines = guidelines.replace("\r\n", "\n").strip()
+    if len(guidelines) > GUIDELINE_CHARACTERS:
+        raise UserError(
+            f"The guidelines have {len(guidelines):,} characters. They go into every prompt, "
+            f"so the limit is {GUIDELINE_CHARACTERS:,}."
+        )
+    project.name, project.entity, project.guidelines = name.strip(), entity.strip(), guidelines
+    check_fields(project, "name", "entity")

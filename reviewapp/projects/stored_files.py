@@ -1,0 +1,57 @@
+"""Carrying uploaded files from the web process to a worker, through Django's storage."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import PurePath
+from typing import Any, BinaryIO, TypedDict, cast
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from pipeline.formats import limits
+from pipeline.formats.source import storable
+from reviewapp.errors import UserError
+from reviewapp.projects.models import Upload
+
+
+class StoredFile(TypedDict):
+    name: str
+    size: int
+    stored_as: str
+
+
+def store(files: Sequence["File[Any]"]) -> list[StoredFile]:
+    if not files:
+        raise UserError("Choose a file to upload.")
+    if sum(file.size for file in files) > limits.FILE_BYTES:
+        raise UserError(f"An upload can hold up to {limits.FILE_BYTES // 1024**3} GiB. Split it into parts.")
+    return [
+        StoredFile(
+            name=storable(PurePath(file.name or "upload").name),
+            size=file.size,
+            stored_as=default_storage.save(f"uploads/{uuid.uuid4().hex}", file),
+        )
+        for file in files
+    ]
+
+
+def default_name(files: Sequence[StoredFile]) -> str:
+    return PurePath(files[0]["name"]).stem[:200] if len(files) == 1 else "Documents"
+
+
+@contextmanager
+def opened(file: StoredFile) -> Iterator[BinaryIO]:
+    if not default_storage.exists(file["stored_as"]):
+        raise UserError(f"{file['name']} is no longer in the server's file storage. Upload it again.")
+    with default_storage.open(file["stored_as"]) as stored:
+        yield cast(BinaryIO, stored.file)
+
+
+def discard(upload: Upload) -> None:
+    def delete() -> None:
+        for file in upload.files:
+            default_storage.delete(file["stored_as"])
+
+    transaction.on_commit(delete, robust=True)

@@ -1,0 +1,48 @@
+"""Handing a corpus's files to a worker."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.files import File
+from django.db import transaction
+
+from reviewapp.accounts.models import User
+from reviewapp.errors import UserError
+from reviewapp.jobs import dispatch
+from reviewapp.projects import stored_files
+from reviewapp.projects.access import Can, log, require
+from reviewapp.projects.checks import check_fields
+from reviewapp.projects.models import Corpus, CorpusUpload, Project
+
+
+def upload_corpus(
+    *,
+    user: User,
+    project: Project,
+    files: Sequence["File[Any]"],
+    name: str = "",
+    corpus: Corpus | None = None,
+    label: str = "",
+    limit: int | None = None,
+) -> CorpusUpload:
+    """Queue an import into `corpus`, or else into the corpus called `name`, which is made if need be.
+
+    `label` keeps the gold of one entity type, and `limit` the first documents only.
+    """
+    require(user, project, Can.MANAGE)
+    if corpus and corpus.project_id != project.pk:
+        raise UserError("That corpus belongs to another project.")
+    if limit is not None and limit < 1:
+        raise UserError("The limit must be at least one document.")
+    name = corpus.name if corpus else name.strip()
+    upload = CorpusUpload(
+        project=project, uploaded_by=user, corpus=corpus, name=name, label=label, limit=limit
+    )
+    check_fields(upload, "label", "limit", *(["name"] if name else []))
+    upload.files = stored_files.store(files)
+    upload.name = name or stored_files.default_name(upload.files)
+    with transaction.atomic():
+        upload.save()
+        log(user, project, f"uploaded {upload} to the corpus {upload.name}")
+        dispatch.enqueue(upload)
+    return upload

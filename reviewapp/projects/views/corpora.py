@@ -1,0 +1,99 @@
+from django.conf import settings
+from django.core.paginator import Paginator
+from django.db.models import Count, Func, IntegerField, Q
+from django.db.models.functions import Left
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from reviewapp.projects import refusals, uploads
+from reviewapp.projects.access import Can, member
+from reviewapp.projects.forms import CorpusUploadForm
+from reviewapp.projects.marking import marked_text
+from reviewapp.projects.models import Document
+from reviewapp.projects.standing import counted_corpora
+from reviewapp.vocabularies.forms import query_of
+from reviewapp.vocabularies.models import Concept
+
+_SHOWN_CHARACTERS = 20_000
+
+# These pages show gold, so they are closed to annotators, whose decisions are measured against it.
+
+
+def corpus_list(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = member(request, project_id, Can.EXPORT).project
+    context = {
+        "project": project,
+        "corpora": counted_corpora(project),
+        "uploads": project.corpus_uploads.order_by("-pk")[:5],
+    }
+    return render(request, "projects/corpora/list.html", context)
+
+
+def corpus_page(request: HttpRequest, project_id: int, corpus_id: int) -> HttpResponse:
+    project = member(request, project_id, Can.EXPORT).project
+    corpus = get_object_or_404(project.corpora, pk=corpus_id)
+    query = query_of(request)
+    documents = corpus.documents.filter(Q(key__icontains=query) | Q(text__icontains=query) if query else Q())
+    ids = documents.order_by("pk").values_list("pk", flat=True)
+    page = Paginator(ids, 25).get_page(request.GET.get("page"))
+    rows = corpus.documents.filter(pk__in=list(page)).order_by("pk")
+    gold_count = Func("gold", function="jsonb_array_length", output_field=IntegerField())
+    context = {
+        "project": project,
+        "corpus": corpus,
+        "query": query,
+        "page": page,
+        "documents": rows.values("pk", "key", opening=Left("text", 200), gold_count=gold_count),
+        "counts": corpus.documents.aggregate(documents=Count("pk"), with_gold=Count("gold")),
+        "run": corpus.runs.filter(active=True).first(),
+    }
+    return render(request, "projects/corpora/corpus.html", context)
+
+
+def document_page(request: HttpRequest, project_id: int, document_id: int) -> HttpResponse:
+    project = member(request, project_id, Can.EXPORT).project
+    document = get_object_or_404(
+        Document.objects.select_related("corpus"), corpus__project=project, pk=document_id
+    )
+    marked = marked_text(document.text[:_SHOWN_CHARACTERS], document.gold or ())
+    concepts = Concept.objects.filter(
+        vocabulary__project=project,
+        vocabulary__current=True,
+        code__in={code for mention in marked.mentions for code in mention.codes},
+    )
+    names = dict(concepts.values_list("code", "name"))
+    context = {
+        "project": project,
+        "document": document,
+        "metadata": list(document.metadata.items()),
+        "marked": marked,
+        "gold": [
+            (mention, [(code, names.get(code)) for code in mention.codes]) for mention in marked.mentions
+        ],
+        "unshown": max(0, len(document.text) - _SHOWN_CHARACTERS),
+    }
+    return render(request, "projects/corpora/document.html", context)
+
+
+def upload(request: HttpRequest, project_id: int, corpus_id: int | None = None) -> HttpResponse:
+    lead = member(request, project_id, Can.MANAGE)
+    project = lead.project
+    corpus = None if corpus_id is None else get_object_or_404(project.corpora, pk=corpus_id)
+    form = CorpusUploadForm(request.POST, request.FILES) if request.method == "POST" else CorpusUploadForm()
+    form.fields["files"].widget.attrs["data-most-files"] = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+    if corpus:
+        del form.fields["name"]
+    if form.is_valid():
+        with refusals.on_form(form):
+            return redirect(
+                uploads.upload_corpus(user=lead.user, project=project, corpus=corpus, **form.cleaned_data)
+            )
+    return render(
+        request, "projects/corpora/upload.html", {"project": project, "corpus": corpus, "form": form}
+    )
+
+
+def upload_report(request: HttpRequest, project_id: int, upload_id: int) -> HttpResponse:
+    project = member(request, project_id, Can.EXPORT).project
+    found = get_object_or_404(project.corpus_uploads, pk=upload_id)
+    return render(request, "projects/corpora/report.html", {"project": project, "upload": found})

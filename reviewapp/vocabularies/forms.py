@@ -1,0 +1,47 @@
+from collections.abc import Sequence
+
+from django import forms
+from django.http import HttpRequest
+
+from pipeline.formats import limits
+
+
+def query_of(request: HttpRequest) -> str:
+    """What was typed into a page's search box."""
+    return request.GET.get("q", "").replace("\0", " ").strip()[:200]
+
+
+class VocabularyUploadForm(forms.Form):
+    file = forms.FileField(
+        help_text="An OBO ontology, JSON Lines, or a CSV or TSV table with a code column and a name column.",
+        widget=forms.FileInput({"data-most-bytes": limits.FILE_BYTES}),
+    )
+    name = forms.CharField(required=False, max_length=200, help_text="The file's name, if left empty.")
+    version = forms.CharField(
+        required=False, max_length=200, help_text="The version that the file states, if left empty."
+    )
+    credit = forms.CharField(
+        required=False,
+        max_length=2000,
+        help_text="Who made it, and any notice that its licence asks for.",
+        widget=forms.Textarea({"rows": 2}),
+    )
+
+
+class EncoderForm(forms.Form):
+    encoder = forms.CharField(
+        max_length=200,
+        help_text="A sentence-transformers model, by its Hugging Face name. Runs wait until it has embedded the names.",
+    )
+
+
+class BranchForm(forms.Form):
+    allow = forms.CharField(required=False)
+    remove = forms.CharField(required=False)
+
+    def applied_to(self, codes: Sequence[str]) -> list[str]:
+        return [
+            code
+            for code in (*codes, self.cleaned_data["allow"])
+            if code and code != self.cleaned_data["remove"]
+        ]

@@ -1,0 +1,74 @@
+"""A worker's import of a vocabulary, in one transaction."""
+
+import hashlib
+import io
+from typing import BinaryIO, cast
+
+from django.conf import settings
+from django.db import connection, transaction
+
+from pipeline.formats import FormatError, Report, read_vocabulary
+from reviewapp.projects import stored_files
+from reviewapp.vocabularies import releases, search_terms
+from reviewapp.vocabularies.models import Concept, Vocabulary, VocabularyUpload
+
+_COLUMNS = ("code", "name", "synonyms", "alt_codes", "parents", "definition", "active", "successors")
+
+
+def import_vocabulary(upload: VocabularyUpload) -> None:
+    report = Report()
+    try:
+        with stored_files.opened(upload.files[0]) as stream, transaction.atomic():
+            vocabulary = _release(upload, stream, report)
+            releases.install(vocabulary)
+            upload.finish_with(report, vocabulary=vocabulary)
+    except FormatError as error:
+        with transaction.atomic():
+            upload.finish_with(report, str(error))
+
+
+def _release(upload: VocabularyUpload, stream: BinaryIO, report: Report) -> Vocabulary:
+    checksum = hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()
+    # A project's imports take turns, so that a file sent twice at once makes one release.
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT pg_advisory_xact_lock(hashtextextended('release import', %s))", [upload.project_id]
+        )
+    if same := upload.project.vocabularies.filter(checksum=checksum).first():
+        report.notes.append(f"This very file was imported before, as {same}. That release is used again.")
+        same.version, same.credit = upload.version or same.version, upload.credit or same.credit
+        same.save(update_fields=["version", "credit"])
+        return same
+    previous = Vocabulary.current_in(upload.project)
+    vocabulary = upload.project.vocabularies.create(
+        name=upload.name,
+        credit=upload.credit,
+        checksum=checksum,
+        encoder=previous.encoder if previous else settings.DEFAULT_ENCODER,
+    )
+    _copy_concepts(upload, stream, vocabulary, report)
+    search_terms.index_terms(vocabulary)
+    vocabulary.version = upload.version or report.version
+    vocabulary.save()
+    return vocabulary
+
+
+def _copy_concepts(
+    upload: VocabularyUpload, stream: BinaryIO, vocabulary: Vocabulary, report: Report
+) -> None:
+    # The reader holds the whole file before it gives the first concept, so this list costs little more.
+    concepts = list(read_vocabulary(stream, upload.files[0]["name"], report))
+    if not any(concept.active for concept in concepts):
+        raise FormatError(f"Every concept in {upload} is marked as retired, so none could be proposed.")
+    vocabulary.concept_count = upload.total = len(concepts)
+    vocabulary.name_count = sum(len(concept.names) for concept in concepts)
+    table = Concept._meta.db_table
+    statement = f"COPY {table} (vocabulary_id, {', '.join(_COLUMNS)}) FROM STDIN"
+    with connection.cursor() as cursor:
+        with connection.wrap_database_errors, cursor.copy(statement) as copy:
+            for done, concept in enumerate(concepts, 1):
+                cells = (getattr(concept, column) for column in _COLUMNS)
+                copy.write_row([vocabulary.pk, *(list(c) if isinstance(c, tuple) else c for c in cells)])
+                upload.progress = done
+        # Until autovacuum comes by, the planner would take the new release for empty.
+        cursor.execute(f"ANALYZE (SKIP_LOCKED) {table}")

@@ -10,6 +10,7 @@ from django.core.management import execute_from_command_line, get_commands, load
 from django.db import OperationalError
 
 from reviewapp.errors import UserError
+from reviewapp.stack.environment import Environment
 from reviewapp.stack.home import Home
 
 # The commands of a first session come first in the overview.
@@ -65,6 +66,6 @@ def _explain(error: Exception) -> str:
     if not isinstance(error, OperationalError):
         return str(error)
     home = Home.locate()
-    if "DATABASE_URL" not in home.environment():
+    if not Environment.of(home).text("DATABASE_URL"):
         return f"Nothing is running under {home.path}. Start it with `holdback up`, or set DATABASE_URL."
     return f"The database does not answer: {str(error).splitlines()[0]}. See `holdback status`."

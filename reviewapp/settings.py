@@ -15,7 +15,7 @@ from reviewapp.stack.home import Home
 django_stubs_ext.monkeypatch()
 
 _home = Home.locate()
-_env = Environment(_home.environment())
+_env = Environment.of(_home)
 
 HOLDBACK_HOME = _home.path
 DEBUG = _env.flag("HOLDBACK_DEBUG", default=False)
@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "reviewapp.learning",
     "reviewapp.reports",
     "reviewapp.exports",
+    "reviewapp.demo",
     "reviewapp.stack",
     "allauth",
     "allauth.account",
@@ -114,6 +115,8 @@ STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True
 
 MEDIA_ROOT = _home.files
+# Each file of an upload is open at once, and a process may often hold only 1,024.
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 

@@ -1,6 +1,10 @@
 """A private Postgres and Redis, started when the first test needs the database."""
 
+import tempfile
+from pathlib import Path
+
 import pytest
+from django.conf import settings
 from django.core.cache import cache
 
 from reviewapp.stack import addresses, broker, control, postgres
@@ -11,8 +15,11 @@ from reviewapp.stack.home import Home
 @pytest.fixture(scope="session")
 def stores():
     """The environment variables that name the test session's Postgres and Redis."""
-    home = Home.locate()
-    with control.supervised(home):
+    # A home of their own, so that a `holdback` command run by a test does not take them for its stack.
+    with (
+        tempfile.TemporaryDirectory(prefix="holdback-stores-") as folder,
+        control.supervised(home := Home(Path(folder))),
+    ):
         database_port, redis_port = addresses.free_ports(2)
         urls = {"DATABASE_URL": postgres.url(home, database_port), "REDIS_URL": broker.url(home, redis_port)}
         broker.start(home, urls["REDIS_URL"])
@@ -22,8 +29,6 @@ def stores():
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(stores):
-    from django.conf import settings
-
     connect(Home.locate(), stores | {"OLLAMA_HOST": settings.OLLAMA_HOST})
 
 

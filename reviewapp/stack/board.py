@@ -76,7 +76,9 @@ class Board:
         if self.detached.exists():
             return True
         try:
-            with self.users_lock.open("a") as lock:
+            with (self.home.run / "asking.lock").open("a") as turn, self.users_lock.open("a") as lock:
+                # In turns, or one asker would take another for a user.
+                fcntl.flock(turn, fcntl.LOCK_EX)
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return True

@@ -11,6 +11,8 @@ from reviewapp.stack.addresses import LOOPBACK
 from reviewapp.stack.home import Home, write_private
 from reviewapp.stack.processes import Service
 
+PACKAGES = ["redis-server >=7"]
+
 
 def url(home: Home, port: int) -> str:
     return f"redis://:{home.secret('redis-password')}@{LOOPBACK}:{port}/0"
@@ -18,7 +20,7 @@ def url(home: Home, port: int) -> str:
 
 def start(home: Home, address: str) -> None:
     """Returns when the Redis at `address`, which came from `url`, answers."""
-    binaries = programs.install(home, "redis", ["redis-server >=7"], instead="REDIS_URL")
+    binaries = programs.install(home, "redis", PACKAGES, instead="REDIS_URL")
     parts = urlsplit(address)
     # In a file, because every user of the machine can read a command line.
     config = home.run / "redis.conf"

@@ -1,15 +1,31 @@
 """Typed values from environment variables. A bad value is refused by name."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 from django.core.exceptions import ImproperlyConfigured
 from pydantic import PositiveInt, TypeAdapter, ValidationError
+
+from reviewapp.stack.board import Board
+from reviewapp.stack.home import Home, read_json
+
+
+def given() -> dict[str, str]:
+    """This process's variables. An empty one counts as unset, but an empty model name means no model."""
+    return {name: value for name, value in os.environ.items() if value or name.endswith("_MODEL")}
 
 
 @dataclass(frozen=True)
 class Environment:
     values: Mapping[str, str]
+
+    @classmethod
+    def of(cls, home: Home) -> Self:
+        """This process's variables, over those that the running stack has published."""
+        published = read_json(home.published) if Board(home).supervisor() else None
+        return cls((published or {}) | given())
 
     def text(self, name: str) -> str:
         return self.values.get(name, "").strip()

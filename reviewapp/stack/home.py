@@ -69,13 +69,6 @@ class Home:
                 f"Cannot keep state in {self.path}: {error.strerror}. Set HOLDBACK_HOME to another folder."
             ) from error
 
-    def environment(self) -> dict[str, str]:
-        """This process's variables, over those of the running stack."""
-        published = read_json(self.published) or {}
-        # An empty address is no address, but an empty model name means no model.
-        own = {name: value for name, value in os.environ.items() if value or name.endswith("_MODEL")}
-        return {**published, **own}
-
     def known_secret(self, name: str) -> str:
         return str(read_json(self.path / "secrets" / name) or "")
 

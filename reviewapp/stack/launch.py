@@ -69,7 +69,7 @@ class Launch:
             control.wait_for(self.home, names, lambda: application.served_queues() >= set(queues))
 
     def _start(self, *services: Service) -> None:
-        shared = self.plan.environment
+        shared = self.plan.environment | {"DJANGO_SETTINGS_MODULE": "reviewapp.settings"}
         control.start(self.home, *(replace(each, environment=shared | each.environment) for each in services))
 
     def _wait_for(self, name: str) -> None:

@@ -1,5 +1,7 @@
 """The embedded Ollama."""
 
+import os
+
 from django.conf import settings
 
 from reviewapp.stack import control, default_models, programs
@@ -18,8 +20,7 @@ def start(home: Home, address: str) -> None:
         "OLLAMA_KEEP_ALIVE": "15m",
         "OLLAMA_NUM_PARALLEL": str(settings.MODEL_CONCURRENCY),
     }
-    given = home.environment()
-    environment = {name: given.get(name, value) for name, value in defaults.items()}
+    environment = {name: os.environ.get(name) or value for name, value in defaults.items()}
     # Ollama keeps its key under HOME.
     environment |= {"HOME": str(folder), "OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}
     command = [str(binaries / "ollama"), "serve"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 from urllib.parse import urlsplit
 
-from reviewapp.stack import addresses, broker, postgres
+from reviewapp.stack import addresses, broker, environment, postgres
 from reviewapp.stack.addresses import LOOPBACK
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home, read_json, write_json
@@ -31,8 +31,8 @@ class Plan:
 
     @classmethod
     def published(cls, home: Home) -> Self | None:
-        environment = read_json(home.published)
-        return cls(environment) if environment else None
+        variables = read_json(home.published)
+        return cls(variables) if variables else None
 
     @classmethod
     def settle(cls, home: Home) -> Self:
@@ -96,10 +96,8 @@ class Plan:
 def _given() -> dict[str, str]:
     return {
         name: value
-        for name, value in os.environ.items()
-        if (name in VARIABLES.values() or name.startswith("HOLDBACK_"))
-        and name not in (_EMBEDDED, _BIND)
-        and (value or name.endswith("_MODEL"))
+        for name, value in environment.given().items()
+        if (name in VARIABLES.values() or name.startswith("HOLDBACK_")) and name not in (_EMBEDDED, _BIND)
     }
 
 

@@ -42,7 +42,8 @@ _NOT_DURABLE = {"fsync": "off", "synchronous_commit": "off", "full_page_writes":
 
 
 def url(home: Home, port: int) -> str:
-    return f"postgresql://holdback:{home.secret('postgres-password')}@{LOOPBACK}:{port}/holdback"
+    password = home.secret("postgres-password")
+    return f"postgresql://holdback:{password}@{LOOPBACK}:{port}/holdback?sslmode=disable"
 
 
 def start(home: Home, address: str, *, durable: bool = True) -> None:

@@ -7,6 +7,7 @@ from django.core.management import BaseCommand
 
 from reviewapp.stack import application
 from reviewapp.stack.application import Queue
+from reviewapp.stack.environment import Environment
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
 
@@ -20,8 +21,8 @@ class Command(BaseCommand):
         parser.add_argument("--bind", default="127.0.0.1:8000", help="HOST:PORT, for web and encoder")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        given = Home(settings.HOLDBACK_HOME).environment()
-        absent = [name for name in ("DATABASE_URL", "REDIS_URL") if name not in given]
+        given = Environment.of(Home(settings.HOLDBACK_HOME))
+        absent = [name for name in ("DATABASE_URL", "REDIS_URL") if not given.text(name)]
         if absent := absent + ([] if settings.SECRET_KEY_IS_KEPT else ["HOLDBACK_SECRET_KEY"]):
             raise StackError(f"Set {' and '.join(absent)}, or let `holdback up` run everything.")
         services = [

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from reviewapp.stack import health, provisioning
+from reviewapp.stack import environment, health, provisioning
 from reviewapp.stack.board import Board
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.health import Health, State
@@ -42,8 +42,8 @@ def _plan(home: Home) -> Plan:
             "The supervisor is gone and has left services behind. "
             "`holdback up` starts afresh, and `holdback down` ends them."
         )
-    if not plan and "DATABASE_URL" in home.environment():
-        return Plan(home.environment())
+    if "DATABASE_URL" in environment.given():
+        return Plan(environment.given())
     raise StackError(f"Nothing is running under {home.path}. Start it with `holdback up`.")
 
 

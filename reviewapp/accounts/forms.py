@@ -15,20 +15,20 @@ def _relabel(form: forms.BaseForm, **labels: str) -> None:
         form.fields[name].widget.attrs.pop("placeholder", None)
 
 
-class LoginForm(allauth.LoginForm):
+class LoginForm(allauth.LoginForm):  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         _relabel(self, login="Username or email", password="Password", remember="Keep me signed in")
         self.fields["login"].widget.attrs["autofocus"] = True
 
 
-class SignupForm(allauth.SignupForm):
+class SignupForm(allauth.SignupForm):  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         _relabel(self, username="Username", email="Email", password1="Password", password2="Password, again")
 
 
-class ChangePasswordForm(allauth.ChangePasswordForm):
+class ChangePasswordForm(allauth.ChangePasswordForm):  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         _relabel(

@@ -29,14 +29,16 @@ def save_example(
     """Add an example, or rewrite `example`. One with no mentions shows the model what to pass over."""
     require(user, project, Can.MANAGE)
     _check(text, mentions)
+    if example and example.project_id != project.pk:
+        raise UserError("That example belongs to another project.")
     if example is None and project.examples.count() >= MOST_EXAMPLES:
         raise UserError(f"A project can have {MOST_EXAMPLES} worked examples. Remove one first.")
     denials = {mention.segments: mention.denied for mention in mentions}
     stored = [{"spans": list(map(list, spans)), "denied": denials[spans]} for spans in sorted(denials)]
-    saved, added = project.examples.update_or_create(
-        pk=example.pk if example else None, defaults={"text": text, "mentions": stored}
-    )
-    log(user, project, "added a worked example" if added else "changed a worked example")
+    saved = example or WorkedExample(project=project)
+    saved.text, saved.mentions = text, stored
+    saved.save()
+    log(user, project, "changed a worked example" if example else "added a worked example")
     return saved
 
 

@@ -16,7 +16,7 @@ class ProjectForm(forms.Form):
     entity = forms.CharField(
         label="What to look for",
         max_length=300,
-        help_text="Finish the sentence “Find every mention of…”. The models and your annotators both read it.",
+        help_text="Finish the sentence “Find every mention of…”. Models and annotators both read it.",
         widget=forms.TextInput({"placeholder": "symptoms that the writer has or denies"}),
     )
 
@@ -25,7 +25,7 @@ class TaskForm(ProjectForm):
     guidelines = forms.CharField(
         required=False,
         help_text="Your conventions: what counts, what does not, and where a mention starts and ends. "
-        "They go into every prompt, so keep them short. A worked example often teaches a model more than a rule.",
+        "They go into every prompt, so keep them short. A worked example often teaches more.",
         widget=forms.Textarea({"rows": 8}),
     )
 
@@ -33,7 +33,7 @@ class TaskForm(ProjectForm):
 class ModelsForm(forms.Form):
     reader = forms.ChoiceField(
         required=False,
-        help_text="Quotes mentions, picks from the menu and votes. With no reader, a run calls no model at all.",
+        help_text="Quotes mentions, picks from the menu and votes. With no reader, runs call no model.",
     )
     second = forms.ChoiceField(
         label="Second reader",
@@ -103,16 +103,16 @@ class _FilesField(forms.FileField):
 
 class CorpusUploadForm(forms.Form):
     # Empty files pass, so that one of many is reported and the others are read.
-    files = _FilesField(
+    files = _FilesField(  # type: ignore[assignment]
         allow_empty_file=True,
-        help_text="A CSV or TSV table with a text column, JSON Lines, PubTator, or text files with one document each.",
+        help_text="CSV or TSV with a text column, JSON Lines, PubTator, or text files of one document each.",
         widget=_FilesInput({"data-most-bytes": limits.FILE_BYTES}),
     )
     name = forms.CharField(
         label="Corpus name",
         required=False,
         max_length=200,
-        help_text="The file's name, if left empty. When a corpus already has this name, the documents join it.",
+        help_text="The file's name, if left empty. If a corpus has this name already, the documents join it.",
     )
     label = forms.CharField(
         label="Entity type",

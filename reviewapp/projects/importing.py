@@ -30,8 +30,13 @@ def import_corpus(upload: CorpusUpload) -> None:
                 tally = _import_file(upload, upload.files[0], corpus, report, upload.limit)
             else:
                 tally = _import_files(upload, corpus, report)
-            counts = {name: tally[name] for name in ("added", "known", "gold_mentions")}
-            upload.finish_with(report, corpus=corpus, **counts)
+            upload.finish_with(
+                report,
+                corpus=corpus,
+                added=tally["added"],
+                known=tally["known"],
+                gold_mentions=tally["gold_mentions"],
+            )
     except FormatError as error:
         with transaction.atomic():
             upload.finish_with(report, str(error))

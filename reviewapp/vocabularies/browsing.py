@@ -1,9 +1,14 @@
 """Walking a release's hierarchy."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
 from django.db.models import QuerySet
 
+from pipeline.vocabulary import code_spellings
 from reviewapp.vocabularies import search
-from reviewapp.vocabularies.models import Concept, Vocabulary
+from reviewapp.vocabularies.models import Concept, Term, Vocabulary
+from reviewapp.vocabularies.search_terms import key_of
 
 _OFFERED = 12
 
@@ -21,7 +26,9 @@ def children(concept: Concept) -> QuerySet[Concept]:
 def broadest(vocabulary: Vocabulary) -> list[Concept]:
     """Likely branches. A single root stands for the whole vocabulary, so its children are given."""
     roots = list(top_level(vocabulary)[:_OFFERED])
-    return list(children(roots[0])[:_OFFERED]) if len(roots) == 1 else roots
+    if len(roots) == 1:
+        return list(children(roots[0])[:_OFFERED])
+    return [root for root in roots if children(root).exists()]
 
 
 def matching(vocabulary: Vocabulary, query: str) -> list[Concept]:
@@ -32,6 +39,18 @@ def matching(vocabulary: Vocabulary, query: str) -> list[Concept]:
 def by_code(vocabulary: Vocabulary, codes: list[str]) -> dict[str, Concept | None]:
     found = {concept.code: concept for concept in vocabulary.concepts.filter(code__in=codes)}
     return {code: found.get(code) for code in codes}
+
+
+def names_of(vocabulary: Vocabulary, written: Iterable[str]) -> dict[str, str]:
+    """The names for codes as a file spelt them, where only one concept fits."""
+    keys = {code: key_of(code_spellings(code)[0]) for code in written}
+    terms = Term.objects.filter(vocabulary=vocabulary, key__in=keys.values())
+    fitting = defaultdict(set)
+    for key, code in terms.filter(kind__in=[Term.Kind.CODE, Term.Kind.OTHER_CODE]).values_list("key", "code"):
+        fitting[key].add(code)
+    sure = {code: min(fitting[key]) for code, key in keys.items() if len(fitting[key]) == 1}
+    names = dict(vocabulary.concepts.filter(code__in=sure.values()).values_list("code", "name"))
+    return {code: names[own] for code, own in sure.items()}
 
 
 def _current(vocabulary: Vocabulary) -> QuerySet[Concept]:

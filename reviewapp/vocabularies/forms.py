@@ -31,7 +31,8 @@ class VocabularyUploadForm(forms.Form):
 class EncoderForm(forms.Form):
     encoder = forms.CharField(
         max_length=200,
-        help_text="A sentence-transformers model, by its Hugging Face name. Runs wait until it has embedded the names.",
+        help_text="A sentence-transformers model, by its Hugging Face name. "
+        "No run can start until it has embedded the names.",
     )
 
 

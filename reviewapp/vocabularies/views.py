@@ -16,7 +16,7 @@ _PAGE = 25
 def current(request: HttpRequest, project_id: int) -> HttpResponse:
     project = member(request, project_id).project
     vocabulary, query = Vocabulary.current_in(project), query_of(request)
-    context = {
+    context: dict[str, object] = {
         "project": project,
         "vocabulary": vocabulary,
         "query": query,

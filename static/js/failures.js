@@ -21,4 +21,11 @@ for (const name of ["htmx:responseError", "htmx:sendError", "htmx:timeout"]) {
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.successful) notice.hidden = true;
 });
+// Once a session has ended, a request is redirected to the sign-in page, which is no fragment to swap in.
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  const { signIn } = notice.dataset;
+  if (new URL(event.detail.xhr.responseURL).pathname !== signIn) return;
+  event.preventDefault();
+  location.assign(`${signIn}?next=${encodeURIComponent(location.pathname + location.search)}`);
+});
 notice.addEventListener("click", () => (notice.hidden = true));

@@ -11,8 +11,9 @@ from reviewapp.projects.forms import CorpusUploadForm
 from reviewapp.projects.marking import marked_text
 from reviewapp.projects.models import Document
 from reviewapp.projects.standing import counted_corpora
+from reviewapp.vocabularies import browsing
 from reviewapp.vocabularies.forms import query_of
-from reviewapp.vocabularies.models import Concept
+from reviewapp.vocabularies.models import Vocabulary
 
 _SHOWN_CHARACTERS = 20_000
 
@@ -56,12 +57,9 @@ def document_page(request: HttpRequest, project_id: int, document_id: int) -> Ht
         Document.objects.select_related("corpus"), corpus__project=project, pk=document_id
     )
     marked = marked_text(document.text[:_SHOWN_CHARACTERS], document.gold or ())
-    concepts = Concept.objects.filter(
-        vocabulary__project=project,
-        vocabulary__current=True,
-        code__in={code for mention in marked.mentions for code in mention.codes},
-    )
-    names = dict(concepts.values_list("code", "name"))
+    vocabulary = Vocabulary.current_in(project)
+    codes = {code for mention in marked.mentions for code in mention.codes}
+    names = browsing.names_of(vocabulary, codes) if vocabulary else {}
     context = {
         "project": project,
         "document": document,

@@ -60,7 +60,12 @@ def branches(request: HttpRequest, project_id: int) -> HttpResponse:
         return redirect("projects:branches", project_id)
     vocabulary, query = Vocabulary.current_in(project), query_of(request)
     allowed = list(named_branches(project).items())
-    context = {"project": project, "vocabulary": vocabulary, "query": query, "allowed": allowed}
+    context: dict[str, object] = {
+        "project": project,
+        "vocabulary": vocabulary,
+        "query": query,
+        "allowed": allowed,
+    }
     if vocabulary:
         context["offered"] = browsing.matching(vocabulary, query) if query else browsing.broadest(vocabulary)
     return render(request, "projects/settings/branches.html", context)

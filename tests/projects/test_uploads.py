@@ -1,0 +1,156 @@
+import json
+
+import pytest
+from django.core.exceptions import PermissionDenied
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.urls import reverse
+
+from pipeline.formats import limits
+from reviewapp.errors import UserError
+from reviewapp.projects import importing
+from reviewapp.projects.models import CorpusUpload, Document
+from reviewapp.projects.uploads import upload_corpus
+
+TABLE = '\ufeffid,text,site\r\n007,"a,\r\nb",north\r\n008,NA,south\r\n'
+PUBTATOR = (
+    "1|t|Rash on aspirin\n1|a|It faded.\n1\t0\t4\tRash\tDisease\tS:6\n1\t8\t15\taspirin\tChemical\tC:1\n\n"
+)
+
+
+def file(name, content):
+    return ContentFile(content if isinstance(content, bytes) else content.encode(), name)
+
+
+@pytest.fixture
+def upload(client, project, lead, work):
+    """Sends files through the form, lets the worker finish, and gives the job."""
+    client.force_login(lead)
+
+    def send(*files, **fields):
+        client.post(reverse("projects:upload", args=[project.pk]), {"files": list(files), **fields})
+        work()
+        return CorpusUpload.objects.latest("pk")
+
+    return send
+
+
+def texts():
+    return dict(Document.objects.values_list("key", "text"))
+
+
+def test_the_page_polls_until_the_import_ends(client, project, lead, work):
+    client.force_login(lead)
+    address = client.post(
+        reverse("projects:upload", args=[project.pk]), {"files": file("posts.csv", TABLE)}
+    ).url
+    assert "every 1s" in client.get(address).text
+    assert not project.corpora.exists()
+    work()
+    assert "every 1s" not in client.get(address).text
+    assert project.corpora.get().name == "posts"
+    assert texts() == {"007": "a,\r\nb", "008": "NA"}
+    assert Document.objects.get(key="007").metadata == {"site": "north"}
+
+
+def test_importing_again_duplicates_nothing(upload, project):
+    upload(file("posts.csv", TABLE))
+    again = upload(file("posts.csv", TABLE + "009,New,east\r\n"))
+    assert (again.added, again.known, project.corpora.count(), len(texts())) == (1, 2, 1, 3)
+
+
+def test_the_same_id_with_other_text_is_reported_and_not_overwritten(client, upload):
+    upload(file("posts.csv", TABLE))
+    again = upload(file("more.csv", "id,text\n008,Changed\n"), name="posts")
+    assert texts()["008"] == "NA"
+    assert "already has this id with another text" in client.get(again.get_absolute_url()).text
+
+
+def test_gold_is_kept_for_the_chosen_type(client, upload, project):
+    upload(file("gold.txt", PUBTATOR), label="Disease")
+    document = Document.objects.get()
+    assert document.gold == [{"spans": [[0, 4]], "codes": ["S:6"], "denied": False, "label": "Disease"}]
+    assert (
+        "<mark>Rash</mark>" in client.get(reverse("projects:document", args=[project.pk, document.pk])).text
+    )
+
+
+def test_gold_codes_are_named_however_the_file_spells_them(client, upload, project, vocabulary):
+    mentions = [{"spans": [[2, 6]], "codes": ["s_6", "OLD:4", "S:404"]}]
+    upload(file("posts.jsonl", json.dumps({"id": "1", "text": "A rash", "mentions": mentions})))
+    page = client.get(reverse("projects:document", args=[project.pk, Document.objects.get().pk]))
+    assert page.context["gold"][0][1] == [("s_6", "Skin rash"), ("OLD:4", "Headache"), ("S:404", None)]
+
+
+def test_gold_can_follow_its_text_but_never_replaces_gold(upload):
+    def line(**more):
+        return file("posts.jsonl", json.dumps({"id": "1", "text": "A rash"} | more))
+
+    upload(line())
+    assert upload(line(mentions=[{"spans": [[2, 6]], "codes": ["S:6"]}])).gold_mentions == 1
+    assert "other gold" in upload(line(mentions=[])).report.problems[0].cause
+    assert Document.objects.get().gold[0]["codes"] == ["S:6"]
+
+
+def test_one_unreadable_file_among_many_is_skipped(upload):
+    job = upload(file("a.txt", "One"), file("empty.txt", ""), file("b.txt", "Two"))
+    assert texts() == {"a": "One", "b": "Two"}
+    assert [problem.place for problem in job.report.problems] == ["empty.txt"]
+
+
+def test_files_that_are_all_unreadable_make_no_corpus(upload, project):
+    assert "None of the 2 files" in upload(file("a.txt", ""), file("b.pdf", "%PDF-1.7")).error
+    assert not project.corpora.exists()
+
+
+def test_a_failure_midway_leaves_nothing(client, upload, project, monkeypatch):
+    monkeypatch.setattr(importing, "_BATCH_DOCUMENTS", 1)
+    monkeypatch.setattr(limits, "LINE_CHARACTERS", 50)
+    job = upload(file("posts.csv", TABLE + f"009,{'x' * 60},east\r\n"))
+    assert "longer than the limit" in client.get(job.get_absolute_url()).text
+    assert not project.corpora.exists()
+    assert texts() == {}
+
+
+def test_the_longest_id_fits_the_index_and_a_longer_one_is_skipped(upload):
+    longest = "".join(chr(0x20000 + 97 * n) for n in range(limits.ID_CHARACTERS))
+    job = upload(file("ids.csv", f"id,text\n{longest},Fits\n{longest}x,Does not\n"))
+    assert texts() == {longest: "Fits"}
+    assert job.report.skipped == 1
+
+
+def test_an_upload_past_the_limit_is_refused_at_once(project, lead, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 10)
+    with pytest.raises(UserError, match="can hold up to"):
+        upload_corpus(user=lead, project=project, files=[file("posts.csv", TABLE)])
+
+
+def test_a_limit_counts_across_files(project, lead, work):
+    files = [file("posts.csv", TABLE), file("more.csv", "id,text\n1,a\n2,b\n"), file("c.txt", "c")]
+    upload_corpus(user=lead, project=project, files=files, limit=3)
+    work()
+    assert set(texts()) == {"007", "008", "1"}
+
+
+def test_only_a_lead_uploads(project, scientist):
+    with pytest.raises(PermissionDenied):
+        upload_corpus(user=scientist, project=project, files=[file("posts.csv", TABLE)])
+
+
+def test_the_file_is_deleted_when_the_job_ends(upload, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks(execute=True):
+        stored = upload(file("posts.csv", TABLE)).files[0]["stored_as"]
+        assert default_storage.exists(stored)
+    assert not default_storage.exists(stored)
+
+
+def test_the_corpus_page_is_paged_searchable_and_keeps_text_as_text(client, upload, annotator, outsider):
+    rows = "".join(f"p{n},Post number {n}\n" for n in range(30))
+    job = upload(file("posts.csv", f"id,text\n{rows}odd,=1+1 <b>x</b> {{{{ 7*7 }}}}\n"))
+    address = job.corpus.get_absolute_url()
+    assert "26–31 of 31" in client.get(address, {"page": 2}).text
+    assert "=1+1 &lt;b&gt;x&lt;/b&gt; {{ 7*7 }}" in client.get(address, {"q": "odd"}).text
+    assert "No document has" in client.get(address, {"q": "a\0%"}).text
+    for user, status in [(annotator, 403), (outsider, 404)]:
+        client.force_login(user)
+        assert {client.get(each).status_code for each in (address, job.get_absolute_url())} == {status}

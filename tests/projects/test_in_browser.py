@@ -67,3 +67,12 @@ def test_too_many_files_are_refused_before_they_are_sent(page, visit, settings):
         [{"name": f"{n}.txt", "mimeType": "text/plain", "buffer": b"A"} for n in range(3)]
     )
     assert "up to 2 files" in chooser.evaluate("input => input.validationMessage")
+
+
+def test_a_branch_is_found_by_search_and_allowed(page, visit, project, vocabulary):
+    visit("projects:branches")
+    page.get_by_role("searchbox").fill("ache")
+    page.get_by_label("Allow Pain", exact=True).click()
+    expect(page.get_by_label("Remove Pain")).to_be_visible()
+    project.refresh_from_db()
+    assert project.branches == ["S:7"]

@@ -1,0 +1,37 @@
+"""CSV, as Excel opens it: UTF-8 with a byte order mark, and no cell that could be a formula."""
+
+import csv
+from collections.abc import Iterable
+from typing import Any
+
+from pipeline.formats.writers import tables
+from pipeline.formats.writers.entries import Entry
+from pipeline.formats.writers.folder import Folder
+
+_FORMULA = ("=", "+", "-", "@")
+
+
+def write(entries: Iterable[Entry], folder: Folder) -> None:
+    columns = tables.columns(folder)
+    for table, shapes in columns.items():
+        folder.shapes[table] = {name: s if isinstance(s, str) else "string" for name, s in shapes.items()}
+    writers: dict[tuple[str, str], Any] = {}
+    for entry in entries:
+        for table, row in tables.rows(entry, folder):
+            part = folder.part(entry.split, "csv", table)
+            if not part.rows:
+                file = folder.enter_context(part.path.open("w", encoding="utf-8-sig", newline=""))
+                writers[table, entry.split] = csv.writer(file)
+                writers[table, entry.split].writerow(columns[table])
+            cells = tables.cells(row, columns[table])
+            writers[table, entry.split].writerow(
+                [_as_text(cell, folder) if isinstance(cell, str) else cell for cell in cells]
+            )
+            part.rows += 1
+
+
+def _as_text(cell: str, folder: Folder) -> str:
+    if cell.lstrip().startswith(_FORMULA):
+        folder.left_out["Cells that would start a formula, written after an apostrophe"] += 1
+        return f"'{cell}"
+    return cell

@@ -1,0 +1,180 @@
+"""What every writer is given: one document at a time, with all that is known of its mentions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from pipeline.documents import Status
+from pipeline.records import AnswerKind
+from pipeline.text.spans import Segments, Span
+
+Fields = Mapping[str, Any]
+
+
+class Provenance(StrEnum):
+    """Where a label came from."""
+
+    PERSON = "person"
+    BULK = "bulk"
+    COMPLETION = "completion"
+    IMPORT = "import"
+    PIPELINE = "pipeline"
+
+    @property
+    def phrase(self) -> str:
+        return {
+            Provenance.PERSON: "Decided by a person, one at a time",
+            Provenance.BULK: "Copied in bulk from a person's decision on the same words",
+            Provenance.COMPLETION: "Accepted as it stood when a person marked its text complete",
+            Provenance.IMPORT: "Imported as an earlier correction",
+            Provenance.PIPELINE: "From models and the lexicon, with no person's decision",
+        }[self]
+
+
+class ReadingState(StrEnum):
+    READ = "read"
+    PARTLY_READ = "partly_read"
+    FAILED = "failed"
+    NOT_READ = "not_read"
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """How far a run got with a document."""
+
+    state: ReadingState = ReadingState.NOT_READ
+    run: int | None = None
+    cause: str = ""
+    unread: Sequence[Fields] = ()
+    """The passages that a reader failed on: `{"reader", "span", "cause"}`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """What a run said. Menu and verdicts stay as they were stored: an export passes millions through."""
+
+    run: int
+    segments: Segments
+    quote: str
+    answer: AnswerKind
+    source: str
+    code: str = ""
+    denied: bool = False
+    readers: Sequence[str] = ()
+    expansion: str = ""
+    cause: str | None = None
+    probabilities: Sequence[float] = ()
+    menu: Sequence[Sequence[Any]] = ()
+    """The fields of each `MenuLine`: code, name, matched, similarity."""
+    verdicts: Mapping[str, Fields] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """A person's decision."""
+
+    id: int
+    reviewer: str
+    at: datetime
+    provenance: Provenance = Provenance.PERSON
+    stage: str = "only"
+    vocabulary: str = ""
+    confirmed_by: str | None = None
+    """Who gave the same answer in a blind second review."""
+    seconds: float | None = None
+    shown: Fields = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A mention, or words that a person said are not one."""
+
+    segments: Segments
+    quote: str
+    status: Status
+    answer: AnswerKind | None
+    """None for a rejection."""
+    codes: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    """One for each code; empty for a code that the vocabulary lacks."""
+    denied: bool = False
+    disputed: bool = False
+    proposal: Proposal | None = None
+    review: Review | None = None
+
+    @property
+    def provenance(self) -> Provenance:
+        return self.review.provenance if self.review else Provenance.PIPELINE
+
+    @property
+    def audited(self) -> bool | None:
+        """False for a shipped record, since no audit vouches for it. The question is void for others."""
+        return False if self.status is Status.SHIPPED else None
+
+    @property
+    def expansion(self) -> str:
+        return self.proposal.expansion if self.proposal and self.proposal.segments == self.segments else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    segments: Segments
+    reviewer: str
+    at: datetime
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    text: str
+    """Empty in an export without text."""
+    mentions: Sequence[Item] = ()
+    rejections: Sequence[Item] = ()
+    complete: tuple[Span, ...] = ()
+    """Stretches whose every mention is among `mentions`, and reviewed."""
+    wholly_complete: bool = False
+    corpus: str = ""
+    metadata: Mapping[str, str] = field(default_factory=dict)
+    reading: Reading = Reading()
+    notes: Sequence[Note] = ()
+    withdrawn: Sequence[int] = ()
+    """Decisions that were in force at an earlier snapshot, and are no longer."""
+    split: str = ""
+
+    @property
+    def marked(self) -> bool:
+        """Whether an empty list of mentions would be true. Of a text that nobody read, it would not."""
+        read = self.reading.state in (ReadingState.READ, ReadingState.PARTLY_READ)
+        return read or bool(self.mentions or self.rejections or self.complete)
+
+
+# Whatever else the desk may store could quote the document.
+_SHOWN_WITHOUT_TEXT = frozenset({"menu", "answer", "code", "votes", "judge", "judge_line"})
+
+
+def without_text(entry: Entry) -> Entry:
+    """With no word of the document, nor anything in which a person, model or error might quote it."""
+    return replace(
+        entry,
+        text="",
+        metadata={},
+        notes=(),
+        reading=replace(entry.reading, cause=""),
+        mentions=[_wordless(each) for each in entry.mentions],
+        rejections=[_wordless(each) for each in entry.rejections],
+    )
+
+
+def _wordless(item: Item) -> Item:
+    proposal, review = item.proposal, item.review
+    if proposal:
+        verdicts = dict(proposal.verdicts)
+        if "judgement" in verdicts:
+            verdicts["judgement"] = {**verdicts["judgement"], "reason": ""}
+        proposal = replace(proposal, quote="", expansion="", verdicts=verdicts)
+    if review:
+        review = replace(review, shown={k: v for k, v in review.shown.items() if k in _SHOWN_WITHOUT_TEXT})
+    return replace(item, quote="", proposal=proposal, review=review)

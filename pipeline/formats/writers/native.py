@@ -1,0 +1,145 @@
+"""The native format, with the fields that an export adds."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pipeline.formats.writers.entries import Entry, Item, Proposal, Review
+from pipeline.formats.writers.folder import MAIN, Folder, Shape
+
+_SPANS: Shape = [["int64"]]
+_ITEM: dict[str, Shape] = {
+    "spans": _SPANS,
+    "quote": "string",
+    "codes": ["string"],
+    "names": ["string"],
+    "denied": "bool",
+    "status": "string",
+    "answer": "string",
+    "provenance": "string",
+    "audited": "bool",
+    "disputed": "bool",
+    "reviewer": "string",
+    "decision": {
+        "id": "int64",
+        "at": "string",
+        "stage": "string",
+        "confirmed_by": "string",
+        "vocabulary": "string",
+        "seconds": "float64",
+        "shown": "json",
+    },
+    "proposed": {
+        "run": "int64",
+        "spans": _SPANS,
+        "quote": "string",
+        "expansion": "string",
+        "denied": "bool",
+        "readers": ["string"],
+        "answer": "string",
+        "code": "string",
+        "source": "string",
+        "cause": "string",
+        "probabilities": ["float64"],
+    },
+    "menu": [{"code": "string", "name": "string", "matched": "string", "similarity": "float64"}],
+    "verdicts": "json",
+}
+_DOCUMENT: dict[str, Shape] = {
+    "id": "string",
+    "text": "string",
+    "mentions": [_ITEM],
+    "rejections": [_ITEM],
+    "complete": _SPANS,
+    "metadata": "json",
+    "corpus": "string",
+    "reading": {
+        "state": "string",
+        "run": "int64",
+        "cause": "string",
+        "unread": [{"reader": "string", "span": ["int64"], "cause": "string"}],
+    },
+    "notes": [{"spans": _SPANS, "reviewer": "string", "at": "string", "note": "string"}],
+    "withdrawn": ["int64"],
+}
+
+
+def write(entries: Iterable[Entry], folder: Folder) -> None:
+    folder.shapes[MAIN] = _DOCUMENT
+    for entry in entries:
+        folder.write_json(entry.split, fields(entry, text=folder.text))
+
+
+def fields(entry: Entry, *, text: bool = True) -> dict[str, Any]:
+    reading = entry.reading
+    return {
+        "id": entry.id,
+        "text": entry.text if text else None,
+        "mentions": [_item(each) for each in entry.mentions] if entry.marked else None,
+        "rejections": [_item(each) for each in entry.rejections],
+        "complete": entry.complete,
+        "metadata": dict(sorted(entry.metadata.items())),
+        "corpus": entry.corpus,
+        "reading": {
+            "state": reading.state,
+            "run": reading.run,
+            "cause": reading.cause,
+            "unread": reading.unread,
+        },
+        "notes": [
+            {"spans": each.segments, "reviewer": each.reviewer, "at": each.at, "note": each.text}
+            for each in entry.notes
+        ],
+        "withdrawn": entry.withdrawn,
+    }
+
+
+def _item(item: Item) -> dict[str, Any]:
+    review, proposal = item.review, item.proposal
+    return {
+        "spans": item.segments,
+        "quote": item.quote,
+        "codes": item.codes,
+        "names": item.names,
+        "denied": item.denied,
+        "status": item.status,
+        "answer": item.answer or "not_a_mention",
+        "provenance": item.provenance,
+        "audited": item.audited,
+        "disputed": item.disputed,
+        "reviewer": review and review.reviewer,
+        "decision": review and _decision(review),
+        "proposed": proposal and _proposed(proposal),
+        "menu": [
+            {"code": code, "name": name, "matched": matched, "similarity": similarity}
+            for code, name, matched, similarity in (proposal.menu if proposal else ())
+        ],
+        "verdicts": proposal and proposal.verdicts,
+    }
+
+
+def _decision(review: Review) -> dict[str, Any]:
+    return {
+        "id": review.id,
+        "at": review.at,
+        "stage": review.stage,
+        "confirmed_by": review.confirmed_by,
+        "vocabulary": review.vocabulary,
+        "seconds": review.seconds,
+        "shown": review.shown,
+    }
+
+
+def _proposed(proposal: Proposal) -> dict[str, Any]:
+    return {
+        "run": proposal.run,
+        "spans": proposal.segments,
+        "quote": proposal.quote,
+        "expansion": proposal.expansion,
+        "denied": proposal.denied,
+        "readers": proposal.readers,
+        "answer": proposal.answer,
+        "code": proposal.code,
+        "source": proposal.source,
+        "cause": proposal.cause,
+        "probabilities": proposal.probabilities,
+    }

@@ -1,0 +1,49 @@
+"""Complete text, with its mentions as plain stretches: what a reader or a tagger may learn from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from pipeline.formats.writers.entries import Entry, Item, Proposal
+from pipeline.formats.writers.folder import Folder
+from pipeline.text.spans import Span, extent
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    start: int
+    end: int
+    denied: bool
+    codes: tuple[str, ...] = ()
+
+
+def outermost(mentions: Iterable[Item | Proposal]) -> list[Stretch]:
+    """In order and apart. Mentions that overlap become one, as the parts of "muscle and joint pain" do."""
+    found: list[Stretch] = []
+    placed = [(extent(each.segments), each) for each in mentions if each.segments]
+    for (start, end), each in sorted(placed, key=lambda pair: (pair[0][0], -pair[0][1])):
+        codes = each.codes if isinstance(each, Item) else ()
+        if found and start < (last := found[-1]).end:
+            found[-1] = replace(last, end=max(end, last.end), codes=tuple(dict.fromkeys(last.codes + codes)))
+        else:
+            found.append(Stretch(start, end, each.denied, codes))
+    return found
+
+
+def of_complete_text(entry: Entry, folder: Folder) -> list[Stretch]:
+    """The entry's stretches. What lies outside complete text is counted as left out."""
+    inside = [each for each in entry.mentions if each.segments and is_complete(entry, extent(each.segments))]
+    folder.left_out["Mentions outside text marked complete, left out"] += len(entry.mentions) - len(inside)
+    folder.left_out["Mentions that overlap another, merged with it"] += len(inside) - len(outermost(inside))
+    return outermost(entry.mentions) if entry.complete else []
+
+
+def is_complete(entry: Entry, span: Span) -> bool:
+    return any(start <= span[0] and span[1] <= end for start, end in entry.complete)
+
+
+def touching(stretches: Iterable[Stretch], span: Span) -> list[Stretch]:
+    return [each for each in stretches if each.start < span[1] and span[0] < each.end]
+
+
+def cut_by(stretches: Iterable[Stretch], span: Span) -> bool:
+    return any(each.start < span[0] or each.end > span[1] for each in stretches)

@@ -1,0 +1,55 @@
+"""One unchanging view of the database, for as long as an export takes, that makes nobody wait."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+from django.db.models import Max
+
+from reviewapp.jobs.worker import Postponed
+from reviewapp.review.models import Decision
+
+PATIENCE_SECONDS = 5.0
+
+_WRITERS = """
+    SELECT virtualtransaction FROM pg_locks
+    WHERE relation = %s::regclass AND mode = 'RowExclusiveLock' AND pid <> pg_backend_pid()
+      AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+"""
+
+
+@contextmanager
+def consistent_view() -> Iterator[int]:
+    """Yields the id of the last decision to count."""
+    last = _settled_decision()
+    outermost = not connection.in_atomic_block
+    with transaction.atomic():
+        with connection.cursor() as cursor:
+            if outermost:
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            # Compiling a batch's query takes longer than running it.
+            cursor.execute("SET LOCAL jit = off")
+        yield last
+
+
+def _settled_decision() -> int:
+    """An id below which no decision can still appear.
+
+    Ids are drawn before their transactions commit. Without waiting for those under way, a decision
+    could be in neither this export nor the next one "since" it.
+    """
+    last: int = Decision.objects.aggregate(last=Max("pk"))["last"] or 0
+    waiting, deadline = _writers(), time.monotonic() + PATIENCE_SECONDS
+    while waiting:
+        if time.monotonic() > deadline:
+            raise Postponed("Waiting for decisions that are being saved.")
+        time.sleep(0.05)
+        waiting &= _writers()
+    return last
+
+
+def _writers() -> set[str]:
+    with connection.cursor() as cursor:
+        cursor.execute(_WRITERS, [Decision._meta.db_table])
+        return {row[0] for row in cursor.fetchall()}

@@ -1,0 +1,103 @@
+"""Loading what runs said, a batch at a time, and without building a model instance for each row."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import orjson
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast, Length
+from pydantic_core import to_jsonable_python
+
+from pipeline.formats.writers.entries import Proposal, Reading, ReadingState
+from pipeline.records import AnswerKind
+from pipeline.text.spans import as_segments
+from pipeline.verdicts import Check, Correction, Judgement, Voting
+from reviewapp.projects.models import Document
+from reviewapp.runs.models import Answer, Verdict, Work
+from reviewapp.vocabularies.models import Concept
+
+_BATCH_DOCUMENTS = 200
+_BATCH_BYTES = 100_000
+
+# Rows hold only what differs from these. An export spells every field out.
+_NOT_RUN: dict[str, dict[str, Any]] = to_jsonable_python(
+    {"check": Check(), "correction": Correction(), "voting": Voting(), "judgement": Judgement()}
+)
+
+
+def batches(documents: QuerySet[Document]) -> Iterator[list[Document]]:
+    """In the order of import, few enough at a time that memory does not grow with the corpus."""
+    ids: list[int] = []
+    size = 0
+    sizes = documents.order_by("pk").values_list("pk", Length("text", function="octet_length"))
+    for pk, length in sizes.iterator():
+        ids.append(pk)
+        size += length
+        if len(ids) == _BATCH_DOCUMENTS or size >= _BATCH_BYTES:
+            yield _documents(ids)
+            ids, size = [], 0
+    if ids:
+        yield _documents(ids)
+
+
+def _documents(ids: list[int]) -> list[Document]:
+    return list(Document.objects.filter(pk__in=ids).defer("gold").order_by("pk"))
+
+
+def proposals(record_ids: Collection[int]) -> dict[int, Proposal]:
+    """Each record's newest answer, by the record's id."""
+    answers = Answer.objects.filter(record__in=record_ids)
+    columns = ("record", "pk", "record__run__number", _raw("mention"), _raw("menu"), _raw("content"))
+    newest = {row[0]: row[1:] for row in answers.order_by("number").values_list(*columns)}
+    verdicts: dict[int, dict[str, Any]] = defaultdict(_NOT_RUN.copy)
+    said = Verdict.objects.filter(answer__in=[row[0] for row in newest.values()])
+    for answer, layer, content in said.values_list("answer", "layer", _raw("content")):
+        verdicts[answer][layer] = _NOT_RUN[layer] | orjson.loads(content)
+    return {
+        record: _proposal(run, orjson.loads(mention), orjson.loads(menu), orjson.loads(content), verdicts[pk])
+        for record, (pk, run, mention, menu, content) in newest.items()
+    }
+
+
+def _raw(column: str) -> Cast:
+    """As text, since parsing menus is the larger part of an export, and orjson does it faster."""
+    return Cast(column, TextField())
+
+
+def _proposal(run: int, mention: Any, menu: Any, answer: Any, verdicts: dict[str, Any]) -> Proposal:
+    return Proposal(
+        run=run,
+        segments=as_segments(mention["segments"]),
+        quote=mention["quote"],
+        answer=AnswerKind(answer["kind"]),
+        source=answer["source"],
+        code=answer.get("code", ""),
+        denied=mention.get("denied", False),
+        readers=sorted(mention["readers"]),
+        expansion=mention.get("expansion", ""),
+        cause=answer.get("cause"),
+        probabilities=answer.get("probabilities", ()),
+        menu=menu,
+        verdicts=verdicts,
+    )
+
+
+def readings(work: QuerySet[Work]) -> dict[int, Reading]:
+    """By the document's id."""
+    found = {}
+    columns = ("document", "run__number", "state", "stored", "error", "unread")
+    for document, run, state, stored, error, unread in work.values_list(*columns):
+        failed = state == Work.State.FAILED
+        if stored:
+            reached = ReadingState.PARTLY_READ if unread else ReadingState.READ
+        else:
+            reached = ReadingState.FAILED if failed else ReadingState.NOT_READ
+        found[document] = Reading(reached, run, error if failed else "", unread)
+    return found
+
+
+def names(coded: Collection[tuple[int, str]]) -> dict[tuple[int, str], str]:
+    """Concepts' names, by the id of their vocabulary and their code."""
+    concepts = Concept.objects.filter(vocabulary__in={v for v, _ in coded}, code__in={c for _, c in coded})
+    return {(v, code): name for v, code, name in concepts.values_list("vocabulary", "code", "name")}

@@ -1,0 +1,184 @@
+"""From the database to the entries that writers take, a batch of documents at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pipeline.documents import Status
+from pipeline.formats.writers.entries import Entry, Item, Note, Provenance, Reading, Review, without_text
+from pipeline.text.spans import Segments
+from reviewapp.exports import evidence
+from reviewapp.exports.selection import Selection, still_complete
+from reviewapp.jobs.models import Job
+from reviewapp.projects.models import Document
+from reviewapp.review.current import CurrentMention, current_mentions
+from reviewapp.review.ledger import Ledger, ledgers
+from reviewapp.review.models import Decision
+from reviewapp.runs.models import Run, Work
+
+_PROVENANCE: dict[str, Provenance] = {
+    Decision.Way.SINGLE: Provenance.PERSON,
+    Decision.Way.BULK: Provenance.BULK,
+    Decision.Way.COMPLETION: Provenance.COMPLETION,
+    Decision.Way.IMPORT: Provenance.IMPORT,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class _Kept:
+    """What the filters leave of one document."""
+
+    document: Document
+    ledger: Ledger
+    mentions: list[CurrentMention]
+    rejections: list[Decision]
+    missing: list[Segments]
+    """The places of mentions that are filtered out, or that no decision stands behind."""
+    withdrawn: list[int]
+
+
+class Gathering:
+    """Iterate once, inside a consistent view. Afterwards it knows which releases and runs it drew on."""
+
+    def __init__(self, selection: Selection, job: Job) -> None:
+        self._selection, self._job = selection, job
+        self._corpora = dict(selection.corpora.values_list("pk", "name"))
+        self._releases = {each.pk: str(each) for each in selection.project.vocabularies.all()}
+        runs = Run.objects.filter(project=selection.project, active=True)
+        self._release_of_run = dict(runs.values_list("pk", "vocabulary"))
+        self.vocabularies: set[int] = set()
+        self.disputes = 0
+        """Pairs of reviews that disagree. Neither is a correction until the lead has chosen."""
+
+    def __iter__(self) -> Iterator[Entry]:
+        documents = self._selection.documents
+        self._job.progress, self._job.total = 0, documents.count()
+        for batch in evidence.batches(documents):
+            for entry in self._entries(list(self._kept(batch))):
+                yield entry if self._selection.options.text else without_text(entry)
+            self._job.progress += len(batch)
+
+    def _kept(self, documents: list[Document]) -> Iterator[_Kept]:
+        selection = self._selection
+        now = ledgers(documents, selection.last_decision)
+        then = ledgers(documents, selection.since.last_decision) if selection.since else {}
+        current = current_mentions(documents, now)
+        with_records = self._with_records(documents)
+        for document in documents:
+            ledger, before = now[document.pk], then.get(document.pk, Ledger())
+            self.disputes += len(ledger.disputes)
+            had = {row.pk for row in _standing(before)}
+            new = {row.pk for row in _standing(ledger) if row.pk not in had and selection.keeps(row, ledger)}
+            mentions, missing = [], []
+            for each in current[document.pk]:
+                if each.decision:
+                    keep = each.decision.pk in new
+                else:
+                    keep = document.pk in with_records and selection.keeps_status(each.status)
+                if keep:
+                    mentions.append(each)
+                if not (keep and each.decision):
+                    missing.append(each.segments)
+            rejections = [row for row in ledger.in_force if row.pk in new and not row.mentions.all()]
+            withdrawn = sorted(had - {row.pk for row in _standing(ledger)})
+            if new or withdrawn or document.pk in with_records or selection.keeps_bare_documents:
+                yield _Kept(document, ledger, mentions, rejections, missing, withdrawn)
+
+    def _with_records(self, documents: list[Document]) -> set[int]:
+        """The documents whose undecided records are wanted."""
+        if self._selection.options.decisions_only:
+            return set()
+        if not self._selection.since:
+            return {each.pk for each in documents}
+        return set(self._selection.new_work.filter(document__in=documents).values_list("document", flat=True))
+
+    def _entries(self, kept: Sequence[_Kept]) -> Iterator[Entry]:
+        mentions = [each for one in kept for each in one.mentions]
+        asked = [*map(_asked_about, mentions), *(row.record_id for one in kept for row in one.rejections)]
+        proposals = evidence.proposals([pk for pk in asked if pk])
+        names = evidence.names({(self._release(each), code) for each in mentions for code in each.codes})
+        documents = [one.document for one in kept]
+        readings = evidence.readings(Work.objects.filter(document__in=documents, run__active=True))
+        shared_keys, split = self._shared_keys(documents), self._selection.options.split
+
+        def mention(each: CurrentMention, ledger: Ledger) -> Item:
+            release = self._release(each)
+            return Item(
+                each.segments,
+                each.quote,
+                each.status,
+                each.answer,
+                each.codes,
+                tuple(names.get((release, code), "") for code in each.codes),
+                each.denied,
+                each.disputed,
+                proposals.get(_asked_about(each)),
+                self._review(each.decision, ledger) if each.decision else None,
+            )
+
+        def rejection(row: Decision, ledger: Ledger) -> Item:
+            said, review = proposals.get(row.record_id or 0), self._review(row, ledger)
+            return Item(row.replaced[0], row.quote, Status.REVIEWED, None, proposal=said, review=review)
+
+        for one in kept:
+            document, ledger = one.document, one.ledger
+            repeated = shared_keys.get(document.key, document.corpus_id) < document.corpus_id
+            complete = still_complete(document.text, ledger.complete, one.missing)
+            yield Entry(
+                id=f"{document.key}@{document.corpus_id}" if repeated else document.key,
+                text=document.text,
+                mentions=[mention(each, ledger) for each in one.mentions],
+                rejections=[rejection(row, ledger) for row in one.rejections if row.replaces],
+                complete=complete,
+                wholly_complete=complete == ((0, len(document.text)),),
+                corpus=self._corpora[document.corpus_id],
+                metadata=document.metadata,
+                reading=readings.get(document.pk, Reading()),
+                notes=[_note(row) for row in ledger.rows if row.note],
+                withdrawn=one.withdrawn,
+                split=split.of(document.text) if split else "",
+            )
+
+    def _release(self, mention: CurrentMention) -> int:
+        if mention.decision:
+            return mention.decision.vocabulary_id
+        if not mention.record:
+            return 0
+        self.vocabularies.add(release := self._release_of_run[mention.record.run_id])
+        return release
+
+    def _review(self, row: Decision, ledger: Ledger) -> Review:
+        self.vocabularies.add(row.vocabulary_id)
+        second = ledger.seconds.get(row.pk)
+        return Review(
+            id=row.pk,
+            reviewer=row.user.username,
+            at=row.at,
+            provenance=_PROVENANCE[row.way],
+            stage=row.stage,
+            vocabulary=self._releases[row.vocabulary_id],
+            confirmed_by=second.user.username if second else None,
+            seconds=row.seconds,
+            shown=row.shown,
+        )
+
+    def _shared_keys(self, documents: list[Document]) -> dict[str, int]:
+        """The first of the export's corpora that has each id. In later ones, the id must say whose it is."""
+        if len(self._corpora) == 1:
+            return {}
+        same = Document.objects.filter(corpus__in=self._corpora, key__in=[each.key for each in documents])
+        return dict(same.order_by("-corpus_id").values_list("key", "corpus"))
+
+
+def _standing(ledger: Ledger) -> list[Decision]:
+    return [*ledger.in_force, *ledger.of_kind(Decision.Kind.COMPLETE)]
+
+
+def _asked_about(mention: CurrentMention) -> int:
+    """The record that the person saw comes first: a later run may only be repeating their answer."""
+    if mention.decision and mention.decision.record_id:
+        return mention.decision.record_id
+    return mention.record.pk if mention.record else 0
+
+
+def _note(row: Decision) -> Note:
+    return Note(row.replaced[0] if row.replaces else (), row.user.username, row.at, row.note)

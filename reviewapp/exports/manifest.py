@@ -1,0 +1,80 @@
+"""The manifest: what a snapshot holds, where it came from, and how to check it."""
+
+import hashlib
+from collections.abc import Collection
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from pipeline.formats.writers.folder import Folder
+from reviewapp.exports.models import Export
+from reviewapp.exports.selection import Selection
+from reviewapp.runs.models import CONFIG, Run
+
+NO_CERTIFICATE = "There is no certificate: no audit has measured the precision of the shipped records."
+
+
+def file_entry(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return {"name": path.name, "bytes": path.stat().st_size, "sha256": digest}
+
+
+def manifest(
+    export: Export,
+    selection: Selection,
+    folder: Folder,
+    *,
+    taken_at: datetime,
+    counts: dict[str, Any],
+    vocabularies: Collection[int],
+    runs: Collection[int],
+) -> dict[str, Any]:
+    project, options, since = export.project, export.options, selection.since
+    parts = sorted(folder.parts.values(), key=lambda part: part.path.name)
+    files = [file_entry(p.path) | {"table": p.table, "split": p.split, "rows": p.rows} for p in parts]
+    listing = "".join(f"{file['sha256']}  {file['name']}\n" for file in files)
+    releases = project.vocabularies.filter(pk__in=vocabularies).order_by("pk")
+    drawn_on = project.runs.filter(number__in=runs).select_related("corpus", "vocabulary", "vectors")
+    task = CONFIG.dump_python(
+        folder.config, mode="json", include={"entity", "guidelines", "examples", "prompts"}
+    )
+    return {
+        "name": export.name,
+        "project": {"name": project.name, "looks_for": project.entity},
+        "holdback": version("holdback"),
+        "requested_by": export.requested_by.username,
+        "taken_at": taken_at.isoformat(),
+        "last_decision": selection.last_decision,
+        "options": export.asked,
+        "corpora": list(selection.corpora.values("id", "name")),
+        "since": since and {"name": since.name, "checksum": since.manifest["checksum"]},
+        "counts": counts,
+        "files": files,
+        "checksum": hashlib.sha256(listing.encode()).hexdigest(),
+        "format_omits": options.format.about.omits,
+        "left_out": [{"what": what, "count": n} for what, n in sorted(folder.left_out.items()) if n],
+        "vocabularies": list(releases.values("name", "version", "checksum", "credit")),
+        "runs": [_run(run, options.text) for run in drawn_on.order_by("number")],
+        "prompts": task if options.format.about.prompts else None,
+        "certificate": None,
+        "certificate_note": NO_CERTIFICATE,
+    }
+
+
+def _run(run: Run, text: bool) -> dict[str, Any]:
+    # Worked examples are text, and guidelines often quote some.
+    private = () if text else ("examples", "guidelines")
+    return {
+        "number": run.number,
+        "corpus": run.corpus.name,
+        "state": run.state,
+        "active": run.active,
+        "started_at": run.started_at.isoformat(),
+        "shipping_rule": run.rule,
+        "vocabulary": str(run.vocabulary),
+        "encoder": run.vectors.encoder,
+        "last_decision": run.last_decision,
+        "configuration": {key: value for key, value in run.configuration.items() if key not in private},
+    }

@@ -1,0 +1,52 @@
+"""One run's own records, whatever people have decided since."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from pipeline.documents import Status
+from pipeline.formats.writers import native
+from pipeline.formats.writers.entries import Entry, Item, Reading
+from pipeline.formats.writers.folder import json_line
+from reviewapp.exports import evidence
+from reviewapp.projects.models import Document
+from reviewapp.runs.models import Run
+
+
+def run_lines(run: Run) -> Iterator[str]:
+    """A native line, without its line end, for every document of the run, failed ones too."""
+    for documents in evidence.batches(Document.objects.filter(work__run=run)):
+        readings, items = evidence.readings(run.work.filter(document__in=documents)), _items(run, documents)
+        for each in documents:
+            entry = Entry(
+                each.key,
+                each.text,
+                sorted(items[each.pk], key=lambda item: (not item.segments, item.segments)),
+                corpus=run.corpus.name,
+                metadata=each.metadata,
+                reading=readings.get(each.pk, Reading()),
+            )
+            yield json_line(native.fields(entry))[:-1].decode()
+
+
+def _items(run: Run, documents: list[Document]) -> dict[int, list[Item]]:
+    records = run.records.filter(document__in=documents).order_by("pk")
+    rows = list(records.values_list("pk", "document", "shipped"))
+    proposals = evidence.proposals([pk for pk, _, _ in rows])
+    names = evidence.names({(run.vocabulary_id, each.code) for each in proposals.values()})
+    items = defaultdict(list)
+    for pk, document, shipped in rows:
+        said = proposals[pk]
+        codes = (said.code,) if said.code else ()
+        items[document].append(
+            Item(
+                said.segments,
+                said.quote,
+                Status.SHIPPED if shipped else Status.HELD,
+                said.answer,
+                codes,
+                tuple(names.get((run.vocabulary_id, code), "") for code in codes),
+                said.denied,
+                proposal=said,
+            )
+        )
+    return items

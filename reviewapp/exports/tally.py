@@ -1,0 +1,55 @@
+"""Counting what the filters selected, as it passes on its way to a writer."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pipeline.documents import Status
+from pipeline.formats.writers.entries import Entry, Provenance, ReadingState
+from pipeline.text.spans import length
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.runs: set[int] = set()
+        self._counts = Counter(dict.fromkeys(("documents", "mentions", "rejections", "withdrawn"), 0))
+        self._complete = Counter(dict.fromkeys(("documents", "partly", "characters"), 0))
+        self._statuses = Counter(dict.fromkeys(Status, 0))
+        self._provenance = Counter(dict.fromkeys(Provenance, 0))
+        self._readings = Counter(dict.fromkeys(ReadingState, 0))
+        self._splits: Counter[str] = Counter()
+
+    def of(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        for entry in entries:
+            self._count(entry)
+            yield entry
+
+    def _count(self, entry: Entry) -> None:
+        self._counts["documents"] += 1
+        self._counts["mentions"] += len(entry.mentions)
+        self._counts["rejections"] += len(entry.rejections)
+        self._counts["withdrawn"] += len(entry.withdrawn)
+        self._readings[entry.reading.state] += 1
+        if entry.split:
+            self._splits[entry.split] += 1
+        if entry.reading.run:
+            self.runs.add(entry.reading.run)
+        if entry.complete:
+            self._complete["documents" if entry.wholly_complete else "partly"] += 1
+            self._complete["characters"] += length(entry.complete)
+        for each in entry.mentions:
+            self._statuses[each.status] += 1
+        for each in (*entry.mentions, *entry.rejections):
+            self._provenance[each.provenance] += 1
+            if each.proposal:
+                self.runs.add(each.proposal.run)
+
+    def counts(self) -> dict[str, Any]:
+        return {
+            **self._counts,
+            "by_status": dict(self._statuses),
+            "by_provenance": dict(self._provenance),
+            "documents_by_reading": dict(self._readings),
+            "documents_by_split": dict(self._splits),
+            "complete": dict(self._complete),
+        }

@@ -1,0 +1,97 @@
+"""The job: write a snapshot's files, and put them in storage."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Func, TextField
+from django.utils import timezone
+
+from pipeline.config import Config, Mode
+from pipeline.formats.writers.folder import Folder
+from reviewapp.errors import UserError
+from reviewapp.exports import stored
+from reviewapp.exports.card import card
+from reviewapp.exports.consistency import consistent_view
+from reviewapp.exports.gathering import Gathering
+from reviewapp.exports.manifest import file_entry, manifest
+from reviewapp.exports.models import Export
+from reviewapp.exports.selection import Selection
+from reviewapp.exports.tally import Tally
+from reviewapp.runs.freezing import freeze
+from reviewapp.vocabularies.models import Vocabulary
+
+
+def write_export(export: Export) -> None:
+    # A worker that has lost its lease may still be writing, so each attempt has a folder of its own.
+    stored_in = f"exports/{export.pk}-{export.lease}"
+    with TemporaryDirectory(prefix="holdback-export-") as scratch:
+        results = _write(export, Path(scratch))
+        names = [file["name"] for file in results["files"]]
+        try:
+            stored.save(stored_in, [Path(scratch, name) for name in names])
+            with transaction.atomic():
+                export.finish(stored_in=stored_in, **results)
+        except BaseException:
+            if not Export.objects.filter(stored_in=stored_in).exists():
+                stored.delete(stored_in, names)
+            raise
+
+
+def _write(export: Export, path: Path) -> dict[str, Any]:
+    options, taken_at = export.options, timezone.now()
+    with consistent_view() as last_decision:
+        selection = Selection(export.project, options, last_decision, _earlier(export))
+        gathering, tally = Gathering(selection, export), Tally()
+        keys = _metadata_keys(selection) if options.text else ()
+        with Folder(path, _task(export), options.text, tuple(keys)) as folder:
+            options.format.writer(tally.of(gathering), folder)
+        contents = manifest(
+            export,
+            selection,
+            folder,
+            taken_at=taken_at,
+            counts=tally.counts() | {"disputes": gathering.disputes},
+            vocabularies=gathering.vocabularies,
+            runs=tally.runs,
+        )
+    described = {
+        "manifest.json": json.dumps(contents, indent=2, ensure_ascii=False) + "\n",
+        "README.md": card(export, contents, folder),
+    }
+    for name, text in described.items():
+        (path / name).write_text(text, encoding="utf-8")
+    files = contents["files"] + [file_entry(path / name) for name in described]
+    return {"taken_at": taken_at, "last_decision": last_decision, "files": files, "manifest": contents}
+
+
+def _earlier(export: Export) -> Export | None:
+    if export.options.since is None:
+        return None
+    if earlier := export.project.exports.filter(pk=export.options.since).first():
+        return earlier
+    raise UserError("The earlier snapshot has been deleted. Start another export, since a different one.")
+
+
+def _metadata_keys(selection: Selection) -> Iterable[str]:
+    key = Func(F("metadata"), function="jsonb_object_keys", output_field=TextField())
+    return sorted(selection.documents.values_list(key, flat=True).distinct())
+
+
+def _task(export: Export) -> Config:
+    """The project's settings of today, since a model that is trained now will meet the next run's prompts."""
+    project = export.project
+    if not export.options.format.about.prompts or (vocabulary := Vocabulary.current_in(project)) is None:
+        return Config(project.entity)
+    return freeze(
+        project,
+        vocabulary,
+        mode=Mode.STANDARD,
+        use_models=False,
+        lexicon=True,
+        majority_replaces=False,
+        seed=0,
+    )

@@ -10,7 +10,9 @@ NAMES = ["pipeline", "desk"]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Print figures beside their targets.")
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks", description="Print figures beside their targets."
+    )
     parser.add_argument("name", choices=NAMES)
     parser.add_argument("parts", nargs="*", help="measure only these parts")
     arguments = parser.parse_args()
@@ -27,7 +29,10 @@ def main() -> None:
             if isinstance(result, Figure) and result.target:
                 targets.append(result)
     short = [figure.name for figure in targets if not figure.met]
-    print(f"\n{len(targets) - len(short)} of {len(targets)} targets met" + "".join(f"; short: {n}" for n in short))
+    print(
+        f"\n{len(targets) - len(short)} of {len(targets)} targets met"
+        + "".join(f"; short: {n}" for n in short)
+    )
     sys.exit(1 if short else 0)
 
 

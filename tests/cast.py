@@ -8,6 +8,7 @@ from reviewapp.projects.models import Corpus, Project, Role
 from reviewapp.vocabularies import encoder_client, loading
 from tests import builders
 from tests.fakes import LetterEncoder
+from tests.scripted import ScriptedServer
 
 
 @pytest.fixture
@@ -73,6 +74,7 @@ def work(db, monkeypatch):
     monkeypatch.setattr(dispatch, "_send", lambda job: None)
 
     def do_all():
+        # A job that was put off is tried once a call, or this would never return.
         tried = set()
         while waiting := [job for job in builders.queued_jobs() if (type(job), job.pk) not in tried]:
             for job in waiting:
@@ -80,3 +82,15 @@ def work(db, monkeypatch):
                 worker.perform(type(job), job.pk)
 
     return do_all
+
+
+@pytest.fixture
+def models(project, settings):
+    """A scripted model server, which the project reads and judges with. Set its `script`."""
+    server = ScriptedServer()
+    server.start()
+    settings.OLLAMA_HOST = server.url
+    project.reader_model, project.judge_model = "reader", "judge"
+    project.save()
+    yield server
+    server.stop()

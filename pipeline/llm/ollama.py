@@ -126,3 +126,10 @@ class Ollama:
             server_seconds=(response.total_duration or 0) / 1e9,
             received=received,
         )
+
+    def content_of(self, received: str) -> str:
+        """The model's own words in a stored response, or all of the response if it has none."""
+        try:
+            return ollama.ChatResponse.model_validate_json(received).message.content or ""
+        except ValidationError:
+            return received

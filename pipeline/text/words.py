@@ -1,6 +1,7 @@
 """Splitting text into words and sentences, without losing their offsets."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
@@ -18,6 +19,17 @@ _SENTENCE_END = regex.compile(
     r"""(?<!\b(?:\p{Lu}|e\.g|i\.e|vs|[DM]r|Mrs|St|Fig|al))[.!?…]++["'\u2019\u201d)\]]*+\s+"""
     r"|[\u3002\uff01\uff1f]+\s*|\n\s*"
 )
+_VARIANTS = [
+    (regex.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"ies$", "y"),
+        (r"(?<![sui])s$", ""),
+        (r"(?<=sh|ch|x|ss)e$", ""),
+        (r"(?<=\w{3})our", "or"),
+        (r"[ao]e(?=\w{3}|a$)", "e"),
+        (r"(?<=\w{3})is(?=e$|ed$|ing$|ation)", "iz"),
+    )
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,22 +53,17 @@ def words(text: str, within: Span | None = None) -> list[Token]:
     return [token for token in tokens(text, within) if token.is_word]
 
 
-def singular(key: str) -> str:
-    """Enough of English plurals to compare two words; the result need not be a word."""
-    if len(key) <= 3 or key.endswith(("ss", "us", "is")):
-        return key
-    if key.endswith("ies"):
-        return key[:-3] + "y"
-    return (
-        key.removesuffix("s").removesuffix("e")
-        if key.endswith(("she", "shes", "che", "ches", "xes", "sses"))
-        else key.removesuffix("s")
-    )
+@lru_cache(maxsize=2**16)
+def stem(key: str) -> str:
+    """Enough of English plurals and British spelling to compare two words. It need not be a word."""
+    for pattern, replacement in _VARIANTS if len(key) > 3 else ():
+        key = pattern.sub(replacement, key)
+    return key
 
 
 def stems(text: str) -> tuple[str, ...]:
-    """A text's words, with case, punctuation, possessives and plurals set aside."""
-    return tuple(singular(token.key) for token in words(text) if not is_possessive(text, token))
+    """A text's words, with case, punctuation, possessives, plurals and spelling set aside."""
+    return tuple(stem(token.key) for token in words(text) if not is_possessive(text, token))
 
 
 def is_possessive(text: str, token: Token) -> bool:

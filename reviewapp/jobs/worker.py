@@ -38,7 +38,11 @@ def perform(model: type[Job], pk: int) -> None:
 def _claim(model: type[Job], pk: int) -> Job | None:
     lease, jobs = uuid.uuid4(), model._default_manager.filter(pk=pk)
     jobs.filter(state=Job.State.QUEUED).update(
-        state=Job.State.RUNNING, lease=lease, due_at=timezone.now() + LEASE, attempts=F("attempts") + 1
+        state=Job.State.RUNNING,
+        lease=lease,
+        due_at=timezone.now() + LEASE,
+        attempts=F("attempts") + 1,
+        error="",
     )
     return jobs.filter(lease=lease).first()
 

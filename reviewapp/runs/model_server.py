@@ -23,6 +23,13 @@ def available_models() -> list[ModelInfo]:
     return server().models()
 
 
+def models_if_up() -> list[ModelInfo] | None:
+    try:
+        return available_models()
+    except ServerUnavailable:
+        return None
+
+
 def proven(name: str) -> ModelSpec:
     """A model that the server has, and that has just answered a question in JSON."""
     try:

@@ -32,6 +32,8 @@ class Run(models.Model):
     rule = models.CharField(max_length=200, default=str(DEFAULT_RULE))
     every_verdict = models.BooleanField(default=False)
     """The lead asked for votes and the judge on the records that the mode had passed over."""
+    waiting_for = models.TextField(blank=True)
+    """Why the run cannot go on just now. It goes on by itself when the cause is gone."""
 
     # Frozen when the run starts.
     vocabulary = models.ForeignKey(Vocabulary, models.RESTRICT, related_name="runs")

@@ -5,7 +5,7 @@ from importlib.resources import files
 from pipeline.vocabulary import Vocabulary
 from tests.pipeline.formats.reading import corpus, vocabulary
 
-POSTS = (files("reviewapp.projects") / "demo" / "posts.jsonl").read_bytes()
+POSTS = (files("reviewapp.demo") / "posts.jsonl").read_bytes()
 PHENOTYPIC_ABNORMALITY = "HP:0000118"
 
 

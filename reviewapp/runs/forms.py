@@ -1,0 +1,56 @@
+from typing import Any
+
+from django import forms
+
+from pipeline.config import Mode
+from pipeline.layers.refusal import Condition
+from reviewapp.projects.models import Corpus, Project
+
+
+class StartForm(forms.Form):
+    """The fields are the arguments of `start_run`."""
+
+    corpus = forms.ModelChoiceField(Corpus.objects.none(), empty_label=None)
+    mode = forms.TypedChoiceField(
+        coerce=Mode,
+        initial=Mode.STANDARD,
+        widget=forms.RadioSelect,
+        choices=[
+            (Mode.STANDARD, "Standard: votes and the judge on held records, where a person reads them"),
+            (Mode.STUDY, "Study: every layer on every record, to measure what each one buys; much slower"),
+        ],
+    )
+    use_models = forms.BooleanField(
+        label="Use the project's models",
+        required=False,
+        initial=True,
+        help_text="Without them, the vocabulary's names are matched and the nearest concept is the answer.",
+    )
+    limit = forms.IntegerField(
+        label="Only the first documents",
+        required=False,
+        min_value=1,
+        max_value=10**9,
+        help_text="Try your settings on a few before you run them on all.",
+    )
+    lexicon = forms.BooleanField(label="Match the vocabulary's names too", required=False, initial=True)
+    majority_replaces = forms.BooleanField(
+        label="Let a majority of votes replace the answer",
+        required=False,
+        help_text="The voter is the model that answered, so this spoils about as many answers as it mends.",
+    )
+    cold = forms.BooleanField(
+        label="Call the models afresh",
+        required=False,
+        help_text="Otherwise a call that an earlier run of this project made is not made again.",
+    )
+    seed = forms.IntegerField(initial=0, min_value=0, max_value=2**31 - 1)
+
+    def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        corpus: Any = self.fields["corpus"]
+        corpus.queryset = project.corpora.order_by("-pk")
+
+
+class RuleForm(forms.Form):
+    conditions = forms.MultipleChoiceField(choices=[(each, each) for each in Condition], required=False)

@@ -1,0 +1,103 @@
+"""The lead's steps without a browser: hand work to the workers, and wait for it with progress shown."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from reviewapp.accounts.models import User
+from reviewapp.errors import UserError
+from reviewapp.jobs.models import Job
+from reviewapp.projects.models import Corpus, Project, Upload
+from reviewapp.projects.uploads import upload_corpus
+from reviewapp.runs import progress as run_progress
+from reviewapp.runs.models import Run
+from reviewapp.stack.progress import console, say
+from reviewapp.vocabularies.models import Vocabulary
+from reviewapp.vocabularies.uploads import upload_vocabulary
+
+_POLL_SECONDS = 0.25
+_LINE_EVERY_SECONDS = 15
+_PATIENCE_SECONDS = 300
+
+
+def administrator() -> User:
+    """Commands act as the instance's first administrator."""
+    if user := User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
+        return user
+    raise UserError("This instance has no administrator. Run `holdback up` or `holdback createsuperuser`.")
+
+
+def import_vocabulary(user: User, project: Project, path: Path, **details: str) -> Vocabulary:
+    with path.open("rb") as file:
+        upload = upload_vocabulary(user=user, project=project, file=File(file), **details)
+    _wait_for_import(upload)
+    assert upload.vocabulary
+    return upload.vocabulary
+
+
+def import_corpus(user: User, project: Project, path: Path, **details: Any) -> Corpus:
+    with path.open("rb") as file:
+        upload = upload_corpus(user=user, project=project, files=[File(file)], **details)
+    _wait_for_import(upload)
+    assert upload.corpus
+    return upload.corpus
+
+
+def wait_for_job(job: Job, doing: str) -> None:
+    with _bar(doing) as show:
+        while not job.ended:
+            time.sleep(_POLL_SECONDS)
+            job.refresh_from_db()
+            show(job.progress, job.total)
+    if job.state == Job.State.FAILED:
+        raise UserError(job.error)
+
+
+def wait_for_run(run: Run) -> None:
+    """Until the run has finished or is cancelled. It gives up on a run that cannot go on for minutes."""
+    unhindered, told = time.monotonic(), ""
+    with _bar("Coding the documents") as show:
+        while run.state == Run.State.RUNNING:
+            time.sleep(_POLL_SECONDS)
+            run.refresh_from_db(fields=["state", "waiting_for", "finished_at"])
+            so_far = run_progress.progress(run)
+            show(so_far.ended, so_far.total)
+            if run.waiting_for not in ("", told):
+                say(f"Waiting. {run.waiting_for}")
+            told = run.waiting_for
+            if not run.waiting_for:
+                unhindered = time.monotonic()
+            elif time.monotonic() - unhindered > _PATIENCE_SECONDS:
+                raise UserError(f"Gave up after {_PATIENCE_SECONDS // 60} minutes. {run.waiting_for}")
+
+
+def _wait_for_import(upload: Upload) -> None:
+    wait_for_job(upload, f"Importing {upload}")
+    for line in upload.report.problem_lines():
+        say(line)
+
+
+@contextmanager
+def _bar(doing: str) -> Iterator[Callable[[int, int], None]]:
+    """A live bar on a terminal. Elsewhere, a line now and then."""
+    if console.is_terminal:
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+        with Progress(*columns, TimeRemainingColumn(), console=console) as bars:
+            task = bars.add_task(doing, total=None)
+            yield lambda done, total: bars.update(task, completed=done, total=total or None)
+        return
+    say(f"{doing}...")
+    last = time.monotonic()
+
+    def show(done: int, total: int) -> None:
+        nonlocal last
+        if total and time.monotonic() - last > _LINE_EVERY_SECONDS:
+            last = time.monotonic()
+            say(f"  {done:,} of {total:,}")
+
+    yield show

@@ -1,0 +1,130 @@
+import hashlib
+import signal
+from argparse import ArgumentParser, ArgumentTypeError
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+
+from pipeline.formats import FormatError, Report, read_corpus
+from reviewapp.accounts.models import User
+from reviewapp.errors import UserError
+from reviewapp.exports.records import run_lines
+from reviewapp.projects.models import Project, Role
+from reviewapp.projects.services import choose_models, create_project, describe_task
+from reviewapp.runs import headless, progress, services
+from reviewapp.runs.models import Run, Work
+from reviewapp.stack.database import first_login
+from reviewapp.stack.home import Home
+from reviewapp.stack.progress import say
+from reviewapp.stack.session import running_stack
+
+
+class Command(BaseCommand):
+    help = "Code a corpus against a vocabulary without a browser, and write every record."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("corpus", metavar="CORPUS", type=Path)
+        parser.add_argument("--vocabulary", metavar="FILE", type=Path, required=True)
+        parser.add_argument("--entity", metavar="TEXT", required=True, help='what to look for: "diseases"')
+        parser.add_argument(
+            "--out", metavar="FILE", type=Path, required=True, help="JSON Lines, held records too"
+        )
+        parser.add_argument("--no-model", action="store_true", help="match names, and call no language model")
+        parser.add_argument(
+            "--type", metavar="LABEL", default="", help="keep one entity type of an annotated file"
+        )
+        parser.add_argument("--limit", metavar="N", type=_count, help="code the first N documents only")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            _check_files(options)
+            with running_stack(models=not options["no_model"]):
+                first_login(Home(settings.HOLDBACK_HOME))
+                run = _run(headless.administrator(), options)
+                _write(run, options["out"])
+        except (UserError, FormatError) as error:
+            raise CommandError(str(error)) from error
+
+
+def _check_files(options: dict[str, Any]) -> None:
+    """What can be refused at once is refused before any service starts."""
+    out, inputs = options["out"], (options["corpus"], options["vocabulary"])
+    for path in inputs:
+        if not path.is_file():
+            raise UserError(f"There is no file {path}.")
+        if out.exists() and out.samefile(path):
+            raise UserError(f"--out would overwrite {path}. Choose another file.")
+    if out.is_dir() or not out.parent.is_dir():
+        raise UserError(f"--out must name a file in a folder that exists, and {out} does not.")
+    if not options["entity"].strip():
+        raise UserError('--entity says what to look for, such as "diseases". It cannot be empty.')
+    with inputs[0].open("rb") as file:
+        list(islice(read_corpus(file, inputs[0].name, Report(), label=options["type"]), 1))
+
+
+def _run(user: User, options: dict[str, Any]) -> Run:
+    project = _project(user, options["vocabulary"], options["entity"], models=not options["no_model"])
+    vocabulary = headless.import_vocabulary(user, project, options["vocabulary"])
+    path, label, limit = options["corpus"], options["type"], options["limit"]
+    name = f"{path.stem[:150]} {_fingerprint(path, label, limit)}"
+    corpus = headless.import_corpus(user, project, path, name=name, label=label, limit=limit)
+    if (vectors := vocabulary.vectors) and not vectors.ready:
+        headless.wait_for_job(vectors, "Embedding the vocabulary's names")
+    # An earlier command that was killed could not cancel its run. Its model calls are reused.
+    for abandoned in corpus.runs.filter(state=Run.State.RUNNING):
+        services.cancel(user=user, run=abandoned)
+    run = services.start_run(user=user, corpus=corpus, use_models=not options["no_model"])
+    try:
+        headless.wait_for_run(run)
+    except (KeyboardInterrupt, UserError):
+        with suppress(UserError):
+            services.cancel(user=user, run=run)
+        raise
+    if run.state != Run.State.FINISHED:
+        raise UserError(f"{run} of the project {project} was cancelled, so nothing was written.")
+    return run
+
+
+def _project(user: User, vocabulary: Path, entity: str, *, models: bool) -> Project:
+    """One project a vocabulary file, so that it is embedded once and model calls are reused."""
+    name = f"Command line: {vocabulary.stem[:70]} {_fingerprint(vocabulary)}"
+    led = Project.objects.filter(name=name, memberships__user=user, memberships__role=Role.LEAD)
+    project = led.first() or create_project(user=user, name=name, entity=entity)
+    describe_task(user=user, project=project, name=name, entity=entity, guidelines=project.guidelines)
+    if models:
+        reader, judge = settings.DEFAULT_READER_MODEL, settings.DEFAULT_JUDGE_MODEL
+        choose_models(user=user, project=project, reader=reader, second=judge, judge=judge)
+    return project
+
+
+def _fingerprint(path: Path, *settings: object) -> str:
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    digest.update(repr(settings).encode())
+    return digest.hexdigest()[:10]
+
+
+def _write(run: Run, out: Path) -> None:
+    with out.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in run_lines(run))
+    so_far, records = progress.progress(run), run.records.count()
+    shipped = run.records.filter(shipped=True).count()
+    say(
+        f"Wrote {out}. Documents: {so_far.total:,}. Records: {shipped:,} shipped, {records - shipped:,} held."
+    )
+    if failed := run.work.filter(state=Work.State.FAILED).order_by("pk").first():
+        raise UserError(
+            f"{so_far.failed:,} of the documents failed, and may lack records. {failed.document}: {failed.error}"
+        )
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError("give a whole number from 1 up")
+    return int(text)

@@ -1,0 +1,107 @@
+"""A worker's job: one document through the pipeline, and its records into the database."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from pipeline import documents, records
+from pipeline.context import Context
+from pipeline.llm.chat import ServerUnavailable
+from pipeline.process import Result, weighed
+from pipeline.process import process as run_pipeline
+from pipeline.readers.merge import unmatched
+from pipeline.readers.quoting import Unread
+from reviewapp.jobs.worker import Postponed
+from reviewapp.learning.memory import DecisionMemory
+from reviewapp.projects.models import Document
+from reviewapp.review.settling import reconcile
+from reviewapp.runs import model_server, scheduling, storage
+from reviewapp.runs.calls import Cancelled, RecordedChat
+from reviewapp.runs.models import Record, Run, Work
+from reviewapp.vocabularies import loading
+from reviewapp.vocabularies.index import VectorIndex
+
+
+def process(work: Work) -> None:
+    run = work.run
+    scheduling.advance(run)
+    try:
+        if run.state != Run.State.RUNNING:
+            raise Cancelled
+        _require_ready(run)
+        _wait_for(run, "")
+        _process(work)
+    except Cancelled:
+        scheduling.set_aside(work)
+    except (ServerUnavailable, Postponed) as reason:
+        _wait_for(run, str(reason))
+        raise Postponed(str(reason)) from reason
+
+
+def _require_ready(run: Run) -> None:
+    if run.vectors.state == Work.State.FAILED:
+        raise Postponed("The vocabulary could not be embedded. Retry that on its page.")
+    if not run.vectors.ready:
+        raise Postponed("The vocabulary is still being embedded.")
+    digests = (
+        {model.name: model.digest for model in model_server.available_models()} if run.config.models else {}
+    )
+    for model in run.config.models:
+        if digests.get(model.name) != model.digest:
+            raise Postponed(f"The model server no longer has the {model.name} that this run started with.")
+
+
+def _wait_for(run: Run, reason: str) -> None:
+    if run.waiting_for != reason:
+        run.waiting_for = reason
+        Run.objects.filter(pk=run.pk, state=Run.State.RUNNING).update(waiting_for=reason)
+
+
+def _process(work: Work) -> None:
+    run, context = work.run, _context(work)
+    rows = list(Record.objects.filter(run=run, document=work.document).order_by("pk")) if work.stored else []
+    stored = storage.load(rows)
+    result = run_pipeline(context) if work.unread or not work.stored else Result((), ())
+    new = _not_stored(result.records, stored)
+    complete = run.every_verdict
+    grown = [weighed(context, record) if complete else record for record in (*stored, *new)]
+    with transaction.atomic():
+        scheduling.lock(run)
+        if run.every_verdict and not complete:
+            raise Postponed("")  # The lead has just asked for more. The calls so far are stored.
+        Document.objects.select_for_update(no_key=True).only("pk").get(pk=work.document_id)
+        for row, before, after in zip(rows, stored, grown, strict=False):
+            if after != before:
+                storage.extend(run, row, after)
+        storage.save(run, work.document, grown[len(rows) :])
+        reconcile(work.document)
+        unread = [{"reader": each.reader, "span": each.span, "cause": each.cause} for each in result.unread]
+        work.finish(_describe(result.unread), stored=True, unread=unread)
+
+
+def _context(work: Work) -> Context:
+    run, config = work.run, work.run.config
+    return Context(
+        documents.Document(work.document.key, work.document.text),
+        config,
+        loading.vocabulary(run.vocabulary, config.branches),
+        VectorIndex(run.vectors, loading.encoder(run.vectors.encoder).encode, config.branches),
+        DecisionMemory(run),
+        RecordedChat(work) if config.reader else None,
+        work.retries,
+    )
+
+
+def _not_stored(found: Sequence[records.Record], stored: Sequence[records.Record]) -> list[records.Record]:
+    """A retry adds what the failed passages held. People may have reviewed the rest by now."""
+    new = set(unmatched([record.mention for record in stored], [record.mention for record in found]))
+    return [record for record in found if record.mention in new]
+
+
+def _describe(unread: Sequence[Unread]) -> str:
+    sentences = [
+        f"The {each.reader} reader failed on characters {each.span[0]:,} to {each.span[1]:,}: {each.cause.phrase}."
+        for each in unread
+    ]
+    more = [f"So did {len(sentences) - 3} more readings."] if len(sentences) > 3 else []
+    return " ".join(sentences[:3] + more)

@@ -1,0 +1,70 @@
+"""How far a run has come, and what its model calls have cost."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Count, Q, Sum
+from django.utils import timezone
+
+from pipeline.llm.chat import Purpose
+from reviewapp.runs.models import Run, Work
+
+STEPS = {
+    Purpose.READ: "Reading",
+    Purpose.SECOND: "Second reading",
+    Purpose.PICK: "Picking",
+    Purpose.CORRECT: "Self-correction",
+    Purpose.VOTE: "Voting",
+    Purpose.JUDGE: "Judging",
+}
+_PACE_DOCUMENTS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    total: int
+    done: int
+    failed: int
+
+    @property
+    def ended(self) -> int:
+        return self.done + self.failed
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    purpose: Purpose
+    step: str
+    calls: int
+    failed: int
+    reused: int
+    tokens: int
+    seconds: float
+
+
+def progress(run: Run) -> Progress:
+    states = dict(run.work.values_list("state").annotate(Count("pk")))
+    return Progress(sum(states.values()), states.get(Work.State.DONE, 0), states.get(Work.State.FAILED, 0))
+
+
+def likely_end(run: Run, so_far: Progress) -> datetime | None:
+    """At the pace of the latest documents."""
+    ended = run.work.filter(state=Work.State.DONE).order_by("-pk").values_list("finished_at", flat=True)
+    times = [time for time in ended[:_PACE_DOCUMENTS] if time]
+    if run.state != Run.State.RUNNING or run.waiting_for or len(times) < 3:
+        return None
+    left = (timezone.now() - min(times)) / len(times) * (so_far.total - so_far.ended)
+    return timezone.now() + left + timedelta(minutes=1)  # Pages show whole minutes, rounded down.
+
+
+def costs(run: Run) -> list[Cost]:
+    """A reused call counts as it did when it was made."""
+    rows = run.calls.values_list("purpose").annotate(
+        calls=Count("pk"),
+        failed=Count("pk", filter=~Q(cause="")),
+        cached=Count("pk", filter=Q(reused=True)),
+        tokens=Sum("prompt_tokens") + Sum("reply_tokens"),
+        spent=Sum("seconds"),
+    )
+    figures = {purpose: rest for purpose, *rest in rows}
+    return [Cost(purpose, step, *figures[purpose]) for purpose, step in STEPS.items() if purpose in figures]

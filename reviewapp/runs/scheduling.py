@@ -1,0 +1,54 @@
+"""Feeding a run's documents to the workers a few at a time, so that no run crowds out another."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from reviewapp.jobs import dispatch
+from reviewapp.runs.models import Run, Work
+
+# Enough that a worker never idles. A document that is claimed is replaced at once, so this
+# does not limit how many workers a run can use.
+_QUEUED_AT_ONCE = 2
+
+
+def lock(run: Run) -> None:
+    """Hold the run until the transaction ends, and read what a lead may have changed."""
+    changing = ["state", "rule", "every_verdict", "waiting_for"]
+    run.refresh_from_db(fields=changing, from_queryset=Run.objects.select_for_update(no_key=True))
+
+
+@transaction.atomic(savepoint=False)
+def advance(run: Run) -> None:
+    """Queue the run's next documents, or finish it if none are left."""
+    lock(run)
+    if run.state != Run.State.RUNNING:
+        return
+    room = max(0, _QUEUED_AT_ONCE - run.work.filter(state=Work.State.QUEUED).count())
+    if following := list(run.work.filter(state=Work.State.WAITING).order_by("pk")[:room]):
+        due = timezone.now() + dispatch.RESEND_AFTER
+        Work.objects.filter(pk__in=[work.pk for work in following]).update(
+            state=Work.State.QUEUED, due_at=due
+        )
+        for work in following:
+            dispatch.enqueue(work)
+    elif not run.work.filter(state__in=[Work.State.QUEUED, Work.State.RUNNING]).exists():
+        run.state, run.finished_at, run.waiting_for = Run.State.FINISHED, timezone.now(), ""
+        run.save(update_fields=["state", "finished_at", "waiting_for"])
+
+
+def restart(run: Run) -> None:
+    run.state, run.finished_at = Run.State.RUNNING, None
+    run.save(update_fields=["state", "finished_at"])
+    advance(run)
+
+
+@transaction.atomic
+def set_aside(work: Work) -> None:
+    """A cancelled run's document goes back to wait for the run to be resumed."""
+    lock(work.run)
+    work.update_leased(state=Work.State.WAITING, lease=None, attempts=0)
+    advance(work.run)
+
+
+def work_ended(work: Work) -> None:
+    advance(work.run)

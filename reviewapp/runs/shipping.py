@@ -1,0 +1,124 @@
+"""Choosing what a run ships. It is worked out from stored verdicts, with no model call."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Count, Q
+
+from pipeline.config import Mode
+from pipeline.layers.refusal import Condition, Rule
+from pipeline.verdicts import JudgeOutcome, VotingOutcome
+from reviewapp.accounts.models import User
+from reviewapp.errors import UserError
+from reviewapp.projects.access import Can, log, require
+from reviewapp.runs import scheduling
+from reviewapp.runs.models import Run, Work
+
+NAMES = {
+    Condition.EVERYTHING: "Everything",
+    Condition.CORROBORATED: "Corroborated",
+    Condition.ACCEPT_STRICT: "Exact name",
+    Condition.ACCEPT_LENIENT: "Close name",
+    Condition.MAJORITY: "Majority vote",
+    Condition.UNANIMOUS: "Unanimous vote",
+    Condition.JUDGE: "Judge passes",
+}
+MEANINGS = {
+    Condition.EVERYTHING: "Every answer that the vocabulary check does not reject.",
+    Condition.CORROBORATED: "A model found words that name one concept only, or people settled them twice.",
+    Condition.ACCEPT_STRICT: "The words are one of the concept's names (strict ACCEPT).",
+    Condition.ACCEPT_LENIENT: "The words hold one of its names, in any order (lenient ACCEPT).",
+    Condition.MAJORITY: "Most of the votes are for the answer.",
+    Condition.UNANIMOUS: "All of the votes are for the answer.",
+    Condition.JUDGE: "The judge says that the answer is right.",
+}
+
+_SHIPPABLE = Q(conditions__contains=[Condition.EVERYTHING])
+_UNVOTED = Q(voting_outcome=VotingOutcome.NOT_RUN)
+_UNJUDGED = Q(judge_outcome=JudgeOutcome.NOT_RUN)
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    """Why a rule is unavailable."""
+
+    reason: str
+    can_be_run: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    condition: Condition
+    name: str
+    meaning: str
+    ships: int
+    obstacle: Obstacle | None
+
+
+def rule_name(rule: Rule) -> str:
+    return " and ".join(
+        NAMES[condition] for condition in Condition if condition in rule.conditions
+    ).capitalize()
+
+
+def ships(rule: Rule) -> Q:
+    return Q(conditions__contains=sorted(rule.conditions))
+
+
+def options(run: Run) -> list[Option]:
+    rules = {condition: Rule.of([condition]) for condition in Condition}
+    counts = run.records.aggregate(
+        **{each.value: Count("pk", filter=ships(rule)) for each, rule in rules.items()}
+    )
+    return [
+        Option(each, NAMES[each], MEANINGS[each], counts[each], obstacle(run, rule))
+        for each, rule in rules.items()
+    ]
+
+
+def obstacle(run: Run, rule: Rule) -> Obstacle | None:
+    needs = (
+        (rule.needs_votes, run.config.reader, _UNVOTED, "votes", "This run has no model to vote."),
+        (rule.needs_judge, run.config.judge, _UNJUDGED, "the judge's verdict", "This run has no judge."),
+    )
+    on_all = run.config.mode is Mode.STUDY or run.every_verdict
+    for needed, model, lacking, verdict, no_model in needs:
+        if not needed:
+            continue
+        if model is None:
+            return Obstacle(no_model)
+        gaps = run.records.filter(_SHIPPABLE & lacking).exists()
+        if not on_all and (gaps or run.state != Run.State.FINISHED):
+            return Obstacle(f"Needs {verdict} on the corroborated records too.", can_be_run=True)
+        if gaps:
+            return Obstacle(f"Some records are still waiting for {verdict}.")
+    return None
+
+
+@transaction.atomic
+def set_rule(*, user: User, run: Run, rule: Rule) -> None:
+    require(user, run.project, Can.MANAGE)
+    scheduling.lock(run)
+    if blocked := obstacle(run, rule):
+        raise UserError(f"{rule_name(rule)} is not available. {blocked.reason}")
+    run.rule = str(rule)
+    run.save(update_fields=["rule"])
+    run.records.filter(ships(rule), shipped=False).update(shipped=True)
+    run.records.filter(~ships(rule), shipped=True).update(shipped=False)
+    log(user, run.project, f"set the shipping rule of run {run.number} to {rule_name(rule).lower()}")
+
+
+@transaction.atomic
+def run_missing_verdicts(*, user: User, run: Run) -> None:
+    """Get votes and the judge's verdict for the records that a standard run passed over."""
+    require(user, run.project, Can.MANAGE)
+    if run.config.reader is None:
+        raise UserError(f"{run} has no model. Start a new run with one.")
+    scheduling.lock(run)
+    run.every_verdict = True
+    run.save(update_fields=["every_verdict"])
+    documents = run.records.filter(_UNVOTED).values("document")
+    ended = run.work.filter(document__in=documents, state__in=[Work.State.DONE, Work.State.FAILED])
+    ended.update(state=Work.State.WAITING, attempts=0)
+    log(user, run.project, f"asked for the missing verdicts of run {run.number}")
+    scheduling.restart(run)

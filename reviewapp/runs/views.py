@@ -1,0 +1,156 @@
+import json
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from pipeline.layers.refusal import Rule
+from pipeline.verdicts import Cause
+from reviewapp.errors import UserError
+from reviewapp.projects import model_choices
+from reviewapp.projects.access import Can, member
+from reviewapp.projects.models import Membership
+from reviewapp.runs import model_server, progress, services, shipping
+from reviewapp.runs.forms import RuleForm, StartForm
+from reviewapp.runs.models import ModelCall, Run, Work
+from reviewapp.vocabularies.models import Vocabulary
+
+_FAILURES_SHOWN = 50
+
+
+def run_list(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = member(request, project_id, Can.EXPORT).project
+    runs = project.runs.select_related("corpus").order_by("-number")
+    page = Paginator(runs, 25).get_page(request.GET.get("page"))
+    rows = [(run, progress.progress(run), shipping.rule_name(run.shipping_rule)) for run in page]
+    return render(request, "runs/list.html", {"project": project, "page": page, "rows": rows})
+
+
+def new(request: HttpRequest, project_id: int) -> HttpResponse:
+    membership = member(request, project_id, Can.MANAGE)
+    project = membership.project
+    initial = {"corpus": request.GET.get("corpus"), "use_models": bool(project.reader_model)}
+    form = StartForm(project, request.POST or None, initial=initial)
+    if form.is_valid():
+        try:
+            return redirect(services.start_run(user=membership.user, **form.cleaned_data))
+        except UserError as error:
+            form.add_error(None, str(error))
+    available = model_server.models_if_up() if project.reader_model else []
+    context = {
+        "project": project,
+        "form": form,
+        "vocabulary": Vocabulary.current_in(project),
+        "has_corpus": project.corpora.exists(),
+        "server_away": available is None,
+        "cautions": model_choices.cautions(project, available),
+    }
+    return render(request, "runs/new.html", context)
+
+
+def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    membership, run = _run(request, project_id, number, Can.EXPORT)
+    config, so_far = run.config, progress.progress(run)
+    work = run.work.select_related("document").defer("document__text", "document__gold").order_by("pk")
+    options = shipping.options(run)
+    context = {
+        "project": membership.project,
+        "leads": Can.MANAGE.allows(membership.role),
+        "run": run,
+        "progress": so_far,
+        "ends_at": progress.likely_end(run, so_far),
+        "models": [("Reader", config.reader), ("Second reader", config.second), ("Judge", config.judge)],
+        "under_way": work.filter(state=Work.State.RUNNING)[:3],
+        "failures": work.filter(state=Work.State.FAILED)[:_FAILURES_SHOWN],
+        "records": run.records.aggregate(
+            all=Count("pk"),
+            ships=Count("pk", filter=Q(shipped=True)),
+            holds=Count("pk", filter=Q(shipped=False)),
+        ),
+        "options": options,
+        "offer_verdicts": any(option.obstacle and option.obstacle.can_be_run for option in options),
+        "costs": progress.costs(run),
+    }
+    return render(request, "runs/detail.html", context)
+
+
+def action(service: Callable[..., None]) -> Callable[..., HttpResponse]:
+    """A button on the run's page that calls one service."""
+
+    @require_POST
+    def view(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+        return _change(request, project_id, number, service)
+
+    return view
+
+
+@require_POST
+def rule(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    def choose(**arguments: Any) -> None:
+        form = RuleForm(request.POST)
+        if not form.is_valid():
+            raise UserError("That is not a shipping rule.")
+        chosen = Rule.of(form.cleaned_data["conditions"])
+        shipping.set_rule(rule=chosen, **arguments)
+        messages.success(request, f"The shipping rule is now: {shipping.rule_name(chosen).lower()}.")
+
+    return _change(request, project_id, number, choose)
+
+
+def calls(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    membership, run = _run(request, project_id, number, Can.EXPORT)
+    rows = run.calls.select_related("document").defer("sent", "received", "document__text", "document__gold")
+    if (purpose := request.GET.get("step")) in progress.STEPS:
+        rows = rows.filter(purpose=purpose)
+    page = Paginator(rows.order_by("pk"), 50).get_page(request.GET.get("page"))
+    context = {
+        "project": membership.project,
+        "run": run,
+        "page": page,
+        "rows": [(call, *_described(call)) for call in page],
+        "steps": progress.STEPS,
+        "step": purpose,
+    }
+    return render(request, "runs/calls.html", context)
+
+
+def call(request: HttpRequest, project_id: int, number: int, call_id: int) -> HttpResponse:
+    membership, run = _run(request, project_id, number, Can.EXPORT)
+    row = get_object_or_404(run.calls, pk=call_id)
+    step, failure = _described(row)
+    options = {key: value for key, value in row.sent.items() if key != "messages"}
+    context = {
+        "project": membership.project,
+        "run": run,
+        "call": row,
+        "step": step,
+        "failure": failure,
+        "reply": model_server.server().content_of(row.received),
+        "options": json.dumps(options, indent=2, ensure_ascii=False),
+    }
+    return render(request, "runs/call.html", context)
+
+
+def _described(call: ModelCall) -> tuple[str, str]:
+    steps: dict[str, str] = dict(progress.STEPS.items())
+    return steps[call.purpose], Cause(call.cause).phrase if call.cause else ""
+
+
+def _run(request: HttpRequest, project_id: int, number: int, can: Can) -> tuple[Membership, Run]:
+    membership = member(request, project_id, can)
+    runs = membership.project.runs.select_related("corpus", "vocabulary", "vectors", "started_by")
+    return membership, get_object_or_404(runs, number=number)
+
+
+def _change(request: HttpRequest, project_id: int, number: int, service: Callable[..., None]) -> HttpResponse:
+    membership, run = _run(request, project_id, number, Can.MANAGE)
+    try:
+        service(user=membership.user, run=run)
+    except UserError as error:
+        messages.error(request, str(error))
+    return redirect(run)

@@ -1,0 +1,115 @@
+import time
+from datetime import timedelta
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+
+from reviewapp.errors import UserError
+from reviewapp.jobs import dispatch, worker
+from reviewapp.jobs.models import Job
+from reviewapp.vocabularies import embedding
+from reviewapp.vocabularies.models import VectorSet
+
+
+@pytest.fixture
+def job(vocabulary):
+    return VectorSet.objects.create(vocabulary=vocabulary, encoder="another")
+
+
+@pytest.fixture
+def perform(job, monkeypatch):
+    def perform_with(handler):
+        monkeypatch.setattr(embedding, "embed", handler)
+        worker.perform(VectorSet, job.pk)
+        job.refresh_from_db()
+
+    return perform_with
+
+
+def raising(error):
+    def handler(job):
+        raise error
+
+    return handler
+
+
+def test_a_job_that_is_sent_twice_is_done_once(job, perform):
+    done = []
+    for _ in range(2):
+        perform(lambda claimed: done.append(claimed.finish()))
+    assert (len(done), job.state) == (1, Job.State.DONE)
+
+
+def test_a_users_error_fails_the_job_at_once(job, perform):
+    perform(raising(UserError("No such encoder.")))
+    assert (job.state, job.error) == (Job.State.FAILED, "No such encoder.")
+
+
+def test_a_fault_is_tried_three_times_and_then_named(job, perform):
+    states = []
+    for _ in range(3):
+        perform(raising(KeyError("x")))
+        states.append(job.state)
+    assert states == ["queued", "queued", "failed"]
+    assert "KeyError" in job.error
+
+
+def test_waiting_costs_no_attempt(job, perform):
+    for _ in range(5):
+        perform(raising(worker.Postponed("The server is away.")))
+    assert (job.state, job.attempts, job.error) == (Job.State.QUEUED, 0, "The server is away.")
+
+
+def test_a_job_that_keeps_killing_its_worker_fails(job, perform):
+    VectorSet.objects.filter(pk=job.pk).update(attempts=worker.MAX_ATTEMPTS)
+    perform(lambda claimed: claimed.finish())
+    assert job.state == Job.State.FAILED
+
+
+def test_a_worker_that_lost_its_lease_writes_nothing(job, perform):
+    def slow(claimed):
+        VectorSet.objects.filter(pk=job.pk).update(due_at=timezone.now())
+        dispatch.sweep()
+        with transaction.atomic():
+            VectorSet.objects.filter(pk=job.pk).update(dimension=7)
+            claimed.finish()
+
+    perform(slow)
+    assert (job.state, job.dimension) == (Job.State.QUEUED, 0)
+
+
+@pytest.mark.parametrize(
+    ("state", "due_in", "resent"),
+    [
+        ("queued", -1, True),
+        ("running", -1, True),
+        ("running", 60, False),
+        ("waiting", -1, False),
+        ("done", -1, False),
+    ],
+)
+def test_the_sweeper_sends_only_what_is_overdue(job, monkeypatch, state, due_in, resent):
+    sent = []
+    monkeypatch.setattr(dispatch, "enqueue", sent.append)
+    VectorSet.objects.filter(pk=job.pk).update(state=state, due_at=timezone.now() + timedelta(seconds=due_in))
+    dispatch.sweep()
+    dispatch.sweep()
+    assert sent == [job] * resent
+
+
+@pytest.mark.django_db(transaction=True)
+def test_progress_is_published_while_the_handlers_transaction_is_open(job, perform, monkeypatch):
+    monkeypatch.setattr(worker, "HEARTBEAT_SECONDS", 0.01)
+
+    def handler(claimed):
+        with transaction.atomic():
+            claimed.progress, claimed.total = 1, 4
+            for _ in range(3000):
+                if VectorSet.objects.filter(pk=job.pk, total=4).exists():
+                    break
+                time.sleep(0.01)
+            raise worker.Postponed("Rolled back.")
+
+    perform(handler)
+    assert job.percent == 25

@@ -1,0 +1,38 @@
+import pytest
+
+from pipeline.text.abbreviations import definitions, expand
+
+
+def defined(text):
+    return {short: text[start:end] for short, (start, end) in definitions(text).items()}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Patients with Wilson disease (WD) store copper.", {"WD": "Wilson disease"}),
+        ("In myotonic dystrophy (DM), muscles waste.", {"DM": "myotonic dystrophy"}),
+        ("The gene for adrenoleukodystrophy (ALD; see below).", {"ALD": "adrenoleukodystrophy"}),
+        ("We flew to New York City (NYC).", {"NYC": "New York City"}),
+        ("It was rare (see above) and late (1998).", {}),
+        ("It was seen. (WD)", {}),
+        ("Breast cancer (XYZ) is common.", {}),
+    ],
+)
+def test_a_bracketed_short_form_is_defined_by_the_words_before_it(text, expected):
+    assert defined(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("quote", "expanded"),
+    [
+        ("WD", "Wilson disease"),
+        ("late WD cases", "late Wilson disease cases"),
+        ("Wilson disease (WD) crisis", "Wilson disease crisis"),
+        ("JWD", "juvenile Wilson disease"),
+        ("WDR", ""),
+    ],
+)
+def test_short_forms_are_written_out_as_whole_words(quote, expanded):
+    text = "Wilson disease (WD) and juvenile WD (JWD)."
+    assert expand(quote, text, definitions(text)) == expanded

@@ -1,0 +1,148 @@
+"""A model server that follows a script. It speaks Ollama's protocol, so the real back end is under test."""
+
+import json
+import re
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from pipeline.config import Config, ModelSpec
+from pipeline.context import Context
+from pipeline.documents import Document
+from pipeline.llm.chat import Reply, fault_in
+from pipeline.llm.prompts import current_prompts
+from pipeline.vocabulary import Vocabulary
+from tests.fakes import SYMPTOMS, ExactIndex
+
+READER, SECOND, JUDGE = (ModelSpec(name, f"digest of {name}", name) for name in ("reader", "second", "judge"))
+
+
+@dataclass(frozen=True)
+class Call:
+    """What a script is asked: `kind` is read, second, requote, pick, judge or probe."""
+
+    kind: str
+    prompt: str
+    temperature: float
+
+    def label_of(self, name):
+        """The letter or number of a concept's line on the menu."""
+        return re.search(rf"^(\w+)\. {name}\b", self.prompt, re.MULTILINE)[1]
+
+
+def quotes(*quoted):
+    """A reader's reply. Each is the quote, or (quote, before), or (quote, before, denied)."""
+    rows = [(each,) if isinstance(each, str) else each for each in quoted]
+    keys = ("quote", "before", "denied")
+    return {
+        "mentions": [{"before": "", "denied": False} | dict(zip(keys, row, strict=False)) for row in rows]
+    }
+
+
+def picks(*names):
+    """Picks these concepts in turn, and then keeps to the last."""
+    waiting = list(names)
+    return lambda call: {"line": call.label_of(waiting.pop(0) if len(waiting) > 1 else waiting[0])}
+
+
+class Script:
+    """Each keyword is a kind of call, and gives the reply: JSON, raw text, or a function of the call."""
+
+    def __init__(self, **replies):
+        self.calls = []
+        self.replies = {
+            "read": quotes(),
+            "second": quotes(),
+            "requote": {"quote": ""},
+            "pick": {"line": "A"},
+            "judge": {"verdict": "right", "line": 1, "reason": "It means the same."},
+            "probe": {"ready": True},
+        } | replies
+
+    def answer(self, schema, messages, temperature):
+        prompt = messages[-1]
+        kinds = {"mentions": "read", "quote": "requote", "line": "pick", "verdict": "judge", "ready": "probe"}
+        kind = "second" if "Already found" in prompt else kinds[next(iter(schema["properties"]))]
+        self.calls.append(Call(kind, prompt, temperature))
+        reply = self.replies[kind]
+        reply = reply(self.calls[-1]) if callable(reply) else reply
+        return reply if isinstance(reply, str) else json.dumps(reply)
+
+    def chat(self, request):
+        messages = [message.content for message in request.messages]
+        content = self.answer(request.shape.model_json_schema(), messages, request.temperature)
+        return Reply(content, fault_in(content, request.shape))
+
+    def count(self, kind):
+        return sum(call.kind == kind for call in self.calls)
+
+
+class Settled(dict):
+    def settled(self, wordings):
+        return {words: codes for words, codes in self.items() if words in wordings}
+
+
+def context(text, script=None, *, concepts=SYMPTOMS, settled=None, **config):
+    """Everything that `process` needs, in memory. With a script, the reader and the judge follow it."""
+    models = {"reader": READER, "judge": JUDGE} if script else {}
+    config = Config("symptoms", prompts=current_prompts(), **models | config)
+    vocabulary = Vocabulary(concepts, config.branches)
+    return Context(
+        Document("doc", text), config, vocabulary, ExactIndex(vocabulary), Settled(settled or {}), script
+    )
+
+
+class ScriptedServer:
+    def __init__(self):
+        self.script = Script()
+        self.digests = {model.name: model.digest for model in (READER, SECOND, JUDGE)}
+        self.port = 0
+        self._server = None
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def start(self):
+        self._server = ThreadingHTTPServer(("127.0.0.1", self.port), _Handler)
+        self._server.owner, self.port = self, self._server.server_port
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def stop(self):
+        if self._server:
+            self._server.shutdown()
+            self._server.server_close()
+            self._server = None
+
+    def respond(self, path, body):
+        if path == "/api/tags":
+            listed = self.digests.items()
+            return {"models": [{"model": m, "digest": d, "details": {"family": m}} for m, d in listed]}
+        if path == "/api/show":
+            return {"capabilities": ["completion"], "model_info": {}}
+        messages = [message["content"] for message in body["messages"]]
+        content = self.script.answer(body["format"], messages, body["options"]["temperature"])
+        return {
+            "message": {"role": "assistant", "content": content},
+            "done": True,
+            "done_reason": "stop",
+            "prompt_eval_count": sum(map(len, messages)) // 4,
+            "eval_count": len(content) // 4,
+        }
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        try:
+            response = json.dumps(self.server.owner.respond(self.path, body)).encode()
+        except ConnectionError:
+            return  # The script has the server die in the middle of a call.
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(response)
+
+    do_POST = do_GET
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,19 @@
+from pipeline.vocabulary import Concept
+from reviewapp.vocabularies.encoder_client import page_index
+from tests import builders
+
+
+def test_the_menu_is_distinct_current_concepts_nearest_first(vocabulary):
+    [menu] = page_index(vocabulary).nearest(["joint pains"], 20)
+    assert (menu[0].code, menu[0].name, menu[0].matched) == ("S:9", "Arthralgia", "Joint pain")
+    assert len({line.code for line in menu}) == len(menu) == 15
+    assert [line.similarity for line in menu] == sorted((line.similarity for line in menu), reverse=True)
+
+
+def test_a_menu_is_full_despite_a_concept_with_very_many_names_or_a_narrow_branch(project, letters):
+    crowd = Concept("A", "Pain", tuple(f"Pain {n}" for n in range(600)))
+    distant = [Concept(f"B{n}", f"Quux {n}", parents=("B0",)) for n in range(30)]
+    vocabulary = builders.vocabulary(project, [crowd, *distant])
+    [whole], [branch] = (page_index(vocabulary, branches).nearest(["pain"], 20) for branches in ((), ["B0"]))
+    assert (len(whole), whole[0].code) == (20, "A")
+    assert [line.code[0] for line in branch] == ["B"] * 20

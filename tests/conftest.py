@@ -1,12 +1,10 @@
-from pathlib import Path
-
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-CHECKOUT = Path(__file__).resolve().parent.parent
+from tests.isolation import CHECKOUT
 
-pytest_plugins = ["tests.services", "tests.browser"]
+pytest_plugins = ["tests.services", "tests.browser", "tests.installing"]
 if (CHECKOUT / "tests" / "cast.py").exists():
     pytest_plugins.append("tests.cast")
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import platformdirs
 
+CHECKOUT = Path(__file__).resolve().parent.parent
+
 # Under root, Postgres's user must be able to reach the programs.
 CACHE = (
     Path("/var/cache/holdback-tests") if os.geteuid() == 0 else platformdirs.user_cache_path("holdback-tests")

@@ -11,7 +11,7 @@ from reviewapp.celery import app
 from reviewapp.stack.processes import Service
 
 # Work that can fill every core yields to the pages and the stores.
-BACKGROUND = 10
+_WORKER_NICENESS = 5
 
 _GUNICORN = [sys.executable, "-m", "gunicorn", "--no-control-socket", "--worker-class=gthread"]
 _CELERY = [sys.executable, "-m", "celery", "--app=reviewapp.celery"]
@@ -60,7 +60,7 @@ def worker(queue: Queue) -> Service:
         f"worker-{queue}",
         [*_CELERY, "worker", *options, *quiet],
         environment=_CELERY_ENVIRONMENT,
-        niceness=0 if queue is Queue.CONTROL else BACKGROUND,
+        niceness=0 if queue is Queue.CONTROL else _WORKER_NICENESS,
         # Work that is cut short is done again once its lease has run out.
         stop_seconds=2,
     )

@@ -5,9 +5,11 @@ import os
 from django.conf import settings
 
 from reviewapp.stack import control, default_models, programs
-from reviewapp.stack.application import BACKGROUND
 from reviewapp.stack.home import Home
 from reviewapp.stack.processes import Service
+
+# It takes every core that it can get, so it yields even to the workers.
+_NICENESS = 10
 
 
 def start(home: Home, address: str) -> None:
@@ -24,4 +26,4 @@ def start(home: Home, address: str) -> None:
     # Ollama keeps its key under HOME.
     environment |= {"HOME": str(folder), "OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}
     command = [str(binaries / "ollama"), "serve"]
-    control.start(home, Service("ollama", command, environment, niceness=BACKGROUND, stop_seconds=3))
+    control.start(home, Service("ollama", command, environment, niceness=_NICENESS, stop_seconds=3))

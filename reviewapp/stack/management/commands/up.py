@@ -63,7 +63,9 @@ def _start(launch: Launch) -> database.Login | None:
     # The pages come first: on a small machine, everything else would slow their start.
     launch.pages()
     login = database.first_login(launch.home)
-    progress.say(f"Pages are served at {launch.plan.url}")
+    # A first start has long downloads ahead, and nobody need wait for them to look around.
+    hint = f" (sign in as {login.username}, password {login.password})" if login else ""
+    progress.say(f"Pages are served at {launch.plan.url}{hint}")
     launch.workers(list(Queue))
     launch.model_server()
     launch.wait_for_workers(list(Queue))

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from django.db.models import Q
+
 from pipeline.documents import Status
 from pipeline.records import AnswerKind
-from pipeline.text.spans import Segments, as_segments
+from pipeline.text.spans import Segments, Span, as_segments
 from reviewapp.projects.models import Document
 from reviewapp.review.ledger import Ledger, ledgers
 from reviewapp.review.models import Decision
@@ -40,16 +42,17 @@ class CurrentMention:
 
 
 def current_mentions(
-    documents: Sequence[Document], decided: Mapping[int, Ledger] | None = None
+    documents: Sequence[Document], decided: Mapping[int, Ledger] | None = None, near: Span | None = None
 ) -> dict[int, list[CurrentMention]]:
     """Each document's mentions by its pk, in the order of the text, in three queries.
 
     A caller that has the documents' `ledgers` already, for their rejections or their complete
-    stretches, passes them as `decided`.
+    stretches, passes them as `decided`. `near` leaves out the records that start outside a stretch.
     """
     decided = ledgers(documents) if decided is None else decided
     records: dict[int, list[Record]] = defaultdict(list)
-    for record in Record.objects.filter(document__in=documents, run__active=True).order_by("pk"):
+    rows = Record.objects.filter(document__in=documents, run__active=True).order_by("pk")
+    for record in rows.filter(Q(start__range=near) | Q(start=None)) if near else rows:
         records[record.document_id].append(record)
     return {each.pk: _mentions(each, decided[each.pk], records[each.pk]) for each in documents}
 

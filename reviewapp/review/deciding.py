@@ -15,10 +15,10 @@ from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Project
-from reviewapp.review import results
+from reviewapp.review import assignments, results
 from reviewapp.review.actions import Action, Conflict, acting
 from reviewapp.review.ledger import Ledger
-from reviewapp.review.models import DecidedMention, Decision, Lease, Policy
+from reviewapp.review.models import DecidedMention, Decision, Lease
 from reviewapp.runs.models import Record
 
 
@@ -180,8 +180,7 @@ class Decider:
 
     @cached_property
     def _second_share(self) -> int:
-        shares = Policy.objects.filter(project=self._action.project).values_list("second_share", flat=True)
-        return shares.first() or 0
+        return assignments.second_share(self._action.project)
 
     @cached_property
     def _is_lead(self) -> bool:

@@ -57,13 +57,9 @@ class Ledger:
 
     @cached_property
     def places(self) -> dict[Segments, Decision]:
-        """Every place that was decided, as it was asked or as it was answered, with its newest decision."""
-        return {
-            segments: row
-            for row in self.decisions
-            for segments in (*row.replaced, *(each.segments for each in row.mentions.all()))
-            if segments
-        }
+        """Every place that was decided, as it was asked and as it was answered, with its decision."""
+        asked = {segments: row for row in self.decisions for segments in row.replaced if segments}
+        return asked | {each.segments: row for row in self.decisions for each in row.mentions.all()}
 
     @cached_property
     def _unplaced(self) -> dict[str, Decision]:

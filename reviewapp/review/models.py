@@ -99,7 +99,10 @@ class Decision(models.Model):
     )
     """The record that was asked about. The decision outlives it, so the row may be gone."""
     shown = models.JSONField(default=dict)
-    """`{"menu": [[code, name], ...], "answer", "code", "votes", "judge", "judge_line"}`, where shown."""
+    """`{"menu": [[code, name], ...], "answer", "code", "votes", "judge", "judge_line"}`, where shown.
+
+    `"chosen_from"` is a second list like `"menu"`: search results, or the menu of other words.
+    """
     seconds = models.FloatField(null=True, blank=True)
     """How long the person looked."""
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from reviewapp.projects.models import Project
@@ -24,15 +24,18 @@ class Counts:
 
 
 def counts(project: Project) -> Counts:
-    records = Record.objects.filter(run__project=project, run__active=True).aggregate(
-        held=Count("pk", filter=HELD), shipped=Count("pk", filter=SHIPPED)
-    )
-    disputes = Pending.objects.filter(project=project, needs=Pending.Needs.ADJUDICATION).count()
     its_first = Decision.objects.filter(pk=OuterRef("first")).not_undone()
-    reviewed = _decisions(project).live().filter(Q(first=None) | ~Exists(its_first)).count()
+    decided = _decisions(project).live().filter(Q(first=None) | ~Exists(its_first)).count()
     return Counts(
-        records["held"] + disputes, records["shipped"], reviewed - disputes, done_today(project).count()
+        held=held(project),
+        shipped=_records(project).filter(SHIPPED).count(),
+        reviewed=decided - _disputes(project),
+        done_today=done_today(project).count(),
     )
+
+
+def held(project: Project) -> int:
+    return _records(project).filter(HELD).count() + _disputes(project)
 
 
 def done_today(project: Project) -> DecisionQuerySet:
@@ -42,3 +45,11 @@ def done_today(project: Project) -> DecisionQuerySet:
 
 def _decisions(project: Project) -> DecisionQuerySet:
     return Decision.objects.filter(project=project, kind=Decision.Kind.MENTIONS)
+
+
+def _records(project: Project) -> QuerySet[Record]:
+    return Record.objects.filter(run__project=project, run__active=True)
+
+
+def _disputes(project: Project) -> int:
+    return Pending.objects.filter(project=project, needs=Pending.Needs.ADJUDICATION).count()

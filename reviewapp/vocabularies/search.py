@@ -77,6 +77,10 @@ def _terms(vocabulary: Vocabulary, branches: Sequence[str]) -> QuerySet[Term]:
     return terms.filter(lineage__overlap=list(branches)) if branches else terms
 
 
+def _short(word: str) -> bool:
+    return word.isascii() and len(word) < _SHORTEST_TO_WIDEN
+
+
 def _distinct(hits: Iterable[Hit]) -> list[Hit]:
     first: dict[str, Hit] = {}
     for hit in hits:
@@ -98,9 +102,9 @@ class _Finder:
     def worded(self) -> list[Hit]:
         """Names that have all of the words, whole or begun; failing that, words that are spelt like them."""
         words = words_of(self.key)[:_MOST_WORDS]
-        if len(self.key) < _SHORTEST_TO_WIDEN or not words:
+        if _short(self.key) or not words:
             return self._starting()
-        begun = [f"{word}:*" if len(word) >= _SHORTEST_TO_WIDEN else word for word in words[:-1]]
+        begun = [word if _short(word) else f"{word}:*" for word in words[:-1]]
         begun.append(f"{words[-1]}:*")
         if hits := self._having(begun, Match.WORDS) or self._starting():
             return hits
@@ -137,7 +141,7 @@ class _Finder:
 
     def _spelt_like(self, word: str) -> list[str]:
         known = Term.objects.filter(vocabulary=self._vocabulary, kind=Term.Kind.WORD)
-        if word.isascii() and len(word) < _SHORTEST_TO_WIDEN:
+        if _short(word):
             return []
         # In a script without spaces, what was typed is often the middle of one long "word".
         alike = known.filter(key__trigram_similar=word) | known.filter(key__contains=word)

@@ -1,6 +1,7 @@
 """Short ways to set up records and to decide them."""
 
 import re
+from dataclasses import replace
 
 from pipeline.documents import Annotation
 from pipeline.verdicts import Check, CheckOutcome
@@ -52,3 +53,9 @@ def current(document):
 def standing(record):
     record.refresh_from_db()
     return record.standing
+
+
+def unplaced(quote):
+    """A pipeline record whose quote was not found in the text."""
+    record = builders.record("")
+    return replace(record, mention=replace(record.mention, quote=quote))

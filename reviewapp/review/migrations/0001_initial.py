@@ -3,158 +3,400 @@
 import django.contrib.postgres.fields
 import django.db.models.deletion
 import django.utils.timezone
-import reviewapp.review.append_only
 from django.conf import settings
 from django.db import migrations, models
 
+import reviewapp.review.append_only
+
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('projects', '0001_initial'),
-        ('runs', '0001_initial'),
-        ('vocabularies', '0001_initial'),
+        ("projects", "0001_initial"),
+        ("runs", "0001_initial"),
+        ("vocabularies", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Assignment',
+            name="Assignment",
             fields=[
-                ('document', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='assignment', serialize=False, to='projects.document')),
-                ('in_full', models.BooleanField(default=False)),
-                ('user', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "document",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="assignment",
+                        serialize=False,
+                        to="projects.document",
+                    ),
+                ),
+                ("in_full", models.BooleanField(default=False)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Decision',
+            name="Decision",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('token', models.UUIDField()),
-                ('position', models.PositiveIntegerField(default=0)),
-                ('kind', models.CharField(choices=[('mentions', 'Mentions'), ('complete', 'Complete'), ('note', 'Note'), ('referral', 'Referral'), ('undo', 'Undo')], default='mentions', max_length=8)),
-                ('way', models.CharField(choices=[('single', 'Single'), ('bulk', 'Bulk'), ('completion', 'Completion'), ('import', 'Import')], default='single', max_length=10)),
-                ('stage', models.CharField(choices=[('only', 'Only'), ('first', 'First'), ('second', 'Second'), ('adjudication', 'Adjudication')], default='only', max_length=12)),
-                ('replaces', models.JSONField(default=list)),
-                ('quote', models.TextField(blank=True)),
-                ('wording', models.TextField(blank=True)),
-                ('start', models.IntegerField(blank=True, null=True)),
-                ('end', models.IntegerField(blank=True, null=True)),
-                ('note', models.TextField(blank=True)),
-                ('supersedes', django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), default=list, size=None)),
-                ('shown', models.JSONField(default=dict)),
-                ('seconds', models.FloatField(blank=True, null=True)),
-                ('document', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='decisions', to='projects.document')),
-                ('first', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='second_reviews', to='review.decision')),
-                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='decisions', to='projects.project')),
-                ('record', models.ForeignKey(blank=True, db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='runs.record')),
-                ('undoes', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='undo', to='review.decision')),
-                ('user', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('vocabulary', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='vocabularies.vocabulary')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("token", models.UUIDField()),
+                ("position", models.PositiveIntegerField(default=0)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("mentions", "Mentions"),
+                            ("complete", "Complete"),
+                            ("note", "Note"),
+                            ("referral", "Referral"),
+                            ("undo", "Undo"),
+                        ],
+                        default="mentions",
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "way",
+                    models.CharField(
+                        choices=[
+                            ("single", "Single"),
+                            ("bulk", "Bulk"),
+                            ("completion", "Completion"),
+                            ("import", "Import"),
+                        ],
+                        default="single",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "stage",
+                    models.CharField(
+                        choices=[
+                            ("only", "Only"),
+                            ("first", "First"),
+                            ("second", "Second"),
+                            ("adjudication", "Adjudication"),
+                        ],
+                        default="only",
+                        max_length=12,
+                    ),
+                ),
+                ("replaces", models.JSONField(default=list)),
+                ("quote", models.TextField(blank=True)),
+                ("wording", models.TextField(blank=True)),
+                ("start", models.IntegerField(blank=True, null=True)),
+                ("end", models.IntegerField(blank=True, null=True)),
+                ("note", models.TextField(blank=True)),
+                (
+                    "supersedes",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), default=list, size=None
+                    ),
+                ),
+                ("shown", models.JSONField(default=dict)),
+                ("seconds", models.FloatField(blank=True, null=True)),
+                (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
+                        to="projects.document",
+                    ),
+                ),
+                (
+                    "first",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="second_reviews",
+                        to="review.decision",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
+                        to="projects.project",
+                    ),
+                ),
+                (
+                    "record",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="runs.record",
+                    ),
+                ),
+                (
+                    "undoes",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="undo",
+                        to="review.decision",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "vocabulary",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="vocabularies.vocabulary",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='DecidedMention',
+            name="DecidedMention",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('spans', models.JSONField()),
-                ('quote', models.TextField()),
-                ('wording', models.TextField()),
-                ('codes', django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None)),
-                ('denied', models.BooleanField(default=False)),
-                ('decision', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='mentions', to='review.decision')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("spans", models.JSONField()),
+                ("quote", models.TextField()),
+                ("wording", models.TextField()),
+                (
+                    "codes",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
+                ("denied", models.BooleanField(default=False)),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="mentions",
+                        to="review.decision",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['pk'],
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
-            name='Lease',
+            name="Lease",
             fields=[
-                ('record', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='lease', serialize=False, to='runs.record')),
-                ('tab', models.UUIDField()),
-                ('expires_at', models.DateTimeField()),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "record",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="lease",
+                        serialize=False,
+                        to="runs.record",
+                    ),
+                ),
+                ("tab", models.UUIDField()),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Pending',
+            name="Pending",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('needs', models.CharField(choices=[('second', 'Second'), ('adjudication', 'Adjudication'), ('lead', 'Lead')], max_length=12)),
-                ('decision', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='pending', to='review.decision')),
-                ('document', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.document')),
-                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
-                ('record', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='pending', to='runs.record')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "needs",
+                    models.CharField(
+                        choices=[("second", "Second"), ("adjudication", "Adjudication"), ("lead", "Lead")],
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "decision",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="pending",
+                        to="review.decision",
+                    ),
+                ),
+                (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="projects.document"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="projects.project",
+                    ),
+                ),
+                (
+                    "record",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="pending", to="runs.record"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Policy',
+            name="Policy",
             fields=[
-                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='review_policy', serialize=False, to='projects.project')),
-                ('second_share', models.PositiveSmallIntegerField(default=0)),
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="review_policy",
+                        serialize=False,
+                        to="projects.project",
+                    ),
+                ),
+                ("second_share", models.PositiveSmallIntegerField(default=0)),
             ],
             options={
-                'constraints': [models.CheckConstraint(condition=models.Q(('second_share__lte', 100)), name='share_is_a_percentage')],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("second_share__lte", 100)), name="share_is_a_percentage"
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
-            name='Skip',
+            name="Skip",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('record', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='skips', to='runs.record')),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "record",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="skips",
+                        to="runs.record",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.AddIndex(
-            model_name='decision',
-            index=models.Index(fields=['project', 'id'], name='decision_by_project'),
+            model_name="decision",
+            index=models.Index(fields=["project", "id"], name="decision_by_project"),
         ),
         migrations.AddIndex(
-            model_name='decision',
-            index=models.Index(fields=['project', 'at'], name='decision_by_time'),
+            model_name="decision",
+            index=models.Index(fields=["project", "at"], name="decision_by_time"),
         ),
         migrations.AddIndex(
-            model_name='decision',
-            index=models.Index(condition=models.Q(('position', 0)), fields=['project', 'user', '-id'], name='decision_history'),
+            model_name="decision",
+            index=models.Index(
+                condition=models.Q(("position", 0)),
+                fields=["project", "user", "-id"],
+                name="decision_history",
+            ),
         ),
         migrations.AddIndex(
-            model_name='decision',
-            index=models.Index(fields=['project', 'wording'], name='decision_by_wording'),
+            model_name="decision",
+            index=models.Index(fields=["project", "wording"], name="decision_by_wording"),
         ),
         migrations.AddIndex(
-            model_name='decision',
-            index=models.Index(condition=models.Q(('supersedes', []), _negated=True), fields=['document'], name='decision_superseding'),
+            model_name="decision",
+            index=models.Index(
+                condition=models.Q(("supersedes", []), _negated=True),
+                fields=["document"],
+                name="decision_superseding",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='decision',
-            constraint=reviewapp.review.append_only.AppendOnly(name='decisions_are_append_only'),
+            model_name="decision",
+            constraint=reviewapp.review.append_only.AppendOnly(name="decisions_are_append_only"),
         ),
         migrations.AddConstraint(
-            model_name='decision',
-            constraint=models.UniqueConstraint(fields=('token', 'position'), name='one_action_a_token'),
+            model_name="decision",
+            constraint=models.UniqueConstraint(fields=("token", "position"), name="one_action_a_token"),
         ),
         migrations.AddConstraint(
-            model_name='decision',
-            constraint=models.CheckConstraint(condition=models.Q(models.Q(('kind', 'undo'), ('undoes__isnull', False)), models.Q(models.Q(('kind', 'undo'), _negated=True), ('undoes__isnull', True)), _connector='OR'), name='undo_names_its_decision'),
+            model_name="decision",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("kind", "undo"), ("undoes__isnull", False)),
+                    models.Q(models.Q(("kind", "undo"), _negated=True), ("undoes__isnull", True)),
+                    _connector="OR",
+                ),
+                name="undo_names_its_decision",
+            ),
         ),
         migrations.AddIndex(
-            model_name='decidedmention',
-            index=models.Index(fields=['wording'], name='decided_by_wording'),
+            model_name="decidedmention",
+            index=models.Index(fields=["wording"], name="decided_by_wording"),
         ),
         migrations.AddConstraint(
-            model_name='decidedmention',
-            constraint=reviewapp.review.append_only.AppendOnly(name='decided_mentions_are_append_only'),
+            model_name="decidedmention",
+            constraint=reviewapp.review.append_only.AppendOnly(name="decided_mentions_are_append_only"),
         ),
         migrations.AddIndex(
-            model_name='pending',
-            index=models.Index(fields=['project', 'needs'], name='pending_by_need'),
+            model_name="pending",
+            index=models.Index(fields=["project", "needs"], name="pending_by_need"),
         ),
         migrations.AddConstraint(
-            model_name='skip',
-            constraint=models.UniqueConstraint(fields=('record', 'user'), name='one_skip_a_person'),
+            model_name="skip",
+            constraint=models.UniqueConstraint(fields=("record", "user"), name="one_skip_a_person"),
         ),
     ]

@@ -1,0 +1,178 @@
+"""The workbench: everything on the screen for one mention, at the desk or in its document."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.core import signing
+
+from pipeline import records as values
+from pipeline.text.spans import Span, as_segments, overlap, quote_of
+from reviewapp.projects.access import Can
+from reviewapp.projects.models import Document, Membership
+from reviewapp.review import evidence, hints, lines, notes, passages, repeats, results
+from reviewapp.review.ledger import Ledger
+from reviewapp.review.marks import Mark, State
+from reviewapp.review.models import Decision
+from reviewapp.runs import storage
+from reviewapp.runs.models import Record
+from reviewapp.vocabularies import search
+from reviewapp.vocabularies.models import Concept, Vocabulary
+
+_OFFERED_REPEATS = 30
+_signer = signing.Signer(salt="review.shown")
+
+
+@dataclass
+class Bench:
+    context: dict[str, Any] = field(default_factory=dict)
+    """For the template."""
+    state: dict[str, Any] = field(default_factory=dict)
+    """For the page's scripts, which draw the text themselves so that no offset depends on HTML."""
+
+
+def seal(shown: dict[str, Any]) -> str:
+    """What was shown travels with the page and comes back with the decision, so it is what they saw."""
+    return _signer.sign_object(shown)
+
+
+def unseal(sealed: str) -> dict[str, Any]:
+    try:
+        return dict(_signer.unsign_object(sealed))
+    except signing.BadSignature:
+        return {}  # Nothing was shown, or the key has changed: neither is worth losing a decision for.
+
+
+def concept_details(vocabulary: Vocabulary | None, code: str) -> dict[str, Any]:
+    concept = Concept.objects.filter(vocabulary=vocabulary, code=code).first() if code else None
+    related = lines.names_of(vocabulary, [*concept.parents, *concept.successors]) if concept else {}
+    return {
+        "concept": concept,
+        "parents": [related.get(each, each) for each in concept.parents] if concept else [],
+        "successors": [related.get(each, each) for each in concept.successors] if concept else [],
+    }
+
+
+class Builder:
+    def __init__(self, member: Membership, document: Document, ledger: Ledger) -> None:
+        self._member, self._document, self._ledger = member, document, ledger
+        self._seen = ledger.as_seen_by(member.user)
+        self._vocabulary = Vocabulary.current_in(member.project)
+        self._names: dict[str, str] = {}
+
+    def build(self, window: Span, every: Sequence[Mark], focus: Mark | None) -> Bench:
+        text = self._document.text
+        shown = [m for m in every if not m.segments or overlap(m.segments, (window,))]
+        bench = Bench({"document": self._document, "focus": focus, "vocabulary": self._vocabulary})
+        self._name([code for mark in shown for code in mark.codes])
+        bench.state = {
+            "document": self._document.pk,
+            "offset": window[0],
+            "text": text[window[0] : window[1]],
+            "length": len(text),
+            "marks": [self._plain(mark) for mark in shown],
+            "focus": focus and self._plain(focus),
+        }
+        if focus:
+            self._add_focus(bench, focus)
+        return bench
+
+    def _add_focus(self, bench: Bench, focus: Mark) -> None:
+        row = focus.record
+        record = storage.load([row])[0] if row else None
+        hidden = self._ledger.hidden_from(self._member.user)
+        second = focus.undecided and any(focus.segments == first.replaced[0] for first in hidden)
+        besides = focus.decision.pk if focus.decision else 0
+        earlier = hints.earlier(self._member, focus.wording, besides=besides, own_only=second)
+        self._names |= {line.code: line.name for line in record.menu} if record else {}
+        self._name([*focus.codes, *(lines.codes_in(record) if record else ())])
+        self._name([code for hint in earlier for code in hint.codes or ()])
+        locked = focus.state is State.DISPUTED and not Can.MANAGE.allows(self._member.role)
+        places = {focus.segments, *(focus.decision.replaced if focus.decision else ())}
+        rivals = record.mention.alternatives if record and focus.undecided else ()
+        bench.context |= {
+            **concept_details(self._vocabulary, focus.codes[0] if focus.codes else ""),
+            "second_review": second,
+            "locked": locked,
+            "evidence": row and record and evidence.explain(record, row.run.shipping_rule, self._names),
+            "overlapped": self._overlapped(focus),
+            "hints": [(lines.label(hint.codes, self._names), hint.count) for hint in earlier],
+            "notes": notes.on(self._seen, places, focus.wording),
+            "rivals": [quote_of(self._document.text, segments) for segments in rivals],
+        }
+        bench.state |= {
+            "hints": [self._concepts(hint.codes) for hint in earlier],
+            "rivals": rivals,
+            "locked": locked,
+        }
+        self._add_lines(bench, focus, record)
+        if row and focus.undecided and focus.segments:
+            self._add_repeats(bench, row, second)
+        if focus.decision and not locked and (dispute := self._seen.dispute(focus.decision)):
+            self._add_dispute(bench, dispute)
+
+    def _add_lines(self, bench: Bench, focus: Mark, record: values.Record | None) -> None:
+        decided = focus.codes if focus.state is State.REVIEWED else ()
+        if record and record.mention.segments == focus.segments and record.menu:
+            listed, by_meaning = lines.of_record(record, decided, self._names), True
+        else:
+            words = results.words(self._document.text, focus.segments) or focus.quote
+            branches = self._member.project.branches
+            found = search.menu(self._vocabulary, words, branches) if self._vocabulary else search.Found(())
+            listed, by_meaning = lines.of_hits(found.hits, decided, self._names), found.by_meaning
+        bench.context |= {"lines": listed, "by_meaning": by_meaning}
+        bench.state["shown"] = seal(lines.shown(listed, record))
+
+    def _add_repeats(self, bench: Bench, row: Record, second: bool) -> None:
+        others = repeats.of(self._member, row, second_review=second)
+        found = list(others.values_list("pk", "document", "segments")[: repeats.MOST])
+        here = [
+            (pk, as_segments(segments)) for pk, document, segments in found if document == row.document_id
+        ]
+        bench.context |= {
+            "repeats": len(found),
+            "repeats_here": [
+                (pk, passages.snippet(self._document.text, segments))
+                for pk, segments in here[:_OFFERED_REPEATS]
+            ],
+        }
+
+    def _add_dispute(self, bench: Bench, reviews: tuple[Decision, Decision]) -> None:
+        self._name([code for review in reviews for each in review.mentions.all() for code in each.codes])
+        bench.context["reviews"] = [
+            (review, [(each, lines.label(each.codes, self._names)) for each in review.mentions.all()])
+            for review in reviews
+        ]
+        bench.state["reviews"] = [
+            [{"segments": m.segments, "codes": m.codes, "denied": m.denied} for m in review.mentions.all()]
+            for review in reviews
+        ]
+
+    def _overlapped(self, focus: Mark) -> str:
+        """What a record in conflict runs into, if the person may know."""
+        if not (focus.undecided and focus.record and focus.record.standing == Record.Standing.CONFLICT):
+            return ""
+        place = next((each for each in self._seen.places if overlap(each, focus.segments)), None)
+        return f"“{quote_of(self._document.text, place)}”" if place else "other words"
+
+    def _plain(self, mark: Mark) -> dict[str, Any]:
+        answered = mark.codes or mark.no_concept
+        label = lines.label(mark.codes, self._names) if answered else "No answer"
+        return {
+            "segments": mark.segments,
+            "quote": mark.quote,
+            "state": mark.state,
+            **self._concepts(mark.codes),
+            "label": {State.REJECTED: "Not a mention", State.DISPUTED: "Disagreement"}.get(mark.state, label),
+            "noConcept": mark.no_concept,
+            "denied": mark.denied,
+            "record": mark.record and mark.record.pk,
+            "seen": mark.decision.pk if mark.decision else 0,
+        }
+
+    def _concepts(self, codes: Sequence[str] | None) -> dict[str, Any]:
+        return {"codes": codes, "names": [self._names.get(code, code) for code in codes or ()]}
+
+    def _name(self, codes: Sequence[str]) -> None:
+        if unknown := set(codes) - self._names.keys():
+            self._names |= lines.names_of(self._vocabulary, unknown)

@@ -1,0 +1,56 @@
+"""Marking a page of a document complete: no mention is missing, and each one stands as it is shown."""
+
+import hashlib
+from uuid import UUID
+
+from pipeline.documents import Annotation
+from pipeline.text.spans import Span
+from reviewapp.accounts.models import User
+from reviewapp.errors import UserError
+from reviewapp.projects.models import Project
+from reviewapp.review import results
+from reviewapp.review.actions import Conflict, acting
+from reviewapp.review.deciding import Decider
+from reviewapp.review.marks import Mark, marks
+from reviewapp.review.models import Decision
+
+
+def within(every: list[Mark], stretch: Span) -> list[Mark]:
+    return [mark for mark in every if stretch[0] <= mark.start < stretch[1]]
+
+
+def fingerprint(shown: list[Mark]) -> str:
+    """Changes when a mention comes, goes, moves, or gets another answer."""
+    facts = [(mark.segments, mark.codes, mark.denied, mark.decision and mark.decision.pk) for mark in shown]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+def complete(
+    *, user: User, project: Project, document_id: int, stretch: Span, seen: str, token: UUID | None = None
+) -> list[Decision]:
+    """`seen` is the `fingerprint` of the marks that the person had in front of them."""
+    with acting(user, project, token, [document_id]) as action:
+        if not action.repeated:
+            document, ledger = action.documents[document_id], action.ledgers[document_id].as_seen_by(user)
+            if not 0 <= stretch[0] < stretch[1] <= len(document.text):
+                raise UserError("That stretch does not lie in the text.")
+            if ledger.is_complete(*stretch):
+                raise Conflict("This text has been marked complete already.")
+            shown = within(marks(document, ledger, stretch), stretch)
+            if fingerprint(shown) != seen:
+                raise Conflict("The mentions in this text have changed since it was shown. Look again first.")
+            undecided = [mark for mark in shown if mark.undecided]
+            if blank := next((mark for mark in undecided if not mark.codes and not mark.no_concept), None):
+                raise UserError(f"“{blank.quote}” has no answer yet. Decide it first.")
+            accepted = [Annotation(mark.segments, mark.codes, mark.denied) for mark in undecided]
+            results.check_codes(action.vocabulary, project.branches, accepted)
+            action.add(
+                Decision(document=document, kind=Decision.Kind.COMPLETE, start=stretch[0], end=stretch[1])
+            )
+            decider = Decider(action, [mark.record for mark in undecided if mark.record])
+            for mark, mention in zip(undecided, accepted, strict=True):
+                row = decider.decide(mark.subject(document), [mention], Decision.Way.COMPLETION)
+                row.shown = (
+                    {"answer": mark.record.answer_kind, "code": mark.record.code} if mark.record else {}
+                )
+    return action.rows

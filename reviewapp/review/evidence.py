@@ -1,0 +1,157 @@
+"""A record's verdicts, in sentences that a person can use."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.utils.text import get_text_list
+
+from pipeline.layers.refusal import Condition, Rule, conditions_met
+from pipeline.records import AnswerKind, Reader, Record, Source
+from pipeline.verdicts import (
+    CheckOutcome,
+    CorrectionOutcome,
+    JudgeOutcome,
+    Rejection,
+    Vote,
+    VoteKind,
+    VotingOutcome,
+)
+
+_READERS = {
+    Reader.MODEL: "the reading model",
+    Reader.SECOND: "the second model",
+    Reader.LEARNED: "the learned reader",
+    Reader.LEXICON: "a match with a name in the vocabulary",
+    Reader.SAMPLE: "a voting sample",
+}
+_SOURCES = {
+    Source.EXACT_NAME: "an exact name",
+    Source.MEMORY: "from earlier decisions",
+    Source.MODEL: "chosen by the model",
+    Source.FIRST_LINE: "the nearest concept; no model was asked",
+    Source.MAJORITY: "the votes' majority",
+}
+_REJECTIONS = {
+    Rejection.UNKNOWN_CODE: "The picked code is not in the vocabulary.",
+    Rejection.NOT_IN_TEXT: "The model quoted words that are not in the text.",
+    Rejection.OUTSIDE_BRANCHES: "The picked concept is outside this project's branches.",
+}
+_NOT_A_NAME = "These words are not a name of the picked concept."
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    why_held: list[str]
+    pick: str
+    votes: str
+    judge: str
+    judge_reason: str
+    found_by: str
+
+
+def explain(record: Record, rule: Rule, names: Mapping[str, str]) -> Evidence:
+    """`names` gives each code's name, for the codes that are not on the menu too."""
+    readers = [phrase for reader, phrase in _READERS.items() if reader in record.mention.readers]
+    return Evidence(
+        why_held=_why_held(record, rule),
+        pick=_pick(record, names),
+        votes=_votes(record, names),
+        judge=_judge(record),
+        judge_reason=record.judgement.reason,
+        found_by=_sentence(str(get_text_list(list(readers), "and"))),
+    )
+
+
+def _why_held(record: Record, rule: Rule) -> list[str]:
+    if not record.mention.segments:
+        return [_REJECTIONS[Rejection.NOT_IN_TEXT]]
+    if record.answer.kind is AnswerKind.NO_ANSWER:
+        cause = f", because {record.answer.cause.phrase}" if record.answer.cause else ""
+        return [f"There is no answer{cause}."]
+    if record.answer.kind is AnswerKind.NONE_ON_MENU:
+        return ["The model found no fitting concept on the menu."]
+    if record.check.rejection:
+        return [_REJECTIONS[record.check.rejection]]
+    if record.mention.readers == {Reader.SAMPLE}:
+        return ["Only a voting sample found this mention."]
+    if record.check.outcome is CheckOutcome.NOT_RUN:
+        return ["The answer has not been checked against the vocabulary."]
+    unmet = rule.conditions - conditions_met(record)
+    return list(dict.fromkeys(_unmet(record, each) for each in Condition if each in unmet))
+
+
+def _unmet(record: Record, condition: Condition) -> str:
+    if condition in (Condition.MAJORITY, Condition.UNANIMOUS):
+        if record.voting.outcome in (VotingOutcome.NOT_RUN, VotingOutcome.COULD_NOT_RUN):
+            return "The shipping rule needs votes, and there are none."
+        short = "Most votes are not" if condition is Condition.MAJORITY else "Not every vote is"
+        return f"{short} for the pick."
+    if condition is Condition.JUDGE:
+        if record.judgement.outcome in (JudgeOutcome.NOT_RUN, JudgeOutcome.COULD_NOT_RUN):
+            return "The shipping rule needs the judge's verdict, and there is none."
+        return "The judge does not pass the pick."
+    if condition is not Condition.CORROBORATED or record.check.outcome is not CheckOutcome.ACCEPT:
+        return _NOT_A_NAME
+    if not record.check.unique:
+        return "These words are a name of more than one concept."
+    return (
+        "Only a match with a name in the vocabulary found these words, and they may mean something else here."
+    )
+
+
+def _pick(record: Record, names: Mapping[str, str]) -> str:
+    answer = record.answer
+    if answer.kind is AnswerKind.NO_ANSWER:
+        return "None"
+    said = {AnswerKind.NONE_ON_MENU: "None on this menu", AnswerKind.NO_CONCEPT: "No concept exists"}
+    corrected = ", on a second try" if record.correction.outcome is CorrectionOutcome.REPLACED else ""
+    name = said.get(answer.kind) or names.get(answer.code, answer.code)
+    return f"{name} ({_SOURCES[answer.source]}{corrected})"
+
+
+def _votes(record: Record, names: Mapping[str, str]) -> str:
+    if not record.voting.votes:
+        return "Not taken" if record.voting.outcome is VotingOutcome.NOT_RUN else "Could not be taken"
+    on_menu = {line.code for line in record.menu}
+
+    def phrase(vote: Vote) -> str:
+        match vote.kind:
+            case VoteKind.CONCEPT:
+                off_menu = "" if vote.code in on_menu else " (not on the menu)"
+                return f"for {names.get(vote.code, vote.code)}{off_menu}"
+            case VoteKind.NONE_ON_MENU:
+                return "for none on this menu"
+            case VoteKind.NOT_FOUND:
+                return "did not find the mention"
+        return f"failed ({vote.cause.phrase})" if vote.cause else "failed"
+
+    tally = Counter(map(phrase, record.voting.votes)).most_common()
+    split = (
+        "Split: "
+        if len({vote for vote in record.voting.votes if vote.kind is not VoteKind.FAILED}) > 1
+        else ""
+    )
+    return split + "; ".join(f"{count} {what}" for what, count in tally)
+
+
+def _judge(record: Record) -> str:
+    verdict = record.judgement
+    match verdict.outcome:
+        case JudgeOutcome.RIGHT:
+            return "Agrees with the pick"
+        case JudgeOutcome.WRONG if verdict.line and verdict.line <= len(record.menu):
+            return f"Prefers line {verdict.line}, {record.menu[verdict.line - 1].name}"
+        case JudgeOutcome.WRONG:
+            return "Says that the pick is wrong"
+        case JudgeOutcome.NOT_ON_MENU:
+            return "Says that the right concept is not on this menu"
+        case JudgeOutcome.NOT_A_MENTION:
+            return "Says that this is not a mention"
+        case JudgeOutcome.COULD_NOT_RUN:
+            return f"Could not run: {verdict.cause.phrase}" if verdict.cause else "Could not run"
+    return "Not asked"
+
+
+def _sentence(words: str) -> str:
+    return words[:1].upper() + words[1:]

@@ -1,0 +1,93 @@
+"""A document's mentions as one person may see them, with the words that were rejected among them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pipeline.records import AnswerKind
+from pipeline.text.spans import Segments, Span, as_segments, quote_of
+from reviewapp.projects.models import Document
+from reviewapp.review.current import CurrentMention, current_mentions
+from reviewapp.review.deciding import Subject
+from reviewapp.review.ledger import Ledger
+from reviewapp.review.models import Decision
+from reviewapp.review.results import LONGEST_MENTION
+from reviewapp.runs.models import Record
+
+
+class State(StrEnum):
+    HELD = "held"
+    SHIPPED = "shipped"
+    REVIEWED = "reviewed"
+    REJECTED = "rejected"
+    DISPUTED = "disputed"
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    segments: Segments
+    quote: str
+    wording: str
+    state: State
+    codes: tuple[str, ...] = ()
+    denied: bool = False
+    no_concept: bool = False
+    record: Record | None = None
+    decision: Decision | None = None
+    """Of a dispute, the second review."""
+
+    @classmethod
+    def of(cls, record: Record) -> "Mark":
+        state = (
+            State.SHIPPED if record.shipped and record.standing != Record.Standing.CONFLICT else State.HELD
+        )
+        codes, no_concept = (record.code,) if record.code else (), record.answer_kind == AnswerKind.NO_CONCEPT
+        segments = as_segments(record.segments)
+        return cls(segments, record.quote, record.wording, state, codes, record.denied, no_concept, record)
+
+    @property
+    def start(self) -> int:
+        return self.segments[0][0] if self.segments else -1
+
+    @property
+    def undecided(self) -> bool:
+        return self.decision is None
+
+    def subject(self, document: Document) -> Subject:
+        return Subject(document.pk, self.segments, self.record, self.decision.pk if self.decision else 0)
+
+
+def marks(document: Document, seen: Ledger, near: Span) -> list[Mark]:
+    """In the order of the text, unplaced quotes last. `seen` is the ledger as the person may see it."""
+    # The records next to the stretch decide whether those inside it are nested or in conflict.
+    reach = (near[0] - LONGEST_MENTION, near[1] + LONGEST_MENTION)
+    found = [
+        _mark(each, seen) for each in current_mentions([document], {document.pk: seen}, reach)[document.pk]
+    ]
+    for decision in seen.in_force:
+        if not decision.mentions.all():
+            segments = decision.replaced[-1]
+            if seen.settling(segments, decision.wording) in seen.pair(decision):
+                quote = quote_of(document.text, segments) or decision.quote
+                found.append(Mark(segments, quote, decision.wording, State.REJECTED, decision=decision))
+    return sorted(found, key=lambda mark: (not mark.segments, mark.segments))
+
+
+def on_record(record: Record, among: list[Mark], seen: Ledger) -> Mark:
+    """The record itself, or what has been decided in its place."""
+    segments = as_segments(record.segments)
+    if decision := seen.settling(segments, record.wording):
+        pair = seen.pair(decision)
+        decided = [mark for mark in among if mark.decision in pair]
+        if decided:
+            return next((mark for mark in decided if mark.segments == segments), decided[0])
+    return Mark.of(record)
+
+
+def _mark(mention: CurrentMention, seen: Ledger) -> Mark:
+    state, decision = State(mention.status), mention.decision
+    if mention.disputed:
+        state, decision = State.DISPUTED, seen.settling(mention.segments, mention.wording)
+    return Mark(
+        mention.segments, mention.quote, mention.wording, state, mention.codes, mention.denied,
+        mention.answer is AnswerKind.NO_CONCEPT, mention.record, decision,
+    )  # fmt: skip

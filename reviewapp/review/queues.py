@@ -1,0 +1,160 @@
+"""Which records a person is working through, and in what order."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, TextChoices
+
+from pipeline.records import AnswerKind, Reader
+from pipeline.text.wording import wording
+from pipeline.verdicts import CheckOutcome, JudgeOutcome, VotingOutcome
+from reviewapp.projects.models import Membership
+from reviewapp.review.models import Assignment, Pending
+from reviewapp.review.progress import HELD, SHIPPED
+from reviewapp.runs.models import Record, Run
+from reviewapp.vocabularies.models import Concept
+
+DOCUMENT_ORDER = ("run_id", "document_id", "start", "pk")
+
+
+class Show(TextChoices):
+    HELD = "held", "Held"
+    SECOND = "second", "Second review"
+    SHIPPED = "shipped", "Shipped"
+    ADJUDICATION = "adjudication", "Disagreements"
+    LEAD = "lead", "Passed to the lead"
+
+    @property
+    def lead_only(self) -> bool:
+        return self in (Show.ADJUDICATION, Show.LEAD)
+
+
+class Reason(TextChoices):
+    NOT_A_NAME = "not_a_name", "Not a name of the concept"
+    NAME_ONLY = "name_only", "Found only by name"
+    NONE_ON_MENU = "none_on_menu", "Nothing on the menu fits"
+    NO_ANSWER = "no_answer", "No answer"
+    UNPLACED = "unplaced", "Not found in the text"
+    FAILED_CHECK = "failed_check", "Failed the vocabulary check"
+    SAMPLE = "sample", "Found only by a vote"
+    CONFLICT = "conflict", "Overlaps a decision"
+
+
+class Votes(TextChoices):
+    SPLIT = "split", "Split"
+    UNANIMOUS = "unanimous", "Unanimous"
+    MISSING = "missing", "No votes"
+
+
+class Judge(TextChoices):
+    RIGHT = "right", "Agrees"
+    WRONG = "wrong", "Prefers another line"
+    NOT_ON_MENU = "not_on_menu", "Says it is not on the menu"
+    NOT_A_MENTION = "not_a_mention", "Says it is not a mention"
+    MISSING = "missing", "No verdict"
+
+
+class Whose(TextChoices):
+    MINE = "mine", "Assigned to me"
+    OPEN = "open", "Open to all"
+    EVERYONE = "everyone", "Other people's too"
+
+
+class Order(TextChoices):
+    DOCUMENT = "document", "Document order"
+    REPEATED = "repeated", "Most repeated first"
+
+
+_REASONS: dict[str, Q] = {
+    Reason.NOT_A_NAME: Q(check_outcome=CheckOutcome.BAND, answer_kind=AnswerKind.CONCEPT),
+    Reason.NAME_ONLY: Q(readers=[Reader.LEXICON]),
+    Reason.NONE_ON_MENU: Q(answer_kind=AnswerKind.NONE_ON_MENU),
+    Reason.NO_ANSWER: Q(answer_kind=AnswerKind.NO_ANSWER),
+    Reason.UNPLACED: Q(start=None),
+    Reason.FAILED_CHECK: Q(check_outcome=CheckOutcome.REJECT),
+    Reason.SAMPLE: Q(readers=[Reader.SAMPLE]),
+    Reason.CONFLICT: Q(standing=Record.Standing.CONFLICT),
+}
+_VOTES: dict[str, list[VotingOutcome]] = {
+    Votes.SPLIT: [VotingOutcome.MAJORITY, VotingOutcome.OUTVOTED, VotingOutcome.SPLIT],
+    Votes.UNANIMOUS: [VotingOutcome.UNANIMOUS],
+    Votes.MISSING: [VotingOutcome.NOT_RUN, VotingOutcome.COULD_NOT_RUN],
+}
+_NO_VERDICT = [JudgeOutcome.NOT_RUN, JudgeOutcome.COULD_NOT_RUN]
+
+
+@dataclass(frozen=True, slots=True)
+class Queue:
+    """An empty filter lets everything through."""
+
+    show: Show = Show.HELD
+    corpus: int | None = None
+    reason: str = ""
+    votes: str = ""
+    judge: str = ""
+    concept: str = ""
+    """The answer's code, or part of its name."""
+    text: str = ""
+    """Part of the mention's words, or a document's id."""
+    whose: str = ""
+    """By default, what is assigned to this person and what is open to all."""
+    order: str = Order.DOCUMENT
+
+
+def active_runs(member: Membership, queue: Queue) -> list[int]:
+    runs = Run.objects.filter(project=member.project_id, active=True).order_by("pk")
+    return list((runs.filter(corpus=queue.corpus) if queue.corpus else runs).values_list("pk", flat=True))
+
+
+def records(member: Membership, queue: Queue, runs: list[int] | None = None) -> QuerySet[Record]:
+    """The queue's records in document order, whether or not somebody has them on screen."""
+    if queue.show in (Show.HELD, Show.SHIPPED):
+        rows = undecided(member, active_runs(member, queue) if runs is None else runs, queue.whose)
+        rows = rows.filter(HELD if queue.show is Show.HELD else SHIPPED)
+    else:
+        rows = pending(member, Pending.Needs(queue.show))
+        rows = rows.filter(document__corpus=queue.corpus) if queue.corpus else rows
+    return rows.filter(*_filters(member, queue)).order_by(*DOCUMENT_ORDER)
+
+
+def undecided(member: Membership, runs: list[int], whose: str = "") -> QuerySet[Record]:
+    """The runs' records that were not passed to the lead, nor assigned elsewhere. Add their standing."""
+    rows = Record.objects.filter(~Exists(Pending.objects.filter(record=OuterRef("pk"))), run__in=runs)
+    assigned = Assignment.objects.filter(document=OuterRef("document"), user__isnull=False)
+    match whose:
+        case Whose.MINE:
+            return rows.filter(Exists(assigned.filter(user=member.user_id)))
+        case Whose.OPEN:
+            return rows.filter(~Exists(assigned))
+        case Whose.EVERYONE:
+            return rows
+    return rows.filter(~Exists(assigned.exclude(user=member.user_id)))
+
+
+def pending(member: Membership, needs: Pending.Needs) -> QuerySet[Record]:
+    waiting = Pending.objects.filter(project=member.project_id, needs=needs)
+    if needs is Pending.Needs.SECOND:
+        waiting = waiting.exclude(decision__user=member.user_id)
+    return Record.objects.filter(pk__in=waiting.values("record"))
+
+
+def by_wording(rows: QuerySet[Record]) -> QuerySet[Record, dict[str, object]]:
+    """Each wording with the number of its records, most repeated first."""
+    return rows.values("wording").annotate(repeats=Count("pk")).order_by("-repeats", "wording")
+
+
+def _filters(member: Membership, queue: Queue) -> list[Q]:
+    filters = []
+    if queue.reason:
+        filters.append(_REASONS[queue.reason])
+    if queue.votes:
+        filters.append(Q(voting_outcome__in=_VOTES[queue.votes]))
+    if queue.judge:
+        filters.append(Q(judge_outcome__in=_NO_VERDICT if queue.judge == Judge.MISSING else [queue.judge]))
+    if queue.concept:
+        concepts = Concept.objects.filter(vocabulary__project=member.project_id, vocabulary__current=True)
+        named = concepts.filter(name__icontains=queue.concept)
+        filters.append(Q(code__iexact=queue.concept) | Q(code__in=named.values("code")))
+    if queue.text:
+        words = Q(wording__contains=wording(queue.text)) | Q(quote__icontains=queue.text)
+        filters.append(words | Q(document__key=queue.text))
+    return filters

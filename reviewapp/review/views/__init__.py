@@ -1,0 +1,1 @@
+"""The review pages, and the JSON endpoints that the bench's scripts call."""

@@ -1,0 +1,140 @@
+"""Endpoints that change something, or move on. Each answers with the next bench, to save a round trip."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import QueryDict
+from django.shortcuts import get_object_or_404
+from django.template.defaultfilters import pluralize
+from django.template.loader import render_to_string
+
+from reviewapp.projects.access import Can
+from reviewapp.projects.models import Document, Membership
+from reviewapp.review import completing, deciding, history, leases, notes, screens, undoing
+from reviewapp.review.bench import unseal
+from reviewapp.review.deciding import Subject
+from reviewapp.review.forms import QueueForm
+from reviewapp.review.models import Decision
+from reviewapp.review.queues import Queue
+from reviewapp.review.views import protocol
+from reviewapp.review.views.protocol import endpoint
+from reviewapp.runs.models import Record
+
+Reply = dict[str, Any]
+
+
+@endpoint(protocol.Request)
+def show(member: Membership, sent: protocol.Request) -> Reply:
+    return _bench(member, sent.view)
+
+
+@endpoint(protocol.Decide)
+def decide(member: Membership, sent: protocol.Decide) -> Reply:
+    repeats = list(Record.objects.filter(pk__in=sent.repeats, run__project=member.project).order_by("pk"))
+    listed = unseal(sent.listed).get("menu")
+    first, *copies = deciding.decide(
+        user=member.user,
+        project=member.project,
+        subject=_subject(member, sent.about),
+        mentions=[mention.as_value() for mention in sent.mentions],
+        repeats=repeats,
+        token=sent.token,
+        shown=unseal(sent.shown) | ({"chosen_from": listed} if listed else {}),
+        seconds=sent.seconds,
+    )
+    message = ""
+    if missed := len(set(sent.repeats)) - len(copies):
+        message = (
+            f"{missed} of the repeats had been taken by someone else meanwhile, and stayed as they were."
+        )
+    return _bench(member, sent.view) | {"decision": first.pk, "repeated": len(copies), "warning": message}
+
+
+@endpoint(protocol.Note)
+def note(member: Membership, sent: protocol.Note) -> Reply:
+    notes.leave(
+        user=member.user,
+        project=member.project,
+        subject=_subject(member, sent.about),
+        note=sent.note,
+        for_lead=sent.for_lead,
+        token=sent.token,
+    )
+    return _bench(member, sent.view)
+
+
+@endpoint(protocol.Complete)
+def complete(member: Membership, sent: protocol.Complete) -> Reply:
+    completing.complete(
+        user=member.user,
+        project=member.project,
+        document_id=sent.document,
+        stretch=sent.stretch,
+        seen=sent.fingerprint,
+        token=sent.token,
+    )
+    return _bench(member, sent.view)
+
+
+@endpoint(protocol.Undo)
+def undo(member: Membership, sent: protocol.Undo) -> Reply:
+    """The bench goes back to what was undone, where that can be shown here."""
+    first, *others = undoing.undo(user=member.user, project=member.project, of=sent.of, token=sent.token)
+    view = sent.view
+    if view.document == first.document_id and first.replaces:
+        view = view.model_copy(update={"record": None, "place": first.replaced[-1]})
+    elif (
+        view.document is None
+        and first.kind != Decision.Kind.NOTE
+        and _records(member).filter(pk=first.record_id)
+    ):
+        view = view.model_copy(update={"record": first.record_id})
+    more = f", with {len(others)} more decision{pluralize(len(others))}" if others else ""
+    return _bench(member, view) | {"message": f"Undone: {history.summaries([first])[0]}{more}"}
+
+
+@endpoint(protocol.OnRecord)
+def skip(member: Membership, sent: protocol.OnRecord) -> Reply:
+    leases.skip(member=member, record=get_object_or_404(_records(member), pk=sent.record))
+    return _bench(member, sent.view)
+
+
+@endpoint(protocol.OnRecord)
+def unskip(member: Membership, sent: protocol.OnRecord) -> Reply:
+    record = get_object_or_404(_records(member), pk=sent.record) if sent.record else None
+    leases.unskip(member=member, record=record)
+    return _bench(member, sent.view)
+
+
+def _bench(member: Membership, view: protocol.View) -> Reply:
+    # Not a 404 if the record is gone: the change that came before this has been written.
+    record = (
+        _records(member).select_related("run", "document").filter(pk=view.record).first()
+        if view.record
+        else None
+    )
+    if view.document is None:
+        queue = QueueForm(member, QueryDict(view.queue)).queue() if view.queue else Queue()
+        bench = screens.desk(member, view.tab, queue, record, view.context)
+    else:
+        document = get_object_or_404(Document, pk=view.document, corpus__project=member.project)
+        record = record if record and record.document_id == document.pk else None
+        bench = screens.reading(member, document, view.page, screens.Cursor(record, view.place, view.after))
+    template = "review/bench.html" if bench.state else "review/bench/empty.html"
+    context = {"project": member.project, "lead": Can.MANAGE.allows(member.role), "view": view}
+    return {"html": render_to_string(template, bench.context | context), "state": bench.state}
+
+
+def _subject(member: Membership, about: protocol.About) -> Subject:
+    if about.record is None:
+        return Subject(about.document, about.segments, None, about.seen)
+    record = get_object_or_404(_records(member), pk=about.record, document=about.document)
+    return (
+        Subject(about.document, about.segments or (), record, about.seen)
+        if about.seen
+        else Subject.of(record)
+    )
+
+
+def _records(member: Membership) -> QuerySet[Record]:
+    return Record.objects.filter(run__project=member.project_id)

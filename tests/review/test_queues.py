@@ -1,0 +1,86 @@
+import pytest
+
+from pipeline.records import Reader
+from pipeline.verdicts import Judgement, JudgeOutcome, Voting, VotingOutcome
+from reviewapp.projects.models import Corpus
+from reviewapp.review import assignments
+from tests import builders
+from tests.review.scene import SHIPS, current, rerun, run, unplaced
+
+pytestmark = pytest.mark.usefixtures("vocabulary")
+
+
+def served(person, queue=""):
+    quotes = []
+    person.show(queue=queue)
+    while person.quote:
+        quotes.append(person.quote)
+        person.post("skip", {"queue": queue}, record=person.state["record"])
+    return quotes
+
+
+@pytest.mark.parametrize(
+    ("queue", "quotes"),
+    [
+        ("", ["foggy", "sick", "cold", "lost"]),
+        ("votes=split", ["foggy"]),
+        ("judge=not_a_mention", ["sick"]),
+        ("reason=name_only", ["cold"]),
+        ("reason=unplaced", ["lost"]),
+        ("concept=naus", ["sick"]),
+        ("concept=s:5", ["sick"]),
+        ("text=FOG", ["foggy"]),
+        ("text=%25", []),
+        ("show=shipped", ["sleepy"]),
+    ],
+)
+def test_the_desk_and_the_list_follow_the_same_filters(corpus, lead, caller, queue, quotes):
+    document = builders.document(corpus, text := "foggy sick cold sleepy")
+    records = [
+        builders.record(text, (0, 5), voting=Voting(VotingOutcome.MAJORITY)),
+        builders.record(text, (6, 10), code="S:5", judgement=Judgement(JudgeOutcome.NOT_A_MENTION)),
+        builders.record(text, (11, 15), readers=[Reader.LEXICON]),
+        builders.record(text, (16, 22), check=SHIPS),
+        unplaced("lost"),
+    ]
+    rerun(corpus, lead, {document: records})
+    person = caller(lead)
+    listed = person.client.get(f"{person.url('records')}?{queue}").context["rows"]
+    assert [snippet.words for _, snippet, _ in listed] == served(person, queue) == quotes
+
+
+def test_a_queue_can_be_one_corpus(project, corpus, lead, caller):
+    run(corpus, lead, "[foggy]")
+    run(other := Corpus.objects.create(project=project, name="Letters"), lead, "[sick]")
+    assert served(caller(lead), f"corpus={other.pk}") == ["sick"]
+
+
+def test_the_most_repeated_words_can_go_first(corpus, lead, caller):
+    run(corpus, lead, "[foggy] [sick] [cold]", "[cold] [sick] [cold]")
+    person = caller(lead)
+    listed = person.client.get(f"{person.url('records')}?order=repeated").context["rows"]
+    order = ["cold"] * 3 + ["sick"] * 2 + ["foggy"]
+    assert [snippet.words for _, snippet, _ in listed] == served(person, "order=repeated") == order
+
+
+def test_an_assigned_document_is_served_to_its_person_only(
+    project, corpus, lead, annotator, teammate, caller
+):
+    foggy, _ = run(corpus, lead, "[foggy]", "[sick]")
+    documents = corpus.documents.filter(pk=foggy.document_id)
+    assignments.assign(user=lead, project=project, documents=documents, to=annotator, in_full=False)
+    other = caller(teammate)
+    assert served(other) == ["sick"]
+    assert "1 in documents that are assigned to others" in other.words
+    assert served(caller(annotator), "whose=mine") == ["foggy"]
+
+
+def test_a_shipped_record_can_be_corrected(corpus, lead, caller):
+    [record] = run(corpus, lead, "{sleepy}")
+    caller(lead).show(record=record.pk).decide("S:3")
+    assert current(record.document) == [("sleepy", ("S:3",), "reviewed")]
+
+
+def test_a_bad_filter_is_named_on_the_page(corpus, lead, caller):
+    person = caller(lead)
+    assert b"nonsense is not one of" in person.client.get(f"{person.url('records')}?votes=nonsense").content

@@ -46,6 +46,8 @@ class Config:
     guidelines: str = ""
     examples: tuple[Example, ...] = ()
     branches: tuple[str, ...] = ()
+    synonyms: tuple[tuple[str, str], ...] = ()
+    """The project's own names for concepts, as (code, words)."""
     mode: Mode = Mode.STANDARD
     reader: ModelSpec | None = None
     """Quotes, picks, corrects itself and votes. Without it, no model is called at all."""

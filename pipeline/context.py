@@ -23,7 +23,7 @@ from pipeline.vocabulary import Vocabulary
 Shape = TypeVar("Shape", bound=BaseModel)
 
 # The same call would fail in the same way, so the second try is a sample.
-_RETRY_TEMPERATURE = 0.3
+RETRY_TEMPERATURE = 0.3
 
 
 class Memory(Protocol):
@@ -94,7 +94,7 @@ class Context:
                 replace(
                     request,
                     max_tokens=2 * request.max_tokens,
-                    temperature=max(request.temperature, _RETRY_TEMPERATURE),
+                    temperature=max(request.temperature, RETRY_TEMPERATURE),
                     seed=self._seed(draw, 1 + self.retries),
                 )
             )

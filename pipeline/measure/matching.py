@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from pipeline.documents import Annotation, Status
 from pipeline.measure.codes import right_code
@@ -130,6 +129,9 @@ def _assign(pairs: list[Pair], weights: list[float]) -> list[Pair]:
     """The heaviest set of pairs that uses no prediction and no gold mention twice."""
     if len(pairs) < 2:
         return pairs
+    # Pages need this module's kinds, but not the half second that SciPy takes to load.
+    from scipy.optimize import linear_sum_assignment
+
     _, rows = np.unique([pair.prediction for pair in pairs], return_inverse=True)
     _, columns = np.unique([pair.gold for pair in pairs], return_inverse=True)
     table = np.zeros((rows.max() + 1, columns.max() + 1))

@@ -4,6 +4,7 @@ from django import forms
 
 from pipeline.config import Mode
 from pipeline.layers.refusal import Condition
+from pipeline.measure.splits import Split
 from reviewapp.projects.models import Corpus, Project
 
 
@@ -33,6 +34,14 @@ class StartForm(forms.Form):
         max_value=10**9,
         help_text="Try your settings on a few before you run them on all.",
     )
+    split = forms.TypedChoiceField(
+        coerce=Split,
+        empty_value=None,
+        required=False,
+        choices=[("", "The whole corpus"), *((each, each.label) for each in Split)],
+        help_text="A run on the development or held-out split is for measuring, and is not reviewed. "
+        "Each run on the held-out split counts as one scoring of it.",
+    )
     lexicon = forms.BooleanField(label="Match the vocabulary's names too", required=False, initial=True)
     majority_replaces = forms.BooleanField(
         label="Let a majority of votes replace the answer",
@@ -50,6 +59,7 @@ class StartForm(forms.Form):
         super().__init__(*args, **kwargs)
         corpus: Any = self.fields["corpus"]
         corpus.queryset = project.corpora.order_by("-pk")
+        self.offers_splits = project.corpora.filter(splitting__isnull=False).exists()
 
 
 class RuleForm(forms.Form):

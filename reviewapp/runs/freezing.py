@@ -39,6 +39,7 @@ def freeze(
         guidelines=project.guidelines,
         examples=tuple(map(_example, project.examples.all())),
         branches=tuple(project.branches),
+        synonyms=local_synonyms(project),
         mode=mode,
         reader=reader,
         second=second,
@@ -48,6 +49,10 @@ def freeze(
         seed=seed,
         prompts=current_prompts(),
     )
+
+
+def local_synonyms(project: Project) -> tuple[tuple[str, str], ...]:
+    return tuple(project.synonyms.order_by("pk").values_list("code", "words"))
 
 
 def _example(row: WorkedExample) -> Example:

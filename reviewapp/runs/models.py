@@ -3,12 +3,14 @@ from functools import cached_property
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models.expressions import RawSQL
 from django.urls import reverse
 from django.utils import timezone
 from pydantic import TypeAdapter
 
 from pipeline.config import Config
 from pipeline.layers.refusal import DEFAULT_RULE, Rule
+from pipeline.measure.splits import Split, Splits
 from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Corpus, Document, Project
 from reviewapp.vocabularies.models import VectorSet, Vocabulary
@@ -43,6 +45,9 @@ class Run(models.Model):
     """The id of the newest decision that this run's memory may see."""
     cold = models.BooleanField(default=False)
     """Replies stored by other runs are not reused."""
+    split = models.CharField(max_length=12, blank=True, choices=[(each.value, each.label) for each in Split])
+    """Empty for a run on the whole corpus."""
+    repeat_of = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="repeats")
 
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     started_at = models.DateTimeField(default=timezone.now)
@@ -69,6 +74,36 @@ class Run(models.Model):
     @property
     def shipping_rule(self) -> Rule:
         return Rule.parse(self.rule)
+
+
+class Splitting(models.Model):
+    """How a corpus is split. A document's side follows from its text, so later uploads are split too."""
+
+    corpus = models.OneToOneField(Corpus, models.CASCADE, primary_key=True, related_name="splitting")
+    development = models.PositiveSmallIntegerField()
+    held_out = models.PositiveSmallIntegerField()
+    seed = models.PositiveIntegerField()
+    drawn_at = models.DateTimeField(auto_now=True)
+
+    @property
+    def splits(self) -> Splits:
+        return Splits(self.development, self.held_out, self.seed)
+
+    def documents(self, split: Split) -> models.QuerySet[Document]:
+        """`Splits.of` in SQL, so that no text has to leave the database."""
+        digest = "encode(sha256(convert_to(%s || ' ' || text, 'UTF8')), 'hex')"
+        high, low = (f"('x' || substr({digest}, {at}, 8))::bit(32)::bigint" for at in (1, 9))
+        draw = RawSQL(f"mod({high}::numeric * 4294967296 + {low}, 100)::int", [str(self.seed)] * 2)
+        draws = self.splits.draws(split)
+        return self.corpus.documents.alias(draw=draw).filter(draw__gte=draws.start, draw__lt=draws.stop)
+
+
+class LocalSynonym(models.Model):
+    """The project's own name for a concept. Runs that start later treat it as one of the vocabulary's."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="synonyms")
+    words = models.CharField(max_length=200)
+    code = models.TextField()
 
 
 class Work(Job):

@@ -84,7 +84,7 @@ def _context(work: Work) -> Context:
     return Context(
         documents.Document(work.document.key, work.document.text),
         config,
-        loading.vocabulary(run.vocabulary, config.branches),
+        loading.vocabulary(run.vocabulary, config.branches, config.synonyms),
         VectorIndex(run.vectors, loading.encoder(run.vectors.encoder).encode, config.branches),
         DecisionMemory(run),
         RecordedChat(work) if config.reader else None,
@@ -100,7 +100,8 @@ def _not_stored(found: Sequence[records.Record], stored: Sequence[records.Record
 
 def _describe(unread: Sequence[Unread]) -> str:
     sentences = [
-        f"The {each.reader} reader failed on characters {each.span[0]:,} to {each.span[1]:,}: {each.cause.phrase}."
+        f"The {each.reader} reader failed on characters {each.span[0]:,} to {each.span[1]:,}: "
+        f"{each.cause.phrase}."
         for each in unread
     ]
     more = [f"So did {len(sentences) - 3} more readings."] if len(sentences) > 3 else []

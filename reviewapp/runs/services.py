@@ -1,17 +1,19 @@
 """Starting, stopping and restarting runs."""
 
 from django.db import connection, transaction
-from django.db.models import F, Max
+from django.db.models import F, Max, QuerySet
 
 from pipeline.config import Mode
+from pipeline.measure.agreement import REPEATS
+from pipeline.measure.splits import Split
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, log, require
-from reviewapp.projects.models import Corpus, Project
+from reviewapp.projects.models import Corpus, Document, Project
 from reviewapp.review.wordings import latest_decision_id
 from reviewapp.runs import scheduling
 from reviewapp.runs.freezing import freeze
-from reviewapp.runs.models import CONFIG, Run, Work
+from reviewapp.runs.models import CONFIG, Run, Splitting, Work
 from reviewapp.vocabularies.models import Vocabulary
 
 
@@ -26,8 +28,13 @@ def start_run(
     seed: int = 0,
     cold: bool = False,
     limit: int | None = None,
+    split: Split | None = None,
 ) -> Run:
-    """Start a run over the corpus, or its first `limit` documents. It becomes the corpus's active run."""
+    """Start a run over the corpus or one split, or over the first `limit` documents of that.
+
+    It becomes the corpus's active run, unless its split is one for measuring: what people reviewed
+    there, later runs would remember.
+    """
     project = corpus.project
     require(user, project, Can.MANAGE)
     vocabulary = Vocabulary.current_in(project)
@@ -51,10 +58,14 @@ def start_run(
         Project.objects.select_for_update(no_key=True).get(pk=project.pk)
         # Again, since the models took their time to answer.
         _refuse_if_busy(corpus)
-        corpus.runs.filter(active=True).update(active=False)
+        documents = _documents(corpus, split)
+        if active := split in (None, Split.POOL):
+            corpus.runs.filter(active=True).update(active=False)
         run = Run.objects.create(
             project=project,
-            number=project.runs.aggregate(last=Max("number", default=0))["last"] + 1,
+            number=_next_number(project),
+            active=active,
+            split=split or "",
             corpus=corpus,
             vocabulary=vocabulary,
             vectors=vectors,
@@ -63,10 +74,48 @@ def start_run(
             cold=cold,
             started_by=user,
         )
-        _plan(run, limit)
+        _plan(run, documents, limit)
         log(user, project, f"started run {run.number} on {corpus}")
         scheduling.advance(run)
     return run
+
+
+def cold_runs(run: Run) -> list[Run]:
+    """The first three runs of this run's frozen configuration that took no reply from another run."""
+    original = run.repeat_of or run
+    repeats = list(original.repeats.order_by("number"))
+    # Within a run, a reply is reused wherever two documents share a sentence.
+    first = not original.project.runs.filter(number__lt=original.number).exists()
+    is_cold = original.cold or first or not original.calls.filter(reused=True).exists()
+    return ([original, *repeats] if is_cold else repeats)[:REPEATS]
+
+
+@transaction.atomic
+def repeat(*, user: User, run: Run, most: int = REPEATS) -> list[Run]:
+    """Start the cold repeats that the noise floor still lacks, on the same documents. None becomes active."""
+    require(user, run.project, Can.MANAGE)
+    Project.objects.select_for_update(no_key=True).get(pk=run.project_id)
+    original = Run.objects.get(pk=run.repeat_of_id or run.pk)
+    if original.state != Run.State.FINISHED:
+        raise UserError(f"{original} has not finished, so it cannot be repeated yet.")
+    if not (lacking := REPEATS - len(cold_runs(original))):
+        raise UserError(f"{original} already has its three cold runs.")
+    frozen = ("project", "corpus", "vocabulary", "vectors", "configuration", "last_decision", "split")
+    started = []
+    for _ in range(min(lacking, most)):
+        again = Run.objects.create(
+            **{name: getattr(original, name) for name in (*frozen, "rule", "every_verdict")},
+            number=_next_number(run.project),
+            repeat_of=original,
+            active=False,
+            cold=True,
+            started_by=user,
+        )
+        _plan(again, Document.objects.filter(work__run=original))
+        log(user, run.project, f"started run {again.number}, a cold repeat of run {original.number}")
+        scheduling.advance(again)
+        started.append(again)
+    return started
 
 
 @transaction.atomic
@@ -119,17 +168,32 @@ def _refuse_if_busy(corpus: Corpus) -> None:
         raise UserError(f"{busy} is still going on {corpus}. Wait for it, or cancel it.")
 
 
-def _plan(run: Run, limit: int | None) -> None:
+def _next_number(project: Project) -> int:
+    return int(project.runs.aggregate(last=Max("number", default=0))["last"]) + 1
+
+
+def _documents(corpus: Corpus, split: Split | None) -> QuerySet[Document]:
+    if split is None:
+        return corpus.documents.all()
+    if (splitting := Splitting.objects.filter(corpus=corpus).first()) is None:
+        raise UserError(f"{corpus} has not been split. Split it first, or run on all of it.")
+    if not (documents := splitting.documents(split)).exists():
+        raise UserError(f"No document of {corpus} is in that split.")
+    return documents
+
+
+def _plan(run: Run, documents: QuerySet[Document], limit: int | None = None) -> None:
     """A row of work for each document, without bringing a million ids into the request."""
+    chosen, arguments = documents.order_by("pk").values("id")[:limit].query.sql_with_params()
     with connection.cursor() as cursor:
         cursor.execute(
-            """
+            f"""
             INSERT INTO runs_work (
                 run_id, document_id, state, error, attempts, due_at, progress, total, created_at,
                 stored, unread, retries
             )
             SELECT %s, id, %s, '', 0, now(), 0, 0, now(), false, '[]', 0
-            FROM projects_document WHERE corpus_id = %s ORDER BY id LIMIT %s
+            FROM ({chosen}) chosen ORDER BY id
             """,
-            [run.pk, Work.State.WAITING, run.corpus_id, limit],
+            [run.pk, Work.State.WAITING, *arguments],
         )

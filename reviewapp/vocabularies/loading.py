@@ -1,5 +1,6 @@
 """What a worker keeps in memory between jobs. Releases and encoders never change, so it cannot go stale."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from pipeline import vocabulary as values
@@ -9,9 +10,15 @@ from reviewapp.vocabularies.models import Vocabulary
 
 
 @lru_cache(maxsize=2)
-def vocabulary(row: Vocabulary, branches: tuple[str, ...] = ()) -> values.Vocabulary:
-    concepts = row.concepts.order_by("pk").iterator(chunk_size=5000)
-    return values.Vocabulary((concept.as_value() for concept in concepts), branches)
+def vocabulary(
+    row: Vocabulary, branches: tuple[str, ...] = (), synonyms: tuple[tuple[str, str], ...] = ()
+) -> values.Vocabulary:
+    """`synonyms`, as (code, words), become names of their concepts like any other."""
+    concepts = {each.code: each.as_value() for each in row.concepts.order_by("pk").iterator(chunk_size=5000)}
+    for code, words in synonyms:
+        if concept := concepts.get(code):
+            concepts[code] = replace(concept, synonyms=(*concept.synonyms, words))
+    return values.Vocabulary(concepts.values(), branches)
 
 
 @lru_cache(maxsize=2)

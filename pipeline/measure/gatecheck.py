@@ -1,0 +1,212 @@
+"""gatecheck: before any model call, is the free check worth anything on this corpus and vocabulary?
+
+The real check is replayed on gold, where every rejection is false, and on planted errors.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import islice
+
+from pipeline.documents import Annotation, Document
+from pipeline.formats.report import listed
+from pipeline.layers.vocabulary_check import check
+from pipeline.measure.codes import right_code
+from pipeline.measure.conventions import Conventions, conventions, guideline_lines
+from pipeline.measure.findings import Level, Remark
+from pipeline.readers.lexicon import lexicon_of
+from pipeline.records import Answer, AnswerKind, Mention, Source
+from pipeline.text import abbreviations
+from pipeline.text.spans import quote_of
+from pipeline.verdicts import Check, CheckOutcome
+from pipeline.vocabulary import Vocabulary
+
+MOST_DOCUMENTS = 2000
+_MOST_FALSE_REJECTIONS = 0.01
+_FEWEST_ACCEPTED = 0.05
+_LEAST_RIGHT_WHEN_ACCEPTED = 0.7
+_MOST_NEAR_MISSES_ENDORSED = 0.1
+
+
+class Plant(StrEnum):
+    UNKNOWN_CODE = "unknown_code"
+    NOT_IN_TEXT = "not_in_text"
+    OUTSIDE_BRANCHES = "outside_branches"
+    NEAR_MISS = "near_miss"
+    RANDOM = "random"
+
+    @property
+    def label(self) -> str:
+        return {
+            Plant.UNKNOWN_CODE: "A code that does not exist",
+            Plant.NOT_IN_TEXT: "A quote that is not in the text",
+            Plant.OUTSIDE_BRANCHES: "A concept outside the branches",
+            Plant.NEAR_MISS: "A parent or sibling of the right concept",
+            Plant.RANDOM: "A concept at random",
+        }[self]
+
+
+_PROVABLE = (Plant.UNKNOWN_CODE, Plant.NOT_IN_TEXT, Plant.OUTSIDE_BRANCHES)
+
+
+@dataclass(frozen=True, slots=True)
+class Lanes:
+    """What the check said of some answers."""
+
+    answers: int
+    rejected: int
+    accepted: int
+    lenient: int
+
+    @classmethod
+    def of(cls, checks: Sequence[Check]) -> "Lanes":
+        outcomes = [each.outcome for each in checks]
+        counts = outcomes.count(CheckOutcome.REJECT), outcomes.count(CheckOutcome.ACCEPT)
+        return cls(len(checks), *counts, sum(each.lenient for each in checks))
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    remarks: list[Remark]
+    conventions: Conventions | None
+    gold: Lanes | None
+    planted: dict[Plant, Lanes]
+    guidelines: list[str]
+
+
+_Marked = tuple[Mention, Annotation]
+
+
+def gatecheck(corpus: Iterable[Document], vocabulary: Vocabulary) -> Gate:
+    """Looks at the first `MOST_DOCUMENTS`, so give those with gold first."""
+    documents = list(islice(corpus, MOST_DOCUMENTS))
+    with_gold = [document for document in documents if document.annotations is not None]
+    found = conventions(with_gold)
+    lines = list(guideline_lines(found)) if found else []
+    marked = [each for document in with_gold for each in _marked(document)]
+    if not marked:
+        return Gate(list(_without_gold(documents, vocabulary)), found, None, {}, lines)
+    checks = [_check(mention, _code(gold, vocabulary), vocabulary) for mention, gold in marked]
+    planted = {plant: Lanes.of(each) for plant, each in _plant(marked, vocabulary).items()}
+    remarks = [*_on_gold(marked, checks), _lane(marked, vocabulary), *_on_planted(planted)]
+    return Gate(remarks, found, Lanes.of(checks), planted, lines)
+
+
+def _marked(document: Document) -> Iterator[_Marked]:
+    defined = abbreviations.definitions(document.text)
+    for gold in document.annotations or ():
+        if gold.codes and gold.segments:
+            quote = quote_of(document.text, gold.segments)
+            expansion = abbreviations.expand(quote, document.text, defined)
+            yield Mention(gold.segments, quote, frozenset(), expansion=expansion), gold
+
+
+def _code(gold: Annotation, vocabulary: Vocabulary) -> str:
+    """The code that a perfect pick would give."""
+    known = [concept.code for code in gold.codes for concept in vocabulary.resolve(code)]
+    return next(filter(vocabulary.in_branches, known), (*known, *gold.codes)[0])
+
+
+def _check(mention: Mention, code: str, vocabulary: Vocabulary) -> Check:
+    return check(mention, Answer(AnswerKind.CONCEPT, Source.MODEL, code), vocabulary)
+
+
+def _is_right(code: str, gold: Annotation, vocabulary: Vocabulary) -> bool:
+    return right_code(Annotation((), (code,)), gold, vocabulary)
+
+
+def _on_gold(marked: Sequence[_Marked], checks: Sequence[Check]) -> Iterator[Remark]:
+    lanes, total = Lanes.of(checks), len(checks)
+    text = f"The check rejects {lanes.rejected:,} of {total:,} gold mentions."
+    level = Level.PASSED
+    if lanes.rejected:
+        codes = sorted(
+            {gold.codes[0] for (_, gold), each in zip(marked, checks, strict=True) if each.rejection}
+        )
+        text += f" Their codes are unknown or outside the branches: {listed(codes)}."
+        level = Level.FINDING if lanes.rejected > _MOST_FALSE_REJECTIONS * total else Level.NOTE
+    yield Remark(level, "False rejections", text)
+    text = f"A perfect model would get ACCEPT on {lanes.accepted / total:.0%} of {total:,} mentions."
+    if lanes.accepted < _FEWEST_ACCEPTED * total:
+        text += " The check is dead here: the corpus does not use the vocabulary's names."
+        yield Remark(Level.FINDING, "Expected ACCEPT share", text)
+    else:
+        yield Remark(Level.PASSED, "Expected ACCEPT share", text)
+
+
+def _lane(marked: Sequence[_Marked], vocabulary: Vocabulary) -> Remark:
+    """How often ACCEPT would be right, if the answer were any concept that has the words as a name."""
+    named = [(mention, gold, found) for mention, gold in marked if (found := vocabulary.named(mention.words))]
+    if not named:
+        return Remark(Level.UNKNOWN, "Ambiguous names", "No gold mention is a name in the vocabulary.")
+    odds = [sum(_is_right(c.code, gold, vocabulary) for c in found) / len(found) for _, gold, found in named]
+    right = sum(odds) / len(odds)
+    shared = [mention.words for mention, _, found in named if len(found) > 1]
+    examples = f" ({listed(sorted(set(shared)))})" if shared else ""
+    text = (
+        f"Of {len(named):,} gold mentions that are names, {len(shared):,} name several concepts{examples}. "
+        f"A concept that gets ACCEPT is the right one {right:.0%} of the time."
+    )
+    if right < _LEAST_RIGHT_WHEN_ACCEPTED:
+        return Remark(
+            Level.FINDING, "Ambiguous names", f"{text} The check is misleading here: do not ship on it."
+        )
+    return Remark(Level.PASSED, "Ambiguous names", text)
+
+
+def _plant(marked: Sequence[_Marked], vocabulary: Vocabulary) -> dict[Plant, list[Check]]:
+    draw, usable = random.Random(0), [concept.code for concept in vocabulary.usable]
+    allowed = set(usable)
+    outside = [concept.code for concept in vocabulary if concept.active and concept.code not in allowed]
+    children = defaultdict(list)
+    for concept in vocabulary.usable:
+        for parent in concept.parents:
+            children[parent].append(concept.code)
+    planted = defaultdict(list)
+    for mention, gold in marked:
+        code = _code(gold, vocabulary)
+        planted[Plant.UNKNOWN_CODE].append(_check(mention, f"{code} (invented)", vocabulary))
+        planted[Plant.NOT_IN_TEXT].append(_check(replace(mention, segments=()), code, vocabulary))
+        parents = known.parents if (known := vocabulary.get(code)) else ()
+        family = [each for parent in parents for each in (parent, *children[parent]) if each in allowed]
+        for plant, codes in (
+            (Plant.OUTSIDE_BRANCHES, outside),
+            (Plant.NEAR_MISS, family),
+            (Plant.RANDOM, usable),
+        ):
+            drawn = draw.sample(codes, min(3, len(codes)))
+            if wrong := next((each for each in drawn if not _is_right(each, gold, vocabulary)), None):
+                planted[plant].append(_check(mention, wrong, vocabulary))
+    return {plant: planted[plant] for plant in Plant if planted[plant]}
+
+
+def _on_planted(planted: dict[Plant, Lanes]) -> Iterator[Remark]:
+    provable = [lanes for plant, lanes in planted.items() if plant in _PROVABLE]
+    caught, total = sum(each.rejected for each in provable), sum(each.answers for each in provable)
+    text = f"The check rejects {caught:,} of {total:,} planted errors that can be proved wrong."
+    yield Remark(Level.PASSED if caught == total else Level.FINDING, "Planted errors", text)
+    if near := planted.get(Plant.NEAR_MISS):
+        strict, lenient = near.accepted / near.answers, near.lenient / near.answers
+        text = (
+            f"Of {near.answers:,} near misses, strict ACCEPT endorses {strict:.0%} and lenient {lenient:.0%}."
+        )
+        level = Level.NOTE if lenient > _MOST_NEAR_MISSES_ENDORSED else Level.PASSED
+        yield Remark(Level.FINDING if strict > _MOST_NEAR_MISSES_ENDORSED else level, "Near misses", text)
+
+
+def _without_gold(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[Remark]:
+    yield Remark(Level.UNKNOWN, "Gold", "No document has coded gold, so the check cannot be replayed on it.")
+    if not documents:
+        return
+    lexicon = lexicon_of(vocabulary)
+    quotes = [mention.quote for document in documents for mention in lexicon.read(document.text, {})]
+    shared = [quote for quote in quotes if len(vocabulary.named(quote)) > 1]
+    text = f"Names found in the text: {len(quotes):,}. Those that name several concepts: {len(shared):,}."
+    if not quotes:
+        yield Remark(Level.FINDING, "Names in the text", f"{text} The check is dead here.")
+    elif len(shared) > (1 - _LEAST_RIGHT_WHEN_ACCEPTED) * len(quotes):
+        yield Remark(Level.FINDING, "Names in the text", f"{text} The check is misleading here.")
+    else:
+        yield Remark(Level.PASSED, "Names in the text", text)

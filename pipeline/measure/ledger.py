@@ -1,0 +1,154 @@
+"""The ledger: what each layer was offered, what it said, what that changed, and what it cost."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pipeline.config import MENU_LINES
+from pipeline.layers.refusal import Condition, Rule
+from pipeline.measure.census import Census, Count, Share
+from pipeline.measure.dial import RIGHT, population
+from pipeline.measure.observing import REPLAYED
+from pipeline.measure.tags import Event, Family, Layer, Tag, shipped_by
+
+_VOTES = frozenset({Condition.MAJORITY, Condition.UNANIMOUS})
+CONDITIONS: dict[Layer, frozenset[Condition]] = {
+    Layer.CHECK: frozenset({Condition.CORROBORATED, Condition.ACCEPT_STRICT, Condition.ACCEPT_LENIENT}),
+    Layer.CORRECTION: frozenset(),
+    Layer.VOTING: _VOTES,
+    Layer.JUDGE: frozenset({Condition.JUDGE}),
+    Layer.REFUSAL: frozenset(Condition),
+    Layer.PERSON: frozenset(),
+    Layer.PAID: _VOTES | {Condition.JUDGE},
+}
+"""The shipping conditions that go when a layer does."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    """Of model calls, or of a person's decisions, which have no tokens."""
+
+    calls: int
+    failed: int
+    tokens: int | None
+    seconds: float | None
+    p95: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Separation:
+    """How often the answers that a layer passed were right, against the others that it judged."""
+
+    passed: Share
+    others: Share
+    ratio: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    layer: Layer
+    offered: Count
+    judged: Count
+    failed: Count
+    could_not_run: Count
+    right_to_wrong: Count | None
+    wrong_to_right: Count | None
+    separation: Separation | None
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    """Shipping again, with a layer and the conditions that read it taken away."""
+
+    removed: Layer | None
+    rule: str
+    shipped: Count
+    newly_shipped: Count
+    newly_held: Count
+    errors_shipped: Count | None
+    coverage: Share
+    accuracy: Share | None
+    yield_: Share | None
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    line: int
+    """From 1. Line 0 is "none of these", or for gold, not on the menu."""
+    picks: Count
+    picks_on_gold: Count | None
+    gold: Count | None
+    """Both count the model's picks on gold's exact spans: where it pointed, and where the answer lay."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ledger:
+    entries: list[Entry]
+    replays: list[Replay]
+    positions: list[Position]
+    majority_would_break: Count | None
+    majority_would_mend: Count | None
+    costs: Mapping[str, Cost]
+    """By the purpose of the calls, and `person`."""
+
+
+def ledger(census: Census, rule: Rule, costs: Mapping[str, Cost]) -> Ledger:
+    lines = (*range(1, MENU_LINES + 1), 0) if census.count(Tag.MODEL_PICK).value else ()
+    return Ledger(
+        entries=[entry(census, layer, rule) for layer in Layer if layer is not Layer.PAID],
+        replays=[replay(census, rule, layer) for layer in (None, *Layer)],
+        positions=[_position(census, line) for line in lines],
+        majority_would_break=census.scored(Layer.VOTING(Event.WOULD_BREAK)),
+        majority_would_mend=census.scored(Layer.VOTING(Event.WOULD_MEND)),
+        costs=costs,
+    )
+
+
+def entry(census: Census, layer: Layer, rule: Rule) -> Entry:
+    ships = shipped_by(rule)
+    terms = {event: layer(event) for event in Event}
+    if layer is Layer.REFUSAL:
+        terms |= dict.fromkeys((Event.OFFERED, Event.JUDGED), Tag.RECORD)
+        terms |= {Event.PASSED: ships, Event.FAILED: f"{Tag.RECORD} -{ships}", Event.RIGHT: RIGHT}
+    # Where the truth is people's own decisions, it cannot say how good they are.
+    basis = Tag.INDEPENDENT if layer is Layer.PERSON else Tag.SCORED
+    known = bool(census.count(basis).value)
+    passed = census.share(terms[Event.RIGHT], basis, terms[Event.PASSED])
+    others = census.share(terms[Event.RIGHT], basis, terms[Event.JUDGED], f"-{terms[Event.PASSED]}")
+    ratio = passed.value / others.value if passed.value is not None and others.value else None
+    held = census.count(Tag.RECORD, f"-{ships}")
+    return Entry(
+        layer=layer,
+        offered=held if layer is Layer.PERSON else census.count(terms[Event.OFFERED]),
+        judged=census.count(terms[Event.JUDGED]),
+        failed=census.count(terms[Event.FAILED]),
+        could_not_run=census.count(terms[Event.COULD_NOT_RUN]),
+        right_to_wrong=census.count(basis, terms[Event.BROKE]) if known else None,
+        wrong_to_right=census.count(basis, terms[Event.MENDED]) if known else None,
+        separation=Separation(passed, others, ratio) if known and layer is not Layer.CORRECTION else None,
+    )
+
+
+def replay(census: Census, rule: Rule, removed: Layer | None) -> Replay:
+    rest = Rule.of(rule.conditions - CONDITIONS[removed]) if removed else rule
+    before, ships, right = shipped_by(rule), shipped_by(rest), RIGHT
+    if removed in REPLAYED:
+        ships, right = ",".join(map(removed.without, sorted(rest.conditions))), removed.without(Event.RIGHT)
+    records, known = population(census), census.has_scores
+    return Replay(
+        removed=removed,
+        rule=str(rest),
+        shipped=census.count(*records, ships),
+        newly_shipped=census.count(*records, ships, f"-{before}"),
+        newly_held=census.count(*records, before, f"-{ships}"),
+        errors_shipped=census.scored(ships, f"-{right}"),
+        coverage=census.share(ships, *records),
+        accuracy=census.share(right, *records, ships) if known else None,
+        yield_=census.share(f"{ships} {right}", *records) if known else None,
+    )
+
+
+def _position(census: Census, line: int) -> Position:
+    picked = Family.LINE(line)
+    return Position(
+        line, census.count(picked), census.scored(Tag.FOUND, picked), census.scored(Family.GOLD_LINE(line))
+    )

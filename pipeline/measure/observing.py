@@ -1,0 +1,254 @@
+"""A document's records and gold become a report's rows: what is true of each, as tags."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from pipeline.documents import Annotation
+from pipeline.layers.refusal import Condition, conditions_met
+from pipeline.layers.vocabulary_check import check
+from pipeline.layers.voting import tally
+from pipeline.measure.codes import right_code
+from pipeline.measure.counts import Counts
+from pipeline.measure.matching import Kind
+from pipeline.measure.scoring import score_document
+from pipeline.measure.tags import ANY_SIGNAL, Event, Family, Layer, Loss, Signal, Tag
+from pipeline.records import AnswerKind, Reader, Record, Source
+from pipeline.text.spans import Segments, overlap
+from pipeline.verdicts import Check, CheckOutcome, CorrectionOutcome, JudgeOutcome, VotingOutcome
+from pipeline.vocabulary import Vocabulary
+
+REPLAYED = (Layer.CHECK, Layer.CORRECTION, Layer.VOTING, Layer.PAID)
+"""The layers whose removal can change a record, and not only the rule."""
+
+_PASSED, _FAILED = (Event.JUDGED, Event.PASSED), (Event.JUDGED, Event.FAILED)
+_CHECKS = {
+    CheckOutcome.ACCEPT: _PASSED,
+    CheckOutcome.BAND: (Event.JUDGED,),
+    CheckOutcome.REJECT: _FAILED,
+    CheckOutcome.NOT_RUN: (Event.COULD_NOT_RUN,),
+}
+_VOTES = {
+    VotingOutcome.UNANIMOUS: _PASSED,
+    VotingOutcome.MAJORITY: _PASSED,
+    VotingOutcome.COULD_NOT_RUN: (Event.COULD_NOT_RUN,),
+}
+_JUDGEMENTS = {JudgeOutcome.RIGHT: _PASSED, JudgeOutcome.COULD_NOT_RUN: (Event.COULD_NOT_RUN,)}
+_DIVIDED = (VotingOutcome.MAJORITY, VotingOutcome.OUTVOTED, VotingOutcome.SPLIT)
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    record: Record
+    code: str
+    conditions: frozenset[Condition]
+    """The code and the conditions that shipping goes by. They are stored apart from the record."""
+    decided: tuple[Annotation, ...] | None = None
+    """What a person put in its place: nothing if it is not a mention, None if nobody has decided."""
+    disputed: bool = False
+
+    @property
+    def overruled(self) -> bool:
+        mention, codes = self.record.mention, prediction(self.record).codes
+        said = [(each.segments, each.codes, each.denied) for each in self.decided or ()]
+        return self.decided is not None and said != [(mention.segments, codes, mention.denied)]
+
+
+@dataclass(frozen=True, slots=True)
+class Truth:
+    mentions: tuple[Annotation, ...]
+    independent: bool = True
+    """From a file, and not from the decisions of the people under measurement."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    tags: frozenset[str]
+    gold: Annotation | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    records: list[Row]
+    """One for each case, in order."""
+    missed: list[Row]
+    counts: Counts | None
+
+
+def annotation(segments: Segments, kind: AnswerKind, code: str) -> Annotation:
+    answered = kind in (AnswerKind.CONCEPT, AnswerKind.NO_CONCEPT)
+    return Annotation(segments, (code,) if code else (), answered=answered)
+
+
+def prediction(record: Record) -> Annotation:
+    return annotation(record.mention.segments, record.answer.kind, record.answer.code)
+
+
+def observe(cases: Sequence[Case], truth: Truth | None, vocabulary: Vocabulary) -> Observation:
+    if truth is None:
+        rows = [Row(frozenset(_Observer(case, vocabulary).tags())) for case in cases]
+        return Observation(rows, [], None)
+    predictions = [prediction(case.record) for case in cases]
+    score = score_document(predictions, truth.mentions, vocabulary)
+    scored = {Tag.SCORED, Tag.INDEPENDENT} if truth.independent else {Tag.SCORED}
+    rows = []
+    for case, match in zip(cases, score.matches, strict=True):
+        gold = None if match.gold is None else truth.mentions[match.gold]
+        tags = {*scored, Family.IS(match.kind), *_Observer(case, vocabulary, truth, match.kind, gold).tags()}
+        rows.append(Row(frozenset(tags), gold))
+    missed = []
+    for gold in (truth.mentions[at] for at in score.missed):
+        touched = any(overlap(gold.segments, each.segments) for each in predictions)
+        loss = Family.LOST(Loss.BOUNDARY if touched else Loss.UNTOUCHED)
+        missed.append(Row(frozenset({*scored, Tag.GOLD, loss}), gold))
+    return Observation(rows, missed, score.counts)
+
+
+def replayed(record: Record, layer: Layer) -> Record | None:
+    """The record as it would stand without a layer, or None if there would be no record."""
+    first = record.history[0]
+    if layer is Layer.CHECK:
+        # With no rejection, self-correction would never have fired.
+        kept = first if first.correction.outcome is CorrectionOutcome.REPLACED else record
+        return replace(kept, check=Check(CheckOutcome.BAND))
+    if layer is Layer.CORRECTION:
+        return first if first.correction.outcome is CorrectionOutcome.REPLACED else record
+    if record.mention.readers == {Reader.SAMPLE}:
+        return None
+    if layer is Layer.PAID:
+        return first
+    return record.earlier if record.answer.source is Source.MAJORITY else record
+
+
+@dataclass(frozen=True, slots=True)
+class _Observer:
+    case: Case
+    vocabulary: Vocabulary
+    truth: Truth | None = None
+    kind: Kind | None = None
+    gold: Annotation | None = None
+
+    def tags(self) -> Iterator[str]:
+        record = self.case.record
+        yield Tag.RECORD
+        yield from map(Family.MET, self.case.conditions)
+        yield from map(Family.READER, record.mention.readers)
+        if len(record.mention.readers) == 1:
+            yield from map(Family.ONLY, record.mention.readers)
+        if self._stale():
+            yield Tag.STALE
+        for part in (self._layers, self._person, self._replays, self._funnel, self._position):
+            yield from part()
+        if signals := list(self._signals()):
+            yield from (ANY_SIGNAL, *map(Family.TODO, signals))
+
+    def _right(self, answer: Record | Annotation) -> bool:
+        if self.truth is None or answer is self.case.record:
+            return self.kind is Kind.RIGHT
+        answer = prediction(answer) if isinstance(answer, Record) else answer
+        near = [each for each in self.truth.mentions if each.segments == answer.segments]
+        return score_document([answer], near, self.vocabulary).matches[0].kind is Kind.RIGHT
+
+    def _saw(self, layer: Layer, state: Record, events: Sequence[Event]) -> Iterator[str]:
+        yield from map(layer, (Event.OFFERED, *events))
+        if self._right(state):
+            yield layer(Event.RIGHT)
+
+    def _change(self, layer: Layer, before: bool, after: bool) -> Iterator[str]:
+        if before != after:
+            yield layer(Event.MENDED if after else Event.BROKE)
+
+    def _layers(self) -> Iterator[str]:
+        record, history = self.case.record, self.case.record.history
+        first = history[0]
+        yield from self._saw(Layer.CHECK, first, _CHECKS[first.check.outcome])
+        if first.correction.outcome is CorrectionOutcome.COULD_NOT_RUN:
+            yield from self._saw(Layer.CORRECTION, first, (Event.COULD_NOT_RUN,))
+        elif first.correction.outcome is not CorrectionOutcome.NOT_RUN:
+            after = history[1] if first.correction.outcome is CorrectionOutcome.REPLACED else first
+            cleared = after.check.outcome is not CheckOutcome.REJECT
+            yield from self._saw(Layer.CORRECTION, first, _PASSED if cleared else _FAILED)
+            yield from self._change(Layer.CORRECTION, self._right(first), self._right(after))
+        if voted := next((s for s in history if s.voting.outcome is not VotingOutcome.NOT_RUN), None):
+            yield from self._saw(Layer.VOTING, voted, _VOTES.get(voted.voting.outcome, _FAILED))
+            yield from self._change(Layer.VOTING, self._right(voted), self._right(record))
+            if voted is record and record.voting.outcome is VotingOutcome.OUTVOTED:
+                yield from self._had_the_majority_won()
+        if (judged := record.judgement.outcome) is not JudgeOutcome.NOT_RUN:
+            yield from self._saw(Layer.JUDGE, record, _JUDGEMENTS.get(judged, _FAILED))
+
+    def _had_the_majority_won(self) -> Iterator[str]:
+        record = self.case.record
+        [(winner, _)] = Counter(record.voting.votes).most_common(1)
+        if any(line.code == winner.code for line in record.menu):
+            after = self._right(Annotation(record.mention.segments, (winner.code,)))
+            if after != self._right(record):
+                yield Layer.VOTING(Event.WOULD_MEND if after else Event.WOULD_BREAK)
+
+    def _person(self) -> Iterator[str]:
+        case = self.case
+        if case.disputed:
+            yield from self._saw(Layer.PERSON, case.record, (Event.COULD_NOT_RUN,))
+        elif case.decided is not None:
+            yield from self._saw(Layer.PERSON, case.record, _FAILED if case.overruled else _PASSED)
+            if case.overruled and self.truth and self.truth.independent:
+                after = all(map(self._right, case.decided)) if case.decided else self.gold is None
+                yield from self._change(Layer.PERSON, self._right(case.record), after)
+
+    def _replays(self) -> Iterator[str]:
+        for layer in REPLAYED:
+            if state := replayed(self.case.record, layer):
+                own = state is self.case.record
+                yield from map(layer.without, self.case.conditions if own else conditions_met(state))
+                same = (state.mention, state.answer) == (self.case.record.mention, self.case.record.answer)
+                if self._right(self.case.record if same else state):
+                    yield layer.without(Event.RIGHT)
+
+    def _gold_line(self) -> int | None:
+        lines = (Annotation((), (line.code,)) for line in self.case.record.menu)
+        gold = self.gold
+        return gold and next(
+            (n for n, line in enumerate(lines, 1) if right_code(line, gold, self.vocabulary)), None
+        )
+
+    def _funnel(self) -> Iterator[str]:
+        if self.gold is None:
+            return
+        yield Tag.GOLD
+        if self.kind not in (Kind.RIGHT, Kind.WRONG_CODE):
+            yield Family.LOST(Loss.BOUNDARY)
+        elif self.kind is Kind.RIGHT:
+            yield from (Tag.FOUND, Tag.ON_MENU)
+        # Where gold says that no concept exists, no menu can be at fault.
+        elif not self.gold.codes or self._gold_line():
+            yield from (Tag.FOUND, Tag.ON_MENU, Family.LOST(Loss.PICK))
+        else:
+            yield from (Tag.FOUND, Family.LOST(Loss.MENU))
+
+    def _position(self) -> Iterator[str]:
+        record = self.case.record
+        if record.answer.source is Source.MODEL and record.answer.kind is not AnswerKind.NO_ANSWER:
+            yield from (Tag.MODEL_PICK, Family.LINE(record.line or 0))
+            if self.kind in (Kind.RIGHT, Kind.WRONG_CODE):
+                yield Family.GOLD_LINE(self._gold_line() or 0)
+
+    def _signals(self) -> Iterator[Signal]:
+        record = self.case.record
+        if any(state.voting.outcome in _DIVIDED for state in record.history):
+            yield Signal.SPLIT_VOTE
+        if (
+            record.judgement.outcome is JudgeOutcome.NOT_ON_MENU
+            or record.answer.kind is AnswerKind.NONE_ON_MENU
+        ):
+            yield Signal.NOT_ON_MENU
+        if self.case.overruled:
+            yield Signal.OVERRULED
+
+    def _stale(self) -> bool:
+        record = self.case.record
+        votes = record.voting.votes
+        return (
+            (self.case.code, self.case.conditions) != (record.answer.code, conditions_met(record))
+            or record.check != check(record.mention, record.answer, self.vocabulary)
+            or bool(votes and record.voting != tally(record.answer, votes))
+        )

@@ -1,0 +1,72 @@
+"""stagecheck: is every layer doing something, and does anything read what it says?"""
+
+from collections.abc import Iterator
+
+from pipeline.config import Config
+from pipeline.layers.refusal import Rule
+from pipeline.measure.census import Census
+from pipeline.measure.findings import Level, Remark
+from pipeline.measure.ledger import CONDITIONS, entry
+from pipeline.measure.tags import Event, Layer, Tag, shipped_by
+
+
+def stagecheck(census: Census, config: Config, rule: Rule, *, reviewed: bool) -> list[Remark]:
+    """`reviewed` says whether the run's held records reach the review screen, which shows verdicts."""
+    if not census.count(Tag.RECORD).value:
+        return [Remark(Level.UNKNOWN, "Layers", "The run has no records.")]
+    models = {Layer.CORRECTION: config.reader, Layer.VOTING: config.reader, Layer.JUDGE: config.judge}
+    remarks = []
+    for layer in (Layer.CHECK, *(layer for layer, model in models.items() if model)):
+        remarks.append(_activity(census, layer, rule))
+        if layer in (Layer.VOTING, Layer.JUDGE):
+            remarks += _readers(census, layer, rule, reviewed)
+    stale = census.count(shipped_by(rule), Tag.STALE)
+    if stale.value:
+        text = f"Shipped on a verdict that belongs to another answer: {stale.value:,} of the records."
+        return [*remarks, Remark(Level.FINDING, "Shipped records", text, stale.where)]
+    text = "Every shipped record's check and votes follow from the answer that it holds."
+    return [*remarks, Remark(Level.PASSED, "Shipped records", text)]
+
+
+def _activity(census: Census, layer: Layer, rule: Rule) -> Remark:
+    row = entry(census, layer, rule)
+    offered, judged, unable = row.offered.value, row.judged.value, row.could_not_run.value
+
+    def say(level: Level, text: str, where: str = row.offered.where) -> Remark:
+        return Remark(level, layer.label, text, where if offered else "")
+
+    if layer is Layer.CORRECTION and not offered and not census.count(Layer.CHECK(Event.FAILED)).value:
+        return say(Level.NOTE, "Nothing was rejected, so it never fired. It is unmeasured.")
+    if not judged:
+        return say(Level.FINDING, f"It judged nothing. It was offered {offered:,}.")
+    if 2 * unable > offered:
+        text = f"It could not judge most records: {unable:,} of {offered:,}."
+        return say(Level.FINDING, text, row.could_not_run.where)
+    if layer is Layer.CORRECTION:
+        return say(Level.PASSED, f"It cleared {judged - row.failed.value:,} of {offered:,} rejections.")
+    passed = census.count(layer(Event.PASSED)).value
+    if passed == judged:
+        return say(Level.FINDING, f"It failed nothing of {judged:,}, so its verdict sorts nothing.")
+    if not row.failed.value:
+        return say(Level.NOTE, f"It rejected nothing, though it endorsed only {passed:,} of {judged:,}.")
+    if not passed and layer is not Layer.CHECK:
+        return say(Level.FINDING, f"It passed nothing of {judged:,}, so its verdict sorts nothing.")
+    return say(Level.PASSED, f"It judged {judged:,} and failed {row.failed.value:,}.")
+
+
+def _readers(census: Census, layer: Layer, rule: Rule, reviewed: bool) -> Iterator[Remark]:
+    judged, subject = census.count(layer(Event.JUDGED)), f"{layer.label}: who reads it"
+    if not judged.value:
+        return
+    unread = census.count(judged.where, shipped_by(rule)) if reviewed else judged
+    if rule.conditions & CONDITIONS[layer]:
+        yield Remark(Level.PASSED, subject, "The shipping rule reads it.")
+    elif unread.value == judged.value:
+        why = "none of its records is held" if reviewed else "this run is not under review"
+        text = f"Nothing reads this verdict: the shipping rule does not, and {why}."
+        yield Remark(Level.FINDING, subject, text, unread.where)
+    elif unread.value:
+        text = f"Reviewers see it on held records. Unread on shipped ones: {unread.value:,}."
+        yield Remark(Level.NOTE, subject, text, unread.where)
+    else:
+        yield Remark(Level.PASSED, subject, "Reviewers see it on every record that has it.")

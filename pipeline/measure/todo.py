@@ -1,0 +1,48 @@
+"""Disagreement as a to-do list: the wordings that the layers, the repeats and people most differ on."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from pipeline.measure.tags import Family, Signal
+
+LONGEST = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    wording: str
+    words: str
+    """As a document has them."""
+    signals: dict[Signal, int]
+    code: str
+    """The concept that people most often gave these words, if they gave any."""
+
+
+class TodoList:
+    def __init__(self) -> None:
+        self._signals: dict[str, Counter[Signal]] = defaultdict(Counter)
+        self._codes: dict[str, Counter[str]] = defaultdict(Counter)
+        self._words: dict[str, str] = {}
+
+    def __len__(self) -> int:
+        return len(self._signals)
+
+    def add(self, wording: str, words: str, tags: Collection[str], decided: Collection[str] = ()) -> None:
+        if signals := [signal for signal in Signal if Family.TODO(signal) in tags]:
+            self._signals[wording].update(signals)
+            self._words.setdefault(wording, words)
+        if decided:
+            self._codes[wording].update(decided)
+
+    def ranked(self) -> list[Task]:
+        order = sorted(self._signals, key=lambda wording: (-self._signals[wording].total(), wording))
+        return [
+            Task(
+                wording,
+                self._words[wording],
+                {signal: self._signals[wording][signal] for signal in Signal},
+                next((code for code, _ in self._codes[wording].most_common(1)), ""),
+            )
+            for wording in order[:LONGEST]
+        ]

@@ -1,11 +1,11 @@
 """Loading what runs said, a batch at a time, and without building a model instance for each row."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import orjson
-from django.db.models import QuerySet, TextField
+from django.db.models import BooleanField, F, Func, QuerySet, TextField, Value
 from django.db.models.functions import Cast, Length
 from pydantic_core import to_jsonable_python
 
@@ -42,27 +42,41 @@ def batches(documents: QuerySet[Document]) -> Iterator[list[Document]]:
 
 
 def _documents(ids: list[int]) -> list[Document]:
-    return list(Document.objects.filter(pk__in=ids).defer("gold").order_by("pk"))
+    return list(Document.objects.filter(among("pk", ids)).defer("gold").order_by("pk"))
 
 
-def proposals(record_ids: Collection[int]) -> dict[int, Proposal]:
-    """Each record's newest answer, by the record's id."""
-    answers = Answer.objects.filter(record__in=record_ids)
-    columns = ("record", "pk", "record__run__number", _raw("mention"), _raw("menu"), _raw("content"))
-    newest = {row[0]: row[1:] for row in answers.order_by("number").values_list(*columns)}
-    verdicts: dict[int, dict[str, Any]] = defaultdict(_NOT_RUN.copy)
-    said = Verdict.objects.filter(answer__in=[row[0] for row in newest.values()])
-    for answer, layer, content in said.values_list("answer", "layer", _raw("content")):
-        verdicts[answer][layer] = _NOT_RUN[layer] | orjson.loads(content)
-    return {
-        record: _proposal(run, orjson.loads(mention), orjson.loads(menu), orjson.loads(content), verdicts[pk])
-        for record, (pk, run, mention, menu, content) in newest.items()
-    }
+class Proposals:
+    """The newest answers of a batch of records. Each is parsed when asked for, while it is still in cache."""
+
+    def __init__(self, record_ids: Iterable[int]) -> None:
+        answers = Answer.objects.filter(among("record", record_ids)).order_by("number")
+        columns = ("record", "pk", "record__run__number", raw("mention"), raw("menu"), raw("content"))
+        self._newest = {row[0]: row[1:] for row in answers.values_list(*columns)}
+        self._verdicts: dict[int, list[tuple[str, str]]] = defaultdict(list)
+        verdicts = Verdict.objects.filter(among("answer", (row[0] for row in self._newest.values())))
+        for answer, layer, content in verdicts.values_list("answer", "layer", raw("content")):
+            self._verdicts[answer].append((layer, content))
+
+    def of(self, record_id: int | None) -> Proposal | None:
+        if record_id not in self._newest:
+            return None
+        pk, run, mention, menu, answer = self._newest[record_id]
+        said = {layer: _NOT_RUN[layer] | orjson.loads(content) for layer, content in self._verdicts[pk]}
+        return _proposal(
+            run, orjson.loads(mention), orjson.loads(menu), orjson.loads(answer), _NOT_RUN | said
+        )
 
 
-def _raw(column: str) -> Cast:
-    """As text, since parsing menus is the larger part of an export, and orjson does it faster."""
+def raw(column: str) -> Cast:
+    """JSON as text, since parsing menus is a large part of an export, and orjson does it faster."""
     return Cast(column, TextField())
+
+
+def among(column: str, ids: Iterable[int]) -> Func:
+    """Like `__in`, but the ids go as one array: Django prepares a list's members one by one."""
+    array = Value(f"{{{','.join(map(str, ids))}}}")
+    template = "%(expressions)s::bigint[])"
+    return Func(F(column), array, template=template, arg_joiner=" = ANY(", output_field=BooleanField())
 
 
 def _proposal(run: int, mention: Any, menu: Any, answer: Any, verdicts: dict[str, Any]) -> Proposal:

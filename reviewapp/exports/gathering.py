@@ -1,17 +1,20 @@
 """From the database to the entries that writers take, a batch of documents at a time."""
 
+import gc
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from pipeline.documents import Status
 from pipeline.formats.writers.entries import Entry, Item, Note, Provenance, Reading, Review, without_text
 from pipeline.text.spans import Segments
 from reviewapp.exports import evidence
+from reviewapp.exports.decisions import ledgers, shown
 from reviewapp.exports.selection import Selection, still_complete
 from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Document
 from reviewapp.review.current import CurrentMention, current_mentions
-from reviewapp.review.ledger import Ledger, ledgers
+from reviewapp.review.ledger import Ledger
 from reviewapp.review.models import Decision
 from reviewapp.runs.models import Run, Work
 
@@ -36,8 +39,20 @@ class _Kept:
     withdrawn: list[int]
 
 
+@contextmanager
+def collecting_by_batch() -> Iterator[None]:
+    """Garbage is collected between batches only. Left to itself, Python spends half an export on that."""
+    gc.disable()
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        gc.enable()
+
+
 class Gathering:
-    """Iterate once, inside a consistent view. Afterwards it knows which releases and runs it drew on."""
+    """Iterate once, inside a consistent view. Afterwards it knows which releases it drew on."""
 
     def __init__(self, selection: Selection, job: Job) -> None:
         self._selection, self._job = selection, job
@@ -53,9 +68,10 @@ class Gathering:
         documents = self._selection.documents
         self._job.progress, self._job.total = 0, documents.count()
         for batch in evidence.batches(documents):
-            for entry in self._entries(list(self._kept(batch))):
-                yield entry if self._selection.options.text else without_text(entry)
+            entries = self._entries(list(self._kept(batch)))
+            yield from entries if self._selection.options.text else map(without_text, entries)
             self._job.progress += len(batch)
+            gc.collect()
 
     def _kept(self, documents: list[Document]) -> Iterator[_Kept]:
         selection = self._selection
@@ -94,7 +110,7 @@ class Gathering:
     def _entries(self, kept: Sequence[_Kept]) -> Iterator[Entry]:
         mentions = [each for one in kept for each in one.mentions]
         asked = [*map(_asked_about, mentions), *(row.record_id for one in kept for row in one.rejections)]
-        proposals = evidence.proposals([pk for pk in asked if pk])
+        proposals = evidence.Proposals(filter(None, asked))
         names = evidence.names({(self._release(each), code) for each in mentions for code in each.codes})
         documents = [one.document for one in kept]
         readings = evidence.readings(Work.objects.filter(document__in=documents, run__active=True))
@@ -111,12 +127,12 @@ class Gathering:
                 tuple(names.get((release, code), "") for code in each.codes),
                 each.denied,
                 each.disputed,
-                proposals.get(_asked_about(each)),
+                proposals.of(_asked_about(each)),
                 self._review(each.decision, ledger) if each.decision else None,
             )
 
         def rejection(row: Decision, ledger: Ledger) -> Item:
-            said, review = proposals.get(row.record_id or 0), self._review(row, ledger)
+            said, review = proposals.of(row.record_id), self._review(row, ledger)
             return Item(row.replaced[0], row.quote, Status.REVIEWED, None, proposal=said, review=review)
 
         for one in kept:
@@ -158,7 +174,7 @@ class Gathering:
             vocabulary=self._releases[row.vocabulary_id],
             confirmed_by=second.user.username if second else None,
             seconds=row.seconds,
-            shown=row.shown,
+            shown=shown(row),
         )
 
     def _shared_keys(self, documents: list[Document]) -> dict[str, int]:

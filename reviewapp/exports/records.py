@@ -30,12 +30,13 @@ def run_lines(run: Run) -> Iterator[str]:
 
 def _items(run: Run, documents: list[Document]) -> dict[int, list[Item]]:
     records = run.records.filter(document__in=documents).order_by("pk")
-    rows = list(records.values_list("pk", "document", "shipped"))
-    proposals = evidence.proposals([pk for pk, _, _ in rows])
-    names = evidence.names({(run.vocabulary_id, each.code) for each in proposals.values()})
+    rows = list(records.values_list("pk", "document", "shipped", "code"))
+    proposals = evidence.Proposals(pk for pk, *_ in rows)
+    names = evidence.names({(run.vocabulary_id, code) for *_, code in rows})
     items = defaultdict(list)
-    for pk, document, shipped in rows:
-        said = proposals[pk]
+    for pk, document, shipped, _ in rows:
+        said = proposals.of(pk)
+        assert said, "A record is stored with its answer."
         codes = (said.code,) if said.code else ()
         items[document].append(
             Item(

@@ -14,10 +14,17 @@ from reviewapp.exports.models import Export
 _CHUNK = 1 << 20
 
 
+class _Scratch(File[bytes]):
+    """A file that storage may move into place, as it does with a large upload, instead of copying it."""
+
+    def temporary_file_path(self) -> str | None:
+        return self.name
+
+
 def save(folder: str, paths: Iterable[Path]) -> None:
     for path in paths:
         with path.open("rb") as file:
-            default_storage.save(f"{folder}/{path.name}", File(file))
+            default_storage.save(f"{folder}/{path.name}", _Scratch(file))
 
 
 def delete(folder: str, names: Iterable[str]) -> None:

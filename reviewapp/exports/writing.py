@@ -16,7 +16,7 @@ from reviewapp.errors import UserError
 from reviewapp.exports import stored
 from reviewapp.exports.card import card
 from reviewapp.exports.consistency import consistent_view
-from reviewapp.exports.gathering import Gathering
+from reviewapp.exports.gathering import Gathering, collecting_by_batch
 from reviewapp.exports.manifest import file_entry, manifest
 from reviewapp.exports.models import Export
 from reviewapp.exports.selection import Selection
@@ -43,7 +43,7 @@ def write_export(export: Export) -> None:
 
 def _write(export: Export, path: Path) -> dict[str, Any]:
     options, taken_at = export.options, timezone.now()
-    with consistent_view() as last_decision:
+    with consistent_view() as last_decision, collecting_by_batch():
         selection = Selection(export.project, options, last_decision, _earlier(export))
         gathering, tally = Gathering(selection, export), Tally()
         keys = _metadata_keys(selection) if options.text else ()

@@ -8,6 +8,9 @@ from reviewapp.exports import services
 from reviewapp.exports.models import Export
 from reviewapp.exports.options import Options
 from reviewapp.jobs import worker
+from reviewapp.review import completing
+from reviewapp.review.ledger import ledger_of
+from reviewapp.review.marks import marks
 
 
 def export(user, name="", **options):
@@ -34,3 +37,11 @@ def quotes(row):
 def unzipped(row, folder):
     zipfile.ZipFile(io.BytesIO(content(row, None))).extractall(folder)
     return folder / row.slug
+
+
+def mark_complete(user, document):
+    stretch = (0, len(document.text))
+    seen = completing.fingerprint(marks(document, ledger_of(document), stretch))
+    completing.complete(
+        user=user, project=document.corpus.project, document_id=document.pk, stretch=stretch, seen=seen
+    )

@@ -72,7 +72,8 @@ Writer = Callable[[Iterable[Entry], Folder], None]
 
 def json_line(row: Mapping[str, Any]) -> bytes:
     line = orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
-    if not line.isascii():
-        for character, escaped in _LINE_BREAKS:
+    for character, escaped in _LINE_BREAKS:
+        # Looking for one byte is far quicker than looking for three.
+        if character[-1] in line:
             line = line.replace(character, escaped)
     return line

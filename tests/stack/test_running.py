@@ -58,9 +58,10 @@ def test_the_default_model_is_imported_and_answers_a_chat(instance):
         {"role": "system", "content": "You are a helpful assistant."},
         {"role": "user", "content": "What is the capital of France?"},
     ]
-    reply = client.chat(JUDGE, question, options={"temperature": 0, "num_predict": 30}, keep_alive=0)
+    reply = client.chat(JUDGE, question, options={"temperature": 0, "num_predict": 8}, keep_alive=0)
     assert "Paris" in reply.message.content
-    assert reply.done_reason == "stop"
+    # As many tokens as the chat template in the model's own repository gives.
+    assert reply.prompt_eval_count == 27
 
 
 def test_everything_listens_on_loopback_only(instance):
@@ -189,7 +190,6 @@ def as_ordinary_user(instance):
     instance.environment |= {
         "HOME": str(instance.scratch),
         "HOLDBACK_PROGRAMS": "",
-        "OLLAMA_MODELS": "",
         "PYTHONPATH": os.pathsep.join([str(CHECKOUT), libraries]),
         "PATH": os.defpath,
     }
@@ -197,7 +197,13 @@ def as_ordinary_user(instance):
 
 def test_an_ordinary_user_runs_a_second_instance_and_ctrl_c_leaves_nothing(instance, idle):
     as_ordinary_user(idle)
-    idle.environment["ENCODER_URL"] = instance.services["ENCODER_URL"]
+    idle.environment |= {"ENCODER_URL": instance.services["ENCODER_URL"], "OLLAMA_MODELS": ""}
+    # Its model cannot be downloaded, which must not keep it from running.
+    idle.environment |= {
+        "HOLDBACK_JUDGE_MODEL": JUDGE,
+        "HF_HUB_OFFLINE": "1",
+        "HF_HUB_CACHE": str(idle.scratch),
+    }
     with idle.spawn("up", "--port", *free_ports(1), start_new_session=True) as terminal:
         try:
             greeting = "".join(terminal.stdout.readline() for _ in range(6))
@@ -216,7 +222,9 @@ def test_an_ordinary_user_runs_a_second_instance_and_ctrl_c_leaves_nothing(insta
         finally:
             if terminal.poll() is None:
                 os.killpg(terminal.pid, signal.SIGINT)
-        assert "Traceback" not in terminal.communicate(timeout=120)[1]
+        told = terminal.communicate(timeout=120)[1]
+    assert "Holdback runs without its default models. Could not download" in told
+    assert "Traceback" not in told
     assert terminal.returncode == 0
     assert survivors(family) == []
     assert is_signed_in(browser, instance.url)

@@ -40,3 +40,9 @@ def test_a_headless_stack_has_only_what_a_job_needs_and_ends_with_its_last_user(
         finally:
             first.kill()
             second.kill()
+
+
+def test_a_job_that_needs_a_model_is_refused_on_an_instance_without_one(idle):
+    job = "from reviewapp.stack.session import running_stack\nwith running_stack(models=True): pass"
+    assert "has no language model" in idle.holdback("shell", "--command", job, check=False).stderr
+    assert not idle.home.path.exists()

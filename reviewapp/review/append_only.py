@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import BaseConstraint, Model
+from django.db.models import BaseConstraint
 
 _CREATE = """
     CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
@@ -19,13 +19,13 @@ _CREATE = """
 class AppendOnly(BaseConstraint):
     """A trigger, declared as a constraint so that migrations carry it like any other."""
 
-    def constraint_sql(self, model: type[Model], schema_editor: Any) -> Any:
+    def constraint_sql(self, model: Any, schema_editor: Any) -> Any:
         schema_editor.deferred_sql.append(self.create_sql(model, schema_editor))
 
-    def create_sql(self, model: type[Model], schema_editor: Any) -> Any:
+    def create_sql(self, model: Any, schema_editor: Any) -> Any:
         return _CREATE.format(name=self.name, table=schema_editor.quote_name(model._meta.db_table))
 
-    def remove_sql(self, model: type[Model], schema_editor: Any) -> Any:
+    def remove_sql(self, model: Any, schema_editor: Any) -> Any:
         return f"DROP FUNCTION {self.name} CASCADE"
 
     def validate(self, *args: Any, **kwargs: Any) -> None:

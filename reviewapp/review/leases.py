@@ -53,8 +53,9 @@ def claim(member: Membership, tab: UUID, record_id: int) -> bool:
     Lease.objects.filter(user=member.user_id, tab=tab).exclude(record=record_id).delete()
     now = timezone.now()
     with connection.cursor() as cursor:
-        values = {"record": record_id, "user": member.user_id, "tab": tab, "until": now + TERM, "now": now}
-        cursor.execute(_CLAIM, values)
+        cursor.execute(
+            _CLAIM, {"record": record_id, "user": member.user_id, "tab": tab, "until": now + TERM, "now": now}
+        )
         return bool(cursor.rowcount)
 
 
@@ -136,7 +137,7 @@ def _most_repeated(member: Membership, queue: Queue, rows: QuerySet[Record]) -> 
     for ranking in (cache.get(key), None):
         if ranking is None:
             free = rows.exclude(skips__user=member.user_id)
-            ranking = [each["wording"] for each in queues.by_wording(free)[:_RANKED_WORDINGS]]
+            ranking = queues.most_repeated(free, _RANKED_WORDINGS)
         while ranking:
             cache.set(key, ranking, _RANKING_SECONDS)
             yield rows.filter(wording=ranking[0])

@@ -18,6 +18,7 @@ CONTEXTS = (600, 2000, 6000)
 
 _SNIPPET = 70
 _SPACE = re.compile(r"\s")
+_SPACES = re.compile(r"\s+")
 _LONGEST_WORD = 40
 
 
@@ -61,7 +62,7 @@ def snippet(text: str, segments: Segments, offset: int = 0) -> Snippet:
     start, end = (each - offset for each in extent(segments))
     words = " … ".join(text[a - offset : b - offset] for a, b in segments)
     before, after = text[max(0, start - _SNIPPET) : start], text[end : end + _SNIPPET]
-    return Snippet(before, words, after)
+    return Snippet(*(_SPACES.sub(" ", each) for each in (before, words, after)))
 
 
 def with_snippets(rows: QuerySet[Record]) -> list[tuple[Record, Snippet]]:

@@ -60,8 +60,8 @@ class Whose(TextChoices):
 
 
 class Order(TextChoices):
-    DOCUMENT = "document", "Document order"
-    REPEATED = "repeated", "Most repeated first"
+    DOCUMENT = "document", "By document"
+    REPEATED = "repeated", "Most repeated"
 
 
 _REASONS: dict[str, Q] = {
@@ -137,9 +137,9 @@ def pending(member: Membership, needs: Pending.Needs) -> QuerySet[Record]:
     return Record.objects.filter(pk__in=waiting.values("record"))
 
 
-def by_wording(rows: QuerySet[Record]) -> QuerySet[Record, dict[str, object]]:
-    """Each wording with the number of its records, most repeated first."""
-    return rows.values("wording").annotate(repeats=Count("pk")).order_by("-repeats", "wording")
+def most_repeated(rows: QuerySet[Record], count: int) -> list[str]:
+    ranked = rows.values("wording").annotate(repeats=Count("pk")).order_by("-repeats", "wording")
+    return [each["wording"] for each in ranked[:count]]
 
 
 def _filters(member: Membership, queue: Queue) -> list[Q]:

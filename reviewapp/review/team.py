@@ -64,7 +64,8 @@ def efforts(project: Project, user_id: int | None = None) -> list[Effort]:
     ways = (Decision.Way.SINGLE, Decision.Way.BULK, Decision.Way.COMPLETION)
     people = rows.filter(way__in=ways).values(username=F("user__username")).order_by("username")
     counts = {way.value: Count("pk", filter=Q(way=way)) for way in ways}
-    return [Effort(**person) for person in people.annotate(**counts, median_seconds=_Median("seconds"))]
+    figures = people.annotate(**counts, median=_Median("seconds"))
+    return [Effort(*person) for person in figures.values_list("username", *counts, "median")]
 
 
 def _kappa(labels: list[tuple[str, str]]) -> float | None:

@@ -1,6 +1,6 @@
 """Undo: a new row for each row of an action, so that the history stays whole."""
 
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
@@ -24,15 +24,17 @@ def undo(
     Of an action with many rows, those that somebody has since built on stay as they are.
     """
     own = Decision.objects.filter(project=project, user=user)
+    token = token or uuid4()
     # A request that is sent again must not go one further back.
     of = of or own.filter(token=token, position=0).values_list("undoes__token", flat=True).first()
     of = of or own_actions(user, project).not_undone().values_list("token", flat=True).first()
-    documents = set(own.filter(token=of).exclude(kind=Decision.Kind.UNDO).values_list("document", flat=True))
+    made = own.filter(token=of).exclude(kind=Decision.Kind.UNDO) if of else own.none()
+    documents = set(made.values_list("document", flat=True))
     if not documents:
         raise UserError("There is nothing to undo.")
     with acting(user, project, token, documents) as action:
         if not action.repeated:
-            rows = list(own.filter(token=of).not_undone().order_by("position"))
+            rows = list(made.not_undone().order_by("position"))
             obstacles = [_obstacle(row, action.ledgers[row.document_id]) for row in rows]
             if all(obstacles):
                 raise Conflict(next(filter(None, obstacles), "That has been undone already."))

@@ -83,11 +83,7 @@ def undo(member: Membership, sent: protocol.Undo) -> Reply:
     view = sent.view
     if view.document == first.document_id and first.replaces:
         view = view.model_copy(update={"record": None, "place": first.replaced[-1]})
-    elif (
-        view.document is None
-        and first.kind != Decision.Kind.NOTE
-        and _records(member).filter(pk=first.record_id)
-    ):
+    elif view.document is None and first.record_id and first.kind != Decision.Kind.NOTE:
         view = view.model_copy(update={"record": first.record_id})
     more = f", with {len(others)} more decision{pluralize(len(others))}" if others else ""
     return _bench(member, view) | {"message": f"Undone: {history.summaries([first])[0]}{more}"}

@@ -14,8 +14,15 @@ function about({ state, draft: { mark } }) {
   return { document: state.document, ...place };
 }
 
+/** Whether a decision would only say again what a person has said here. */
+function restates(mark, [mention]) {
+  if (!mention) return mark.state === "rejected";
+  return mark.state === "reviewed" && same(mark.codes, mention.codes) && mark.denied === mention.denied;
+}
+
 function decide(bench, mentions, label) {
   const { draft, state } = bench;
+  if (draft.plain && restates(draft.mark, mentions)) return show(onward());
   const repeats = draft.plain || !mentions.length ? [...bench.repeats.chosen] : [];
   // Adding a mention leaves the record that was on the desk to be decided.
   const added = session.reading ? elsewhere({ place: mentions[0]?.segments }) : here();

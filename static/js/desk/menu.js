@@ -19,9 +19,10 @@ export class Menu {
     [this.box, this.input, this.details, this.more] = ["listing", "search", "concept", "unfold"].map((id) =>
       bench.querySelector(`#${id}`),
     );
-    const code = mark?.codes[0];
+    if (mark?.codes.length) concepts.set(mark.codes[0], this.details.innerHTML);
+    // In a disagreement the run's pick is nobody's answer, so Enter must not take it.
+    const code = mark?.state === "disputed" ? undefined : mark?.codes[0];
     this.own = this.base = { html: this.box.innerHTML, shown: "", code };
-    if (code) concepts.set(code, this.details.innerHTML);
     this.tickCodesOf(mark);
     this.input.addEventListener("input", () => this.#search());
     this.#dress(code);

@@ -48,7 +48,7 @@ export class Repeats {
       box.disabled = !applicable;
     }
     const count = applicable ? this.chosen.size : 0;
-    this.heading.textContent = count ? `Your decision also goes for ${count} more` : this.offer;
+    this.heading.textContent = count ? `Also deciding ${count} more` : this.offer;
     this.panel.querySelector("[aria-pressed]")?.setAttribute("aria-pressed", applicable && this.#allHere);
   }
 }

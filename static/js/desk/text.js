@@ -77,7 +77,10 @@ function run(text, start, end, { marks, draft, stretch }) {
     classes.toggle("denied", draft.denied);
     classes.toggle("active", draft.editing && covers([draft.piece], start));
   } else if (draft.parts.some((part) => covers(part.segments, start))) classes.add("part");
-  else if (index >= 0) classes.add("mention", `is-${marks[index].state}`);
+  else if (index >= 0) {
+    classes.add("mention", `is-${marks[index].state}`);
+    element.title = `${marks[index].label} (${marks[index].state})`;
+  }
   if (stretch && !covers([stretch], start)) classes.add("outside");
   return element;
 }

@@ -1,0 +1,83 @@
+"""The instance that `desk` measures, and two ways into it: its endpoints, and Chromium."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import httpx
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.figures import CHECKOUT
+from reviewapp.stack.board import Board
+from reviewapp.stack.home import Home
+from tests.instance import Instance
+from tests.isolation import CACHE
+
+HOME = CACHE / "desk-benchmark"
+"""Kept between runs, so that each vocabulary is embedded once."""
+
+
+@contextmanager
+def instance(reader: str = "", judge: str = "") -> Iterator[Any]:
+    make: Any = Instance
+    running = make(reader=reader, judge=judge, HOLDBACK_HOME=str(HOME), PYTHONPATH=str(CHECKOUT))
+    running.home = Home(HOME)
+    running.board = Board(running.home)
+    with running:
+        yield running
+
+
+def step(running: Any, name: str, *arguments: object) -> Any:
+    values = [str(each) if isinstance(each, Path) else each for each in arguments]
+    return json.loads(running.python(f"from benchmarks import desk_steps; desk_steps.{name}(*{values!r})"))
+
+
+@dataclass(frozen=True)
+class Site:
+    """A project of the running instance, with a session of its lead."""
+
+    url: str
+    id: int
+    documents: dict[str, int]
+    cookies: dict[str, str]
+
+    @classmethod
+    def prepare(cls, running: Any, vocabulary: Path, corpus: Path | str = "", documents: int = 0) -> "Site":
+        return cls(running.url.rstrip("/"), **step(running, "project", vocabulary, corpus, documents))
+
+    @property
+    def desk(self) -> str:
+        return f"{self.url}/projects/{self.id}/review/"
+
+    @contextmanager
+    def browser(self) -> Iterator[Page]:
+        with sync_playwright() as playwright:
+            chromium = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+            )
+            context = chromium.new_context(viewport={"width": 1366, "height": 768})
+            context.add_cookies([{"name": k, "value": v, "url": self.url} for k, v in self.cookies.items()])
+            yield context.new_page()
+            chromium.close()
+
+
+class Endpoints:
+    """The calls that the desk's own scripts make."""
+
+    def __init__(self, site: Site) -> None:
+        self._client = httpx.Client(base_url=site.desk, cookies=site.cookies, trust_env=False, timeout=60)
+        [csrf] = self._client.get("").raise_for_status().cookies.values()
+        self._client.headers["X-CSRFToken"] = csrf
+        self._tab = str(uuid4())
+
+    def post(self, name: str, view: dict[str, Any], **body: Any) -> Any:
+        sent = {"view": {"tab": self._tab, **view}, "token": str(uuid4()), **body}
+        return self._client.post(f"bench/{name}", json=sent).raise_for_status().json()["state"]
+
+    def search(self, query: str) -> Any:
+        return self._client.get("bench/search", params={"q": query}).raise_for_status().json()

@@ -1,0 +1,56 @@
+"""The steps of `desk` that need Django. Each runs inside the instance, and prints JSON."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from django.test import Client
+
+from reviewapp.projects.models import Project
+from reviewapp.projects.services import choose_models, create_project
+from reviewapp.review.append_only import erasing
+from reviewapp.runs import headless, services
+from reviewapp.runs.models import Run
+from reviewapp.vocabularies.models import Vocabulary
+
+
+def project(vocabulary: str, corpus: str = "", documents: int = 0) -> None:
+    """A project on a vocabulary, which is embedded once. It starts afresh, with one run without models."""
+    user, name = headless.administrator(), Path(vocabulary).stem
+    row = Project.objects.filter(name=name).first() or create_project(user=user, name=name, entity="diseases")
+    release = Vocabulary.current_in(row) or headless.import_vocabulary(user, row, Path(vocabulary))
+    assert release.vectors
+    headless.wait_for_job(release.vectors, "Embedding")
+    with erasing():
+        row.corpora.all().delete()
+    ids = {}
+    if corpus:
+        imported = headless.import_corpus(user, row, Path(corpus), name="Abstracts", limit=documents)
+        headless.wait_for_run(services.start_run(user=user, corpus=imported, use_models=False))
+        ids = dict(imported.documents.values_list("key", "pk"))
+    # A home that is kept prints its password only once, so the session is made here.
+    client = Client()
+    client.force_login(user)
+    _say(
+        {"id": row.pk, "documents": ids, "cookies": {key: each.value for key, each in client.cookies.items()}}
+    )
+
+
+def start_load(project_id: int, corpus: str, reader: str, judge: str) -> None:
+    """Start a run with models on a second corpus, and leave it going."""
+    user, row = headless.administrator(), Project.objects.get(pk=project_id)
+    choose_models(user=user, project=row, reader=reader, second=judge, judge=judge)
+    imported = headless.import_corpus(user, row, Path(corpus), name="Load")
+    _say(services.start_run(user=user, corpus=imported, use_models=bool(reader)).pk)
+
+
+def end_load(run_id: int) -> None:
+    """Cancel the run, and say whether it was still going."""
+    run = Run.objects.get(pk=run_id)
+    if going := run.state == Run.State.RUNNING:
+        services.cancel(user=headless.administrator(), run=run)
+    _say(going)
+
+
+def _say(value: Any) -> None:
+    print(json.dumps(value))

@@ -57,7 +57,7 @@ class Config:
     majority_replaces: bool = False
     votes: int = 3
     vote_temperature: float = 0.7
-    passage_length: int = 1200
+    passage_bytes: int = 2000
     seed: int = 0
     prompts: Mapping[str, str] = field(default_factory=dict)
     """Template sources by name, so that an upgrade does not change a run that is under way."""

@@ -1,6 +1,6 @@
 """What a run makes of a mention: its menu, its answer, and each layer's verdict on that answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from pipeline.text.spans import Segments, Span
@@ -81,10 +81,10 @@ class Record:
     mention: Mention
     menu: Menu
     answer: Answer
-    check: Check = Check()
-    correction: Correction = Correction()
-    voting: Voting = Voting()
-    judgement: Judgement = Judgement()
+    check: Check = field(default_factory=Check)
+    correction: Correction = field(default_factory=Correction)
+    voting: Voting = field(default_factory=Voting)
+    judgement: Judgement = field(default_factory=Judgement)
     earlier: "Record | None" = None
     """This record before a layer replaced its answer. The old verdicts stay with the old answer."""
 

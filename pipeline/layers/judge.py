@@ -45,9 +45,10 @@ def judge(context: Context, record: Record) -> Judgement:
 
 @cache
 def _shape(lines: int) -> type[Any]:
+    verdict: Any = Literal[tuple(_OUTCOMES)]
     return create_model(
         "Judgement",
-        verdict=(Literal[tuple(_OUTCOMES)], ...),
+        verdict=verdict,
         line=(int, Field(ge=1, le=lines)),
         reason=(str, Field(max_length=_LONGEST_REASON)),
     )

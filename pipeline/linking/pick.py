@@ -13,8 +13,10 @@ from pipeline.records import Answer, AnswerKind, Mention, Menu, Source
 
 
 def pick(context: Context, mention: Mention, menu: Menu, settled: tuple[str, ...] | None) -> Answer:
+    if settled:
+        return Answer(AnswerKind.CONCEPT, Source.MEMORY, settled[0])
     if settled is not None:
-        return Answer(AnswerKind.CONCEPT if settled else AnswerKind.NO_CONCEPT, Source.MEMORY, *settled)
+        return Answer(AnswerKind.NO_CONCEPT, Source.MEMORY)
     if len(named := context.vocabulary.named(mention.words)) == 1:
         return Answer(AnswerKind.CONCEPT, Source.EXACT_NAME, named[0].code)
     if context.config.reader is None:
@@ -53,7 +55,8 @@ def ask_model(
 
 @cache
 def _shape(labels: tuple[str, ...]) -> type[Any]:
-    return create_model("Pick", line=(Literal[labels], ...))
+    letter: Any = Literal[labels]
+    return create_model("Pick", line=letter)
 
 
 def _odds(tokens: Sequence[Token], chosen: str, labels: Sequence[str]) -> tuple[float, ...]:

@@ -53,15 +53,15 @@ class Ollama:
     def find(self, name: str) -> ModelInfo | None:
         return next((model for model in self.models() if model.name in (name, f"{name}:latest")), None)
 
-    def spec(self, model: ModelInfo) -> ModelSpec:
+    def spec(self, model: ModelInfo, context: int) -> ModelSpec:
         """How to call a model. Asking one that cannot think to think, or not to, is an error."""
         try:
             thinks = "thinking" in (self._catalogue.show(model.name).capabilities or ())
         except (ConnectionError, httpx.TransportError, ollama.ResponseError) as error:
             raise ServerUnavailable(_NOT_ANSWERING) from error
-        spec = ModelSpec(model.name, model.digest, model.family)
+        spec = ModelSpec(model.name, model.digest, model.family, context=context)
         if thinks and model.family == "gptoss":  # It takes an effort, and cannot be switched off.
-            return replace(spec, think="low", context=2 * spec.context)
+            return replace(spec, think="low", context=context + 2 * _THINKING_TOKENS)
         return replace(spec, think="off") if thinks else spec
 
     def body(self, request: Request) -> dict[str, Any]:
@@ -79,6 +79,8 @@ class Ollama:
                 "num_predict": request.max_tokens + (0 if think in ("", "off") else _THINKING_TOKENS),
                 "temperature": request.temperature,
                 "seed": request.seed,
+                # A quote repeats the text, and a list repeats its keys.
+                "repeat_penalty": 1.0,
             },
         }
         if think:

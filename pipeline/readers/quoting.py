@@ -13,6 +13,7 @@ from pipeline.llm.chat import Purpose
 from pipeline.readers.lexicon import lexicon_of
 from pipeline.records import Mention, Reader
 from pipeline.text import coordination
+from pipeline.text.denial import without_cue
 from pipeline.text.locate import Quote, locate
 from pipeline.text.passages import Passage, passages
 from pipeline.text.spans import Segments, Span, extent, quote_of
@@ -27,7 +28,7 @@ _TOKENS_A_MENTION = 40
 class Quoted(BaseModel):
     quote: Annotated[str, Field(max_length=LONGEST_QUOTE)]
     before: Annotated[str, Field(max_length=40)]
-    denied: bool
+    denied: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,7 @@ def quote_passages(
 ) -> Reading:
     mentions: dict[Segments | str, Mention] = {}
     unread = []
-    for passage in passages(context.text, context.config.passage_length):
+    for passage in passages(context.text, context.config.passage_bytes):
         text = quote_of(context.text, (passage.span,))
         # Small models repeat themselves until they are stopped.
         most = min(30, 4 + len(words(text)) // 6)
@@ -92,6 +93,7 @@ def _place(context: Context, passage: Passage, quoted: list[Quoted], reader: Rea
         elif set(extent(place)).isdisjoint(passage.cuts):
             is_name = lexicon_of(context.vocabulary).is_name
             parts = coordination.split(text, place[0], is_name) if len(place) == 1 else [place]
+            parts = [without_cue(text, part, is_name) for part in parts]
             whole = (place,) if len(parts) > 1 else ()
             mentions += [Mention(part, quote_of(text, part), readers, each.denied, whole) for part in parts]
     return mentions

@@ -13,8 +13,12 @@ class Passage:
     """Edges that fall inside a sentence. A quote that touches one may be half of a mention."""
 
 
-def passages(text: str, limit: int) -> list[Passage]:
-    """Passages of at most `limit` characters. Each repeats the end of the one before it."""
+def passages(text: str, size: int) -> list[Passage]:
+    """Passages of about `size` bytes at most. Each repeats the end of the one before it.
+
+    Bytes of UTF-8 follow a model's tokens across scripts far better than characters do.
+    """
+    limit = max(2, size * len(text) // max(1, len(text.encode())))
     whole = sentences(text)
     edges = {edge for sentence in whole for edge in sentence}
     pieces = [piece for sentence in whole for piece in _pieces(text, sentence, limit)]

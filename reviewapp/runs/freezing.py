@@ -10,6 +10,8 @@ from reviewapp.runs import model_server
 from reviewapp.vocabularies.models import Vocabulary
 
 _WORDS_BEFORE = 3
+# Guidelines and examples up to this size leave a small context room for a passage and its reply.
+_SHORT_PROMPT_BYTES = 3000
 
 
 def freeze(
@@ -32,12 +34,15 @@ def freeze(
     known = vocabulary.concepts.filter(code__in=project.branches).values_list("code", flat=True)
     if missing := sorted(set(project.branches) - set(known)):
         raise UserError(f"{vocabulary} has no {', '.join(missing)}. Change the project's allowed branches.")
-    specs = {name: model_server.proven(name) for name in dict.fromkeys(names) if name}
+    examples = tuple(map(_example, project.examples.all()))
+    fixed = len(f"{project.guidelines}{examples}".encode())
+    context = 4096 if fixed < _SHORT_PROMPT_BYTES else 8192
+    specs = {name: model_server.proven(name, context) for name in dict.fromkeys(names) if name}
     reader, second, judge = (specs.get(name) for name in names)
     return Config(
         entity=project.entity,
         guidelines=project.guidelines,
-        examples=tuple(map(_example, project.examples.all())),
+        examples=examples,
         branches=tuple(project.branches),
         synonyms=local_synonyms(project),
         mode=mode,

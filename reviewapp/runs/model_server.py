@@ -30,14 +30,14 @@ def models_if_up() -> list[ModelInfo] | None:
         return None
 
 
-def proven(name: str) -> ModelSpec:
+def proven(name: str, context: int = 4096) -> ModelSpec:
     """A model that the server has, and that has just answered a question in JSON."""
     try:
         found = server().find(name)
         if found is None:
             others = ", ".join(model.name for model in available_models()) or "no models at all"
             raise UserError(f"The model server does not have {name}. It has {others}.")
-        spec = server().spec(found)
+        spec = server().spec(found, context)
         question = Message("user", 'Reply with {"ready": true}.')
         reply = server().chat(Request(spec, Purpose.PROBE, (question,), _Ready, max_tokens=32))
     except ServerUnavailable as error:

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from pipeline.layers.refusal import Rule
 from pipeline.verdicts import Cause
 from reviewapp.errors import UserError
-from reviewapp.projects import model_choices
+from reviewapp.projects import model_choices, refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Membership
 from reviewapp.runs import model_server, progress, services, shipping
@@ -37,10 +37,8 @@ def new(request: HttpRequest, project_id: int) -> HttpResponse:
     initial = {"corpus": request.GET.get("corpus"), "use_models": bool(project.reader_model)}
     form = StartForm(project, request.POST or None, initial=initial)
     if form.is_valid():
-        try:
+        with refusals.on_form(form):
             return redirect(services.start_run(user=membership.user, **form.cleaned_data))
-        except UserError as error:
-            form.add_error(None, str(error))
     available = model_server.models_if_up() if project.reader_model else []
     context = {
         "project": project,
@@ -149,8 +147,6 @@ def _run(request: HttpRequest, project_id: int, number: int, can: Can) -> tuple[
 
 def _change(request: HttpRequest, project_id: int, number: int, service: Callable[..., None]) -> HttpResponse:
     membership, run = _run(request, project_id, number, Can.MANAGE)
-    try:
+    with refusals.on_next_page(request):
         service(user=membership.user, run=run)
-    except UserError as error:
-        messages.error(request, str(error))
     return redirect(run)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx
 import ollama
@@ -11,6 +12,7 @@ from rich.progress import DownloadColumn, Progress, TransferSpeedColumn
 from reviewapp.stack import addresses, progress
 from reviewapp.stack.default_models import STARTERS
 from reviewapp.stack.errors import StackError
+from reviewapp.stack.tokenizers import recognisable
 
 # The repositories also hold the same weights in other formats.
 _STARTER_FILES = [
@@ -68,10 +70,10 @@ def _download(repository: str) -> list[Path]:
 
 def _import(client: ollama.Client, name: str, files: list[Path]) -> None:
     # Not quantised: on a CPU the prompt is the cost, and full weights read it twice as fast.
-    with progress.step(f"Importing {name} into Ollama"):
+    with progress.step(f"Importing {name} into Ollama"), TemporaryDirectory() as folder:
         client.create(
             name,
-            files={path.name: client.create_blob(path) for path in files},
+            files={path.name: client.create_blob(recognisable(path, Path(folder))) for path in files},
             template=_CHATML,
             parameters={"stop": ["<|im_end|>", "<|im_start|>"]},
         )

@@ -1,6 +1,7 @@
 """Nearest concepts, from pgvector."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from django.db import connection, transaction
 from pgvector import HalfVector
@@ -36,7 +37,7 @@ class VectorIndex:
         return [self._menu(HalfVector(vector).to_text(), count) for vector in vectors]
 
     def _menu(self, vector: str, count: int) -> Menu:
-        arguments = {"vector": vector, "count": count, "branches": self._branches}
+        arguments: dict[str, Any] = {"vector": vector, "count": count, "branches": self._branches}
         with transaction.atomic(), connection.cursor() as cursor:
             # The branch filter applies after the index scan, which must therefore be able to go on.
             cursor.execute(

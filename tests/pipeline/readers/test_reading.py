@@ -31,6 +31,14 @@ def test_case_10_a_quoted_coordination_is_two_mentions():
     assert {mention.segments for mention in reading.mentions} == {((0, 6), (17, 21)), ((11, 21),)}
 
 
+@pytest.mark.parametrize(
+    ("quote", "kept", "denied"), [("no nausea", "nausea", True), ("no appetite", "no appetite", False)]
+)
+def test_a_cue_inside_a_quote_is_a_denial_only_before_a_name(quote, kept, denied):
+    [mention] = read(context(f"I have {quote}.", Script(read=quotes(quote)))).mentions
+    assert (mention.quote, mention.denied, mention.alternatives) == (kept, denied, ())
+
+
 def test_a_quote_that_cannot_be_placed_is_kept_once_without_control_characters():
     script = Script(read=quotes("hair\0loss", "hair loss", " "))
     [mention] = read(context("My hair is falling out.", script)).mentions
@@ -53,7 +61,7 @@ def test_case_8_a_mention_at_a_passage_edge_is_found_once_and_denied(padding, fi
     opening = filler * 8 + "o" * padding + " "
     text = opening + "Denies chest pain today." + " Fine." * 12
     script = Script(read=reader)
-    [mention] = read(context(text, script, passage_length=80, lexicon=False)).mentions
+    [mention] = read(context(text, script, passage_bytes=80, lexicon=False)).mentions
     assert script.count("read") > 1
     assert (mention.segments, mention.denied) == (((len(opening) + 7, len(opening) + 17),), True)
 
@@ -66,7 +74,7 @@ def test_case_9_a_broken_reply_is_retried_and_then_reported_and_the_rest_is_kept
 
     text = "I felt shaky. It went. Then woozy now. It went. Last clammy."
     script = Script(read=reader)
-    reading = read(context(text, script, passage_length=34))
+    reading = read(context(text, script, passage_bytes=34))
     assert summary(reading) == [("clammy", "model"), ("shaky", "model")]
     [unread] = reading.unread
     assert (unread.reader, unread.cause) == (Reader.MODEL, Cause.BAD_JSON)

@@ -120,7 +120,8 @@ def _write(run: Run, out: Path) -> None:
     )
     if failed := run.work.filter(state=Work.State.FAILED).order_by("pk").first():
         raise UserError(
-            f"{so_far.failed:,} of the documents failed, and may lack records. {failed.document}: {failed.error}"
+            f"{so_far.failed:,} of the documents failed, and may lack records. "
+            f"{failed.document}: {failed.error}"
         )
 
 

@@ -18,7 +18,7 @@ _CSV = {"keep_default_na": False, "na_values": [""]}
 def card(export: Export, manifest: Manifest, folder: Folder) -> str:
     header: dict[str, Any] = {"pretty_name": export.name, "tags": ["holdback"]}
     if export.options.format.about.loads_in_datasets:
-        tables = {table: "default" if table == MAIN else table for table, _ in folder.parts}
+        tables = {p.table: "default" if p.table == MAIN else p.table for p in folder.written}
         extra = _CSV if export.options.format is Format.CSV else {}
         header["configs"] = [
             {"config_name": name, "data_files": _data_files(folder, table), **extra}
@@ -33,7 +33,7 @@ def card(export: Export, manifest: Manifest, folder: Folder) -> str:
 
 
 def _data_files(folder: Folder, table: str) -> list[dict[str, str]]:
-    parts = sorted((p for p in folder.parts.values() if p.table == table), key=lambda p: p.split != "train")
+    parts = [part for part in folder.written if part.table == table]
     return [{"split": part.split or "train", "path": part.path.name} for part in parts]
 
 

@@ -78,7 +78,7 @@ class ExportForm(forms.Form):
     def __init__(self, project: Project, *arguments: Any, **named: Any) -> None:
         super().__init__(*arguments, **named)
         earlier = project.exports.filter(state=Export.State.DONE).order_by("-pk").values_list("pk", "name")
-        choices = {
+        choices: dict[str, list[tuple[Any, str]]] = {
             "corpora": list(project.corpora.order_by("pk").values_list("pk", "name")),
             "reviewers": [(name, name) for name in services.reviewers(project)],
             "since": [("", "No earlier snapshot"), *earlier],
@@ -108,7 +108,7 @@ class ExportForm(forms.Form):
 
     def options(self) -> Options:
         data = self.cleaned_data
-        filters = {
+        filters: dict[str, Any] = {
             name: tuple(data[name]) if isinstance(data[name], list) else data[name] for name in _FILTERS
         }
         return Options(

@@ -32,7 +32,7 @@ def manifest(
     runs: Collection[int],
 ) -> dict[str, Any]:
     project, options, since = export.project, export.options, selection.since
-    parts = sorted(folder.parts.values(), key=lambda part: part.path.name)
+    parts = folder.written
     files = [file_entry(p.path) | {"table": p.table, "split": p.split, "rows": p.rows} for p in parts]
     listing = "".join(f"{file['sha256']}  {file['name']}\n" for file in files)
     releases = project.vocabularies.filter(pk__in=vocabularies).order_by("pk")

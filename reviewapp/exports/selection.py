@@ -1,5 +1,6 @@
 """Which documents, mentions and decisions an export's filters keep."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -9,7 +10,7 @@ from django.utils import timezone
 
 from pipeline.documents import Status
 from pipeline.text.spans import Segments, Span, extent
-from pipeline.text.words import sentence_around
+from pipeline.text.words import sentences
 from reviewapp.exports.models import Export
 from reviewapp.exports.options import Options
 from reviewapp.projects.models import Corpus, Document, Project
@@ -75,12 +76,19 @@ class Selection:
 
 def still_complete(text: str, complete: Sequence[Span], missing: Sequence[Segments]) -> tuple[Span, ...]:
     """Without the sentences of mentions that the export lacks. A model would learn to miss those."""
-    stretches = list(complete)
-    for segments in missing if complete else ():
-        if segments:
-            a, b = sentence_around(text, extent(segments), reach=len(text))
-            sides = (
-                side for start, end in stretches for side in ((start, min(a, end)), (max(b, start), end))
-            )
-            stretches = [(start, end) for start, end in sides if start < end]
-    return tuple(stretches)
+    if not (complete and any(missing)):
+        return tuple(complete)
+    every = sentences(text)
+    starts = [start for start, _ in every]
+    spoiled = {
+        number
+        for start, end in (extent(segments) for segments in missing if segments)
+        for number in range(bisect_right(starts, start) - 1, bisect_left(starts, end))
+    }
+    kept: list[Span] = []
+    for start, end in complete:
+        for number in range(bisect_right(starts, start) - 1, bisect_left(starts, end)):
+            if number not in spoiled:
+                a, b = max(start, every[number][0]), min(end, every[number][1])
+                kept.append((kept.pop()[0] if kept and kept[-1][1] == a else a, b))
+    return tuple(kept)

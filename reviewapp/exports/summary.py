@@ -6,6 +6,7 @@ from typing import Any
 from django.template.defaultfilters import pluralize
 
 from pipeline.formats.writers.entries import Provenance
+from pipeline.formats.writers.splits import SIDES
 from reviewapp.exports.models import OPTIONS
 
 Manifest = Mapping[str, Any]
@@ -60,7 +61,7 @@ def _cautions(manifest: Manifest) -> Iterator[str]:
     yield from (f"{what}: {count:,}." for what, count in gaps.items() if count)
     if split := OPTIONS.validate_python(manifest["options"]).split:
         written = {file["split"] for file in manifest["files"]}
-        for name in ("train", "validation", "test"):
+        for name in SIDES:
             if written and getattr(split, name) and name not in written:
                 yield f"No row fell in the {name} split, so it has no file."
 

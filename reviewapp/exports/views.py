@@ -37,8 +37,8 @@ def new(request: HttpRequest, project_id: int) -> HttpResponse:
         except UserError as error:
             form.add_error(None, str(error))
     groups = {
-        "To analyse or exchange": [each for each in Format if not each.about.training],
-        "To train on": [each for each in Format if each.about.training],
+        "A format to analyse or exchange": [each for each in Format if not each.about.training],
+        "Or a format to train on": [each for each in Format if each.about.training],
     }
     context = {"project": project, "form": form, "contents": list(Content), "format_groups": groups}
     return render(request, "exports/new.html", context)

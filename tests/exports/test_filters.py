@@ -167,7 +167,7 @@ def test_splits_are_by_document_and_the_same_seed_gives_the_same_files(corpus, l
     first = take(1)
     texts = [{line["text"] for line in lines(first, file["name"])} for file in first.data_files]
 
-    assert [file["name"] for file in first.data_files] == ["test.jsonl", "train.jsonl", "validation.jsonl"]
+    assert [file["name"] for file in first.data_files] == ["train.jsonl", "validation.jsonl", "test.jsonl"]
     assert (sum(map(len, texts)), sum(file["rows"] for file in first.data_files)) == (40, 60)
     assert take(1).manifest["checksum"] == first.manifest["checksum"] != take(2).manifest["checksum"]
 

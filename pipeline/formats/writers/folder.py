@@ -11,6 +11,7 @@ import orjson
 
 from pipeline.config import Config
 from pipeline.formats.writers.entries import Entry
+from pipeline.formats.writers.splits import SIDES
 
 MAIN = "data"
 
@@ -55,6 +56,11 @@ class Folder(ExitStack):
             name = (split or MAIN) if table == MAIN else "-".join(filter(None, [table, split]))
             self.parts[table, split] = Part(self.path / f"{name}.{suffix}", table, split)
         return self.parts[table, split]
+
+    @property
+    def written(self) -> list[Part]:
+        """The main table first, and training first in each table."""
+        return sorted(self.parts.values(), key=lambda p: (p.table != MAIN, ("", *SIDES).index(p.split)))
 
     def write(self, split: str, suffix: str, content: bytes, rows: int = 1) -> None:
         part = self.part(split, suffix)

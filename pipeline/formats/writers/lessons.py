@@ -83,7 +83,7 @@ def quotes(entry: Entry, folder: Folder) -> Iterator[Lesson]:
     marked = stretches.of_complete_text(entry, folder)
     proposals = (each.proposal for each in (*entry.mentions, *entry.rejections) if each.proposal)
     quoted = stretches.outermost(each for each in proposals if Reader.MODEL in each.readers)
-    for span in _passages(entry, folder.config.passage_length):
+    for span in _passages(entry, folder.config.passage_bytes):
         inside, given = stretches.touching(marked, span), stretches.touching(quoted, span)
         if stretches.cut_by(inside, span) or any(each.end - each.start > LONGEST_QUOTE for each in inside):
             folder.left_out["Passages with a mention that is cut off or too long to quote, left out"] += 1
@@ -108,11 +108,10 @@ def _passages(entry: Entry, limit: int) -> Iterator[Span]:
 def _quoted(text: str, passage: Span, marked: Sequence[Stretch]) -> str:
     mentions = []
     for each in marked:
-        near = [
-            word
-            for word in words(text, (passage[0], each.start))
-            if each.start - word.start <= _LONGEST_BEFORE
-        ]
+        # One character more than fits, so that a word which the limit cuts is known and dropped.
+        reach = each.start - _LONGEST_BEFORE - 1
+        near = [word for word in words(text, (max(passage[0], reach), each.start)) if word.start > reach]
         before = text[near[-_WORDS_BEFORE:][0].start : each.start].strip() if near else ""
-        mentions.append({"quote": text[each.start : each.end], "before": before, "denied": each.denied})
+        denial = {"denied": True} if each.denied else {}
+        mentions.append({"quote": text[each.start : each.end], "before": before, **denial})
     return json.dumps({"mentions": mentions}, ensure_ascii=False)

@@ -34,9 +34,9 @@ def write(entries: Iterable[Entry], folder: Folder) -> None:
 
 def _title_end(text: str, mentions: Sequence[Item]) -> int:
     """Readers join title and abstract with one space, so the cut must fall on a lone one."""
-    extents = [extent(each.segments) for each in mentions]
+    inside = {offset for each in mentions for offset in range(*extent(each.segments))}
     for _, end in sentences(text)[:-1]:
         cut = end - 1
-        if text[cut] == " " and text[cut - 1 : cut].strip() and not any(a <= cut < b for a, b in extents):
+        if text[cut] == " " and text[cut - 1 : cut].strip() and cut not in inside:
             return cut
     return len(text)

@@ -39,6 +39,7 @@ class About:
     row: str
     """What one row of the main file is."""
     omits: str
+    """Completes "This format does not hold"."""
     needs_text: bool = True
     training: bool = False
     prompts: bool = False
@@ -47,15 +48,15 @@ class About:
 
 _TABLE = "A row a mention, and a table of documents."
 _TABLE_OMITS = (
-    "The menu's names and scores, single votes, the judge's reason, what the person was shown, notes."
+    "the menu's names and scores, single votes, the judge's reason, what the person was shown, or notes"
 )
-_TRAINING_OMITS = "Who decided, verdicts, metadata and notes."
+_TRAINING_OMITS = "who decided, verdicts, metadata or notes"
 
 _ABOUT = {
     Format.NATIVE: About(
         "JSON Lines",
         "native:write",
-        "A document a line, with everything. Holdback can import it again.",
+        "A document a line. Holds everything.",
         "document",
         "",
         needs_text=False,
@@ -73,7 +74,7 @@ _ABOUT = {
     Format.PARQUET: About(
         "Parquet",
         "parquet:write",
-        "The same tables, typed, for DataFrames.",
+        "Typed tables, for DataFrames.",
         "mention",
         _TABLE_OMITS,
         needs_text=False,
@@ -83,8 +84,8 @@ _ABOUT = {
         "pubtator:write",
         "Text with offsets and codes.",
         "document",
-        "Status (held records look like any other), who decided, menus, verdicts, metadata, "
-        "and which text is complete.",
+        "status (held records look like any other), who decided, menus, verdicts, metadata, "
+        "or which text is complete",
         loads_in_datasets=False,
     ),
     Format.BIOC: About(
@@ -92,7 +93,7 @@ _ABOUT = {
         "bioc_xml:write",
         "Text with offsets, codes and status.",
         "document",
-        "What the run had said, menus, verdicts, and which text is complete.",
+        "what the run had said, menus, verdicts, or which text is complete",
         loads_in_datasets=False,
     ),
     Format.BIO: About(
@@ -100,15 +101,15 @@ _ABOUT = {
         "bio:write",
         "Trains a tagger, from text marked complete.",
         "sentence",
-        f"Text that is not marked complete, the gaps in a mention in parts, and menus. {_TRAINING_OMITS}",
+        f"text that is not marked complete, the gaps in a mention in parts, menus, {_TRAINING_OMITS}",
         training=True,
     ),
     Format.CHAT_QUOTE: About(
         "Chat pairs: quote",
         "chat:write_quotes",
-        "Teaches a model to find mentions, from text marked complete.",
+        "Teaches a model to read, from complete text.",
         "conversation",
-        f"Text that is not marked complete, the gaps in a mention in parts, and codes. {_TRAINING_OMITS}",
+        f"text that is not marked complete, the gaps in a mention in parts, codes, {_TRAINING_OMITS}",
         training=True,
         prompts=True,
     ),
@@ -117,7 +118,7 @@ _ABOUT = {
         "chat:write_picks",
         "Teaches a model to choose from the menu.",
         "conversation",
-        f"Codes and offsets. A concept that was not on the menu becomes “None of these”. {_TRAINING_OMITS}",
+        f"a concept that was off the menu (its reply is “None of these”), offsets, {_TRAINING_OMITS}",
         training=True,
         prompts=True,
     ),
@@ -126,16 +127,16 @@ _ABOUT = {
         "preferences:write",
         "The person's answer against the model's, for DPO.",
         "pair",
-        f"Codes and offsets, and quotes in text that is not marked complete. {_TRAINING_OMITS}",
+        f"quotes in text that is not marked complete, codes, offsets, {_TRAINING_OMITS}",
         training=True,
         prompts=True,
     ),
     Format.TRIPLETS: About(
         "Triplets",
         "triplets:write",
-        "Trains an encoder, with the menu's wrong lines as negatives.",
+        "Trains an encoder against the menu's wrong lines.",
         "triplet",
-        f"Codes, offsets, context, and all but five wrong lines of each menu. {_TRAINING_OMITS}",
+        f"more than five wrong lines of a menu, codes, offsets, context, {_TRAINING_OMITS}",
         training=True,
     ),
 }

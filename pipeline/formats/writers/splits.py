@@ -3,6 +3,8 @@
 import hashlib
 from dataclasses import dataclass
 
+SIDES = ("train", "validation", "test")
+
 
 @dataclass(frozen=True, slots=True)
 class Split:

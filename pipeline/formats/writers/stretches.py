@@ -1,5 +1,6 @@
 """Complete text, with its mentions as plain stretches: what a reader or a tagger may learn from."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -38,11 +39,14 @@ def of_complete_text(entry: Entry, folder: Folder) -> list[Stretch]:
 
 
 def is_complete(entry: Entry, span: Span) -> bool:
-    return any(start <= span[0] and span[1] <= end for start, end in entry.complete)
+    after = bisect_right(entry.complete, span[0], key=lambda stretch: stretch[0])
+    return after > 0 and span[1] <= entry.complete[after - 1][1]
 
 
-def touching(stretches: Iterable[Stretch], span: Span) -> list[Stretch]:
-    return [each for each in stretches if each.start < span[1] and span[0] < each.end]
+def touching(stretches: list[Stretch], span: Span) -> list[Stretch]:
+    """Of stretches that are in order and apart."""
+    first = bisect_right(stretches, span[0], key=lambda each: each.end)
+    return stretches[first : bisect_left(stretches, span[1], key=lambda each: each.start)]
 
 
 def cut_by(stretches: Iterable[Stretch], span: Span) -> bool:

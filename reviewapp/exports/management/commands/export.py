@@ -1,5 +1,6 @@
 import os
 from argparse import ArgumentParser, ArgumentTypeError
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -37,9 +38,7 @@ class Command(BaseCommand):
         add("--split", metavar="80/10/10", type=_shares, help="train, validation and test, as percentages")
         add("--seed", type=int, default=0, help="of the split")
         add("--user", metavar="USERNAME", help="who is asking; by default the first administrator")
-        add = parser.add_argument_group(
-            "filters", "Those in the plural can be given several times."
-        ).add_argument
+        add = parser.add_argument_group("filters", "The first four can be given several times.").add_argument
         add("--corpus", metavar="NAME", action="append", default=[], help="these corpora")
         add(
             "--status",
@@ -125,7 +124,7 @@ def _options(project: Project, given: dict[str, Any]) -> Options:
         adjudicated_only=given["adjudicated"],
         since=since.pk if since else None,
         text=not given["no_text"],
-        split=Split(*given["split"][1:], given["seed"]) if given["split"] else None,
+        split=replace(given["split"], seed=given["seed"]) if given["split"] else None,
     )
 
 
@@ -153,11 +152,11 @@ def _report(export: Export, out: Path) -> None:
         say("There was no row to write, so there is only a manifest and a card.")
 
 
-def _shares(text: str) -> list[int]:
+def _shares(text: str) -> Split:
     parts = text.split("/")
     if len(parts) != 3 or not all(part.isdecimal() for part in parts) or sum(map(int, parts)) != 100:
         raise ArgumentTypeError("give three whole numbers that add up to 100, such as 80/10/10")
-    return [int(part) for part in parts]
+    return Split(validation=int(parts[1]), test=int(parts[2]))
 
 
 def _pair(text: str) -> tuple[str, str]:

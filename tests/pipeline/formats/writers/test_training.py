@@ -1,11 +1,12 @@
 import json
 from dataclasses import replace
 
-from pipeline.config import ModelSpec
+from pipeline.config import Example, ExampleMention, ModelSpec
 from pipeline.context import Context
 from pipeline.documents import Document, Status
 from pipeline.formats.writers.registry import Format
 from pipeline.linking.pick import ask_model
+from pipeline.llm import prompts
 from pipeline.llm.chat import Purpose, Reply
 from pipeline.readers.quoting import quote_passages
 from pipeline.records import Mention, MenuLine, Reader
@@ -60,6 +61,17 @@ def test_a_model_that_learns_the_pick_pairs_makes_the_pipeline_choose_as_people_
     ]
 
     assert [each.code or each.kind for each in answers] == ["S:7", "S:7", "S:8", "none_on_menu", "S:6"]
+
+
+def test_a_quote_reply_is_spelled_as_the_prompts_worked_examples_are(tmp_path):
+    write(tmp_path, Format.CHAT_QUOTE, entry(TEXT, *MENTIONS[:2], complete=((0, 34),)))
+    example = Example(
+        TEXT[:33], (ExampleMention("pain", "No", True), ExampleMention("pain", "pain at rest;"))
+    )
+
+    shown = prompts.render(CONFIG.prompts, "read", config=replace(CONFIG, examples=(example,)), passage="")
+
+    assert [each["content"] for each in rows(tmp_path)[0]["messages"][1:]] == [m.content for m in shown[1:3]]
 
 
 def test_bio_tags_only_complete_text(tmp_path):

@@ -1,4 +1,4 @@
-"""The review desk on a real instance: how right it lets a reviewer be, how fast, how light, how accessible."""
+"""The review desk on a real instance: its reach, speed, weight and accessibility."""
 
 import json
 import random

@@ -3,36 +3,48 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from reviewapp.projects.models import Membership
-from reviewapp.review.ledger import Ledger
-from reviewapp.review.wordings import decisions_on, opinions
+from django.db.models import Value
 
-_NEWEST = 50
+from reviewapp.projects.models import Membership
+from reviewapp.review.conditions import Where
+from reviewapp.review.models import Decision
+
+_NEWEST = 100
 _SHOWN = 3
+
+_ON_WORDING = """{0} IN (
+    (SELECT id FROM review_decision WHERE project_id = {1} AND wording = {2} ORDER BY id DESC LIMIT {3})
+    UNION (SELECT decision_id FROM review_decidedmention WHERE wording = {2} ORDER BY id DESC LIMIT {3})
+)"""
+# The rest of a bulk action says what its hidden or disputed part says, so it goes by the token.
+_MAY_BE_KNOWN = """NOT EXISTS (
+    SELECT FROM review_decision part JOIN review_pending waiting ON waiting.decision_id = part.id
+    WHERE part.token = {0} AND (waiting.needs = 'adjudication' OR part.user_id <> {1})
+)"""
 
 
 @dataclass(frozen=True, slots=True)
 class Hint:
     codes: tuple[str, ...] | None
-    """As in `Opinion`."""
+    """Empty: no concept exists. None: not a mention."""
     count: int
 
 
 def earlier(member: Membership, wording: str, *, besides: int = 0, own_only: bool = False) -> list[Hint]:
     """The commonest answers among the newest decisions. A second review passes `own_only`."""
-    ledger = Ledger(tuple(decisions_on(member.project, [wording], newest=_NEWEST)))
-    # The rest of a bulk action says what its hidden part says.
-    hidden = {row.token for row in ledger.hidden_from(member.user)}
-    hidden |= {row.token for pair in ledger.disputes for row in pair}
-    known = [
-        row
-        for row in ledger.in_force
-        if row.pk != besides and row.token not in hidden and (row.user_id == member.user_id or not own_only)
-    ]
-    # A moved boundary says nothing that could be repeated here.
+    rows = Decision.objects.live().filter(
+        Where(_ON_WORDING, "pk", member.project_id, Value(wording), _NEWEST),
+        Where(_MAY_BE_KNOWN, "token", member.user_id),
+        project=member.project_id,
+        kind=Decision.Kind.MENTIONS,
+    )
+    # Among everyone's decisions, a pair of reviews counts once.
+    rows = rows.filter(user=member.user_id) if own_only else rows.filter(first=None)
+    said = rows.order_by("-pk").values_list("pk", "mentions__wording", "mentions__codes")
+    # A moved boundary results in other words, and says nothing that could be repeated here.
     answers = Counter(
-        each.codes
-        for each in opinions(known)
-        if each.wording == wording and (each.codes is not None or not each.decision.mentions.all())
+        None if codes is None else tuple(sorted(codes))
+        for pk, words, codes in said
+        if pk != besides and words in (wording, None)
     )
     return [Hint(codes, count) for codes, count in answers.most_common(_SHOWN)]

@@ -7,11 +7,12 @@ from uuid import UUID
 
 from django.core.cache import cache
 from django.db import connection
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from reviewapp.projects.models import Membership
 from reviewapp.review import queues
+from reviewapp.review.conditions import Where
 from reviewapp.review.models import Lease, Pending, Skip
 from reviewapp.review.queues import Order, Queue, Show, Whose
 from reviewapp.runs.models import Record, Run
@@ -28,6 +29,11 @@ _CLAIM = """
     ON CONFLICT (record_id) DO UPDATE SET user_id = %(user)s, tab = %(tab)s, expires_at = %(until)s
     WHERE lease.expires_at <= %(now)s OR lease.user_id = %(user)s
 """
+_NOT_LEASED = """NOT EXISTS (
+    SELECT FROM review_lease lease
+    WHERE lease.record_id = {0} AND lease.expires_at > {1} AND (lease.user_id <> {2} OR lease.tab <> {3})
+)"""
+_NOT_SKIPPED = "NOT EXISTS (SELECT FROM review_skip skip WHERE skip.record_id = {0} AND skip.user_id = {1})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,13 +72,17 @@ def renew(member: Membership, tab: UUID, record_id: int) -> None:
     )
 
 
+def free_for(member: Membership, tab: UUID | None = None) -> Where:
+    """For records: no other person has a lease on it, nor, given a tab, another tab of this person."""
+    return Where(_NOT_LEASED, "pk", timezone.now(), member.user_id, tab)
+
+
 def claim_next(member: Membership, tab: UUID, queue: Queue) -> Record | None:
-    live = Lease.objects.filter(record=OuterRef("pk"), expires_at__gt=timezone.now())
-    skipped = Exists(Skip.objects.filter(record=OuterRef("pk"), user=member.user_id))
+    unskipped = Where(_NOT_SKIPPED, "pk", member.user_id)
     # One's own other tab, which may well be closed, gives up its record only when nothing else is left.
-    for free in (Q(user=member.user_id, tab=tab), Q(user=member.user_id)):
+    for unleased in (free_for(member, tab), free_for(member)):
         for source in _sources(member, queue):
-            available = source.filter(~skipped, ~Exists(live.exclude(free)))
+            available = source.filter(unskipped, unleased)
             while record_id := available.values_list("pk", flat=True).first():
                 if not claim(member, tab, record_id):
                     continue

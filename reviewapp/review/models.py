@@ -3,33 +3,39 @@
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Exists, F, Func, OuterRef, Q
+from django.db.models import Q
 from django.utils import timezone
 
 from pipeline.text.spans import Segments, as_segments
 from reviewapp.projects.models import Document, Project
 from reviewapp.review.append_only import AppendOnly
+from reviewapp.review.conditions import Where
 from reviewapp.runs.models import Record
 from reviewapp.vocabularies.models import Vocabulary
+
+_NEWEST = 2**63 - 1
+_NOT_UNDONE = """
+    {0} <= {1} AND {2} <> 'undo'
+    AND NOT EXISTS (SELECT FROM review_decision undo WHERE undo.undoes_id = {0} AND undo.id <= {1})
+"""
+_NOT_SUPERSEDED = """
+    NOT EXISTS (
+        SELECT FROM review_decision later
+        WHERE later.document_id = {2} AND later.supersedes <> '{{}}' AND {0} = ANY (later.supersedes)
+        AND later.id <= {1}
+        AND NOT EXISTS (SELECT FROM review_decision undo WHERE undo.undoes_id = later.id AND undo.id <= {1})
+    )
+"""
 
 
 class DecisionQuerySet(models.QuerySet["Decision"]):
     def not_undone(self, up_to: int | None = None) -> "DecisionQuerySet":
-        rows, undos = self.exclude(kind=Decision.Kind.UNDO), Decision.objects.filter(undoes=OuterRef("pk"))
-        if up_to is not None:
-            rows, undos = rows.filter(pk__lte=up_to), undos.filter(pk__lte=up_to)
-        return rows.filter(~Exists(undos))
+        return self.filter(Where(_NOT_UNDONE, "pk", _NEWEST if up_to is None else up_to, "kind"))
 
     def live(self, up_to: int | None = None) -> "DecisionQuerySet":
         """Neither undone nor superseded, as things stood when `up_to` was the newest id."""
-        names_it = Func(
-            OuterRef("pk"), F("supersedes"), template="%(expressions)s)", arg_joiner=" = ANY(",
-            output_field=models.BooleanField(),
-        )  # fmt: skip
-        later = Decision.objects.not_undone(up_to).filter(
-            names_it, ~Q(supersedes=[]), document=OuterRef("document")
-        )
-        return self.not_undone(up_to).filter(~Exists(later))
+        newest = _NEWEST if up_to is None else up_to
+        return self.not_undone(up_to).filter(Where(_NOT_SUPERSEDED, "pk", newest, "document_id"))
 
 
 class Decision(models.Model):

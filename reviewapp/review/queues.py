@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, TextChoices
+from django.db.models import Count, Q, QuerySet, TextChoices, Value
 
 from pipeline.records import AnswerKind, Reader
 from pipeline.text.wording import wording
 from pipeline.verdicts import CheckOutcome, JudgeOutcome, VotingOutcome
 from reviewapp.projects.models import Membership
-from reviewapp.review.models import Assignment, Pending
+from reviewapp.review.conditions import Where
+from reviewapp.review.models import Pending
 from reviewapp.review.progress import HELD, SHIPPED
 from reviewapp.runs.models import Record, Run
 from reviewapp.vocabularies.models import Concept
@@ -81,6 +82,18 @@ _VOTES: dict[str, list[VotingOutcome]] = {
 }
 _NO_VERDICT = [JudgeOutcome.NOT_RUN, JudgeOutcome.COULD_NOT_RUN]
 
+_NOT_PENDING = "NOT EXISTS (SELECT FROM review_pending WHERE record_id = {0})"
+_PENDING = """{0} IN (
+    SELECT waiting.record_id FROM review_pending waiting JOIN review_decision made ON made.id = waiting.decision_id
+    WHERE waiting.project_id = {1} AND waiting.needs = {2} AND made.user_id <> {3}
+)"""
+_ASSIGNED = "EXISTS (SELECT FROM review_assignment given WHERE given.document_id = {0} AND given.user_id"
+_WHOSE: dict[str, str] = {
+    "": f"NOT {_ASSIGNED} <> {{1}})",
+    Whose.MINE: f"{_ASSIGNED} = {{1}})",
+    Whose.OPEN: f"NOT {_ASSIGNED} IS NOT NULL)",
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Queue:
@@ -118,23 +131,16 @@ def records(member: Membership, queue: Queue, runs: list[int] | None = None) -> 
 
 def undecided(member: Membership, runs: list[int], whose: str = "") -> QuerySet[Record]:
     """The runs' records that were not passed to the lead, nor assigned elsewhere. Add their standing."""
-    rows = Record.objects.filter(~Exists(Pending.objects.filter(record=OuterRef("pk"))), run__in=runs)
-    assigned = Assignment.objects.filter(document=OuterRef("document"), user__isnull=False)
-    match whose:
-        case Whose.MINE:
-            return rows.filter(Exists(assigned.filter(user=member.user_id)))
-        case Whose.OPEN:
-            return rows.filter(~Exists(assigned))
-        case Whose.EVERYONE:
-            return rows
-    return rows.filter(~Exists(assigned.exclude(user=member.user_id)))
+    rows = Record.objects.filter(Where(_NOT_PENDING, "pk"), run__in=runs)
+    if whose == Whose.EVERYONE:
+        return rows
+    return rows.filter(Where(_WHOSE[whose], "document_id", member.user_id))
 
 
 def pending(member: Membership, needs: Pending.Needs) -> QuerySet[Record]:
-    waiting = Pending.objects.filter(project=member.project_id, needs=needs)
-    if needs is Pending.Needs.SECOND:
-        waiting = waiting.exclude(decision__user=member.user_id)
-    return Record.objects.filter(pk__in=waiting.values("record"))
+    # Nobody gives both reviews of one record.
+    besides = member.user_id if needs is Pending.Needs.SECOND else 0
+    return Record.objects.filter(Where(_PENDING, "pk", member.project_id, Value(needs.value), besides))
 
 
 def most_repeated(rows: QuerySet[Record], count: int) -> list[str]:

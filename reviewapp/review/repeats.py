@@ -1,12 +1,11 @@
 """Other open records with the same words."""
 
-from django.db.models import Exists, ExpressionWrapper, OuterRef, Q, QuerySet
-from django.db.models.fields import BooleanField
-from django.utils import timezone
+from django.db.models import Q, QuerySet
 
 from reviewapp.projects.models import Membership
-from reviewapp.review import queues
-from reviewapp.review.models import Lease, Pending
+from reviewapp.review import leases, queues
+from reviewapp.review.conditions import Where
+from reviewapp.review.models import Pending
 from reviewapp.runs.models import Record
 
 MOST = 500
@@ -20,11 +19,8 @@ def of(member: Membership, record: Record, *, second_review: bool) -> QuerySet[R
     else:
         rows = queues.undecided(member, queues.active_runs(member, queues.Queue()))
         rows = rows.filter(standing=Record.Standing.OPEN)
-    taken = Lease.objects.filter(record=OuterRef("pk"), expires_at__gt=timezone.now()).exclude(
-        user=member.user_id
-    )
-    elsewhere = ExpressionWrapper(~Q(document=record.document_id), BooleanField())
-    rows = rows.filter(~Exists(taken), wording=record.wording, start__isnull=False).exclude(pk=record.pk)
+    elsewhere = Where("{0} <> {1}", "document_id", record.document_id)
+    rows = rows.filter(leases.free_for(member), ~Q(pk=record.pk), wording=record.wording, start__isnull=False)
     return rows.order_by(elsewhere, *queues.DOCUMENT_ORDER)
 
 

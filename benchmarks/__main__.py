@@ -6,7 +6,7 @@ import sys
 
 from benchmarks.figures import DATA, Figure, Part
 
-NAMES = ["pipeline", "desk"]
+NAMES = ["pipeline", "desk", "reports"]
 
 
 def main() -> None:

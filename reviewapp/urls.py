@@ -5,6 +5,7 @@ urlpatterns = [
     path("", include("reviewapp.projects.urls")),
     path("projects/<int:project_id>/vocabulary/", include("reviewapp.vocabularies.urls")),
     path("projects/<int:project_id>/runs/", include("reviewapp.runs.urls")),
+    path("projects/<int:project_id>/runs/", include("reviewapp.reports.urls")),
     path("projects/<int:project_id>/review/", include("reviewapp.review.urls")),
     path("projects/<int:project_id>/exports/", include("reviewapp.exports.urls")),
 ]

@@ -1,29 +1,21 @@
 import json
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
 from pipeline.documents import Document
-from pipeline.formats import FormatError, Report, read_corpus, read_vocabulary
+from pipeline.formats import read_corpus, read_vocabulary
 from pipeline.formats.report import listed
 from pipeline.measure.figures import figures
-from pipeline.measure.matching import Kind
 from pipeline.measure.scoring import CorpusScore, ScoreError, score_corpus
 from pipeline.vocabulary import Vocabulary
-
-Item = TypeVar("Item")
-
-_KINDS = {
-    Kind.RIGHT: "right",
-    Kind.WRONG_CODE: "right span, wrong code",
-    Kind.BOUNDARY_OFF: "right code, boundary off",
-    Kind.NEITHER: "neither",
-}
+from reviewapp.reports.commands import read_file
+from reviewapp.reports.phrases import KINDS
 
 
 class Command(BaseCommand):
@@ -41,13 +33,13 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         label = options["type"]
-        records = self._read(options["records"], partial(read_corpus, keep_misplaced=True))
+        records = read_file(self, options["records"], partial(read_corpus, keep_misplaced=True))
         if all(document.annotations is None for document in records):
             raise CommandError(
                 f"{options['records']} has documents but no records. Score what `holdback code` wrote."
             )
-        gold = self._read(options["gold"], partial(read_corpus, label=label))
-        vocabulary = Vocabulary(self._read(options["vocabulary"], read_vocabulary))
+        gold = read_file(self, options["gold"], partial(read_corpus, label=label))
+        vocabulary = Vocabulary(read_file(self, options["vocabulary"], read_vocabulary))
         try:
             score = score_corpus((_of_type(document, label) for document in records), gold, vocabulary)
         except ScoreError as error:
@@ -55,19 +47,6 @@ class Command(BaseCommand):
         for caveat in _caveats(score, gold):
             self.stderr.write(caveat, style_func=str)
         self.stdout.write(json.dumps(figures(score), indent=2) if options["json"] else _table(score))
-
-    def _read(self, path: Path, reader: Callable[[BinaryIO, str, Report], Iterable[Item]]) -> list[Item]:
-        report = Report()
-        try:
-            with path.open("rb") as file:
-                items = list(reader(file, path.name, report))
-        except OSError as error:
-            raise CommandError(f"Cannot open {path}: {error.strerror}.") from error
-        except FormatError as error:
-            raise CommandError(str(error)) from error
-        for line in report.problem_lines():
-            self.stderr.write(f"{path.name}, {line}", style_func=str)
-        return items
 
 
 def _of_type(document: Document, label: str) -> Document:
@@ -116,7 +95,8 @@ def _table(score: CorpusScore) -> str:
             "",
             f"Coverage {_figure(exact.coverage)}, accuracy {_figure(exact.accuracy)}, "
             f"yield {_figure(exact.yield_)}",
-            "Records: " + "; ".join(f"{count:,} {_KINDS[kind]}" for kind, count in score.kinds.items()),
+            "Records: "
+            + "; ".join(f"{count:,} {KINDS[kind].lower()}" for kind, count in score.kinds.items()),
         ]
     )
 

@@ -1,0 +1,109 @@
+"""Knowing when stored figures are stale, and having them made again."""
+
+import time
+from dataclasses import dataclass
+
+from django.db.models import Count, Max
+from django.utils import timezone
+
+from reviewapp.errors import UserError
+from reviewapp.jobs import dispatch, worker
+from reviewapp.jobs.models import Job
+from reviewapp.projects.models import Corpus
+from reviewapp.reports.models import Gatecheck, Measurement, Report
+from reviewapp.review.wordings import latest_decision_id
+from reviewapp.runs.freezing import local_synonyms
+from reviewapp.runs.models import Run, Splitting, Work
+from reviewapp.runs.services import cold_runs
+from reviewapp.vocabularies.models import Vocabulary
+
+_ENDED = (Job.State.DONE, Job.State.FAILED)
+_POLL_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Standing:
+    job: Measurement
+    stale: bool
+
+    @property
+    def working(self) -> bool:
+        return not self.job.ended
+
+
+def report_of(run: Run) -> Report:
+    report, created = Report.objects.defer("tallies").get_or_create(run=run)
+    if created:
+        dispatch.enqueue(report)
+    report.run = run
+    return report
+
+
+def gatecheck_of(corpus: Corpus) -> Gatecheck:
+    job, created = Gatecheck.objects.get_or_create(corpus=corpus)
+    if created:
+        dispatch.enqueue(job)
+    return job
+
+
+def current_stamp(job: Measurement) -> str:
+    if isinstance(job, Gatecheck):
+        project = job.corpus.project
+        vocabulary = Vocabulary.current_in(project)
+        return repr(
+            (vocabulary and vocabulary.pk, project.branches, local_synonyms(project), _of(job.corpus))
+        )
+    assert isinstance(job, Report)
+    run = job.run
+    ended = Work.objects.filter(run__in=[run, *cold_runs(run)], state__in=_ENDED)
+    work = ended.aggregate(Count("pk"), Max("finished_at"))
+    return repr((*map(str, work.values()), latest_decision_id(run.project), _of(run.corpus)))
+
+
+def standing(job: Measurement, *, refresh: bool) -> Standing:
+    """With `refresh`, stale figures are made again. A job that failed waits for somebody to retry it."""
+    stale = job.stamp != current_stamp(job)
+    if refresh and stale and job.state == Job.State.DONE:
+        measure_again(job)
+    return Standing(job, stale)
+
+
+def measure_again(job: Measurement) -> None:
+    if _requeue(job):
+        dispatch.enqueue(job)
+
+
+def measured_now(run: Run, *, afresh: bool = False) -> Report:
+    """For commands: a current report, made in this process unless a worker is making it already."""
+    report, _ = Report.objects.get_or_create(run=run)
+    if report.state == Job.State.RUNNING:
+        _see_through(report)
+    if afresh or report.state == Job.State.FAILED or report.stamp != current_stamp(report):
+        _requeue(report)
+    _see_through(report)
+    if report.state == Job.State.FAILED:
+        raise UserError(f"The report of run {run.number} could not be made. {report.error}")
+    return report
+
+
+def _see_through(report: Report) -> None:
+    while not report.ended:
+        dead = Report.objects.filter(pk=report.pk, state=Job.State.RUNNING, due_at__lte=timezone.now())
+        dead.update(state=Job.State.QUEUED, lease=None)
+        worker.perform(Report, report.pk)
+        report.refresh_from_db()
+        if not report.ended:
+            time.sleep(_POLL_SECONDS)
+
+
+def _requeue(job: Measurement) -> bool:
+    fields = {"state": Job.State.QUEUED, "attempts": 0, "error": "", "progress": 0, "due_at": timezone.now()}
+    requeued = type(job)._default_manager.filter(pk=job.pk, state__in=_ENDED).update(**fields)
+    job.refresh_from_db(fields=list(fields))
+    return bool(requeued)
+
+
+def _of(corpus: Corpus) -> tuple[str, ...]:
+    """An upload can add gold, and a split withholds it."""
+    drawn = Splitting.objects.filter(corpus=corpus).values_list("drawn_at", flat=True).first()
+    return str(drawn), str(corpus.uploads.aggregate(last=Max("finished_at"))["last"])

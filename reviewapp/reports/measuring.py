@@ -1,0 +1,159 @@
+"""A worker's job: one pass over a run's documents, which leaves all that its report needs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import astuple
+
+from django.db import transaction
+from django.utils import timezone
+
+from pipeline.documents import Annotation
+from pipeline.layers.refusal import Condition
+from pipeline.measure import observing
+from pipeline.measure.crosscheck import crosscheck
+from pipeline.measure.observing import Case, Truth, observe
+from pipeline.measure.tags import Family
+from pipeline.records import Record as RecordValue
+from pipeline.text.spans import quote_of
+from reviewapp.projects.models import Document
+from reviewapp.reports import costs, freshness, gating
+from reviewapp.reports.measured import Measured
+from reviewapp.reports.models import MEASURED, Report
+from reviewapp.reports.receiving import Receiver
+from reviewapp.reports.repeats import Repeats
+from reviewapp.reports.rows import Rows, said
+from reviewapp.reports.truth import Truths
+from reviewapp.review.ledger import Ledger, ledgers
+from reviewapp.review.passages import snippet
+from reviewapp.runs import storage
+from reviewapp.runs.models import Record, Work
+from reviewapp.vocabularies import loading
+
+_DOCUMENTS_AT_ONCE = 100
+
+
+@transaction.atomic
+def measure(report: Report) -> None:
+    # First, so that whatever changes while this works makes the result stale.
+    stamp = freshness.current_stamp(report)
+    survey = _Survey(report)
+    states = dict(report.run.work.order_by("document").values_list("document", "state"))
+    done = [pk for pk, state in states.items() if state == Work.State.DONE]
+    failed = [pk for pk, state in states.items() if state == Work.State.FAILED]
+    survey.truths.basis.failed, survey.truths.basis.waiting = (
+        len(failed),
+        len(states) - len(done) - len(failed),
+    )
+    report.progress, report.total = 0, len(done) + len(failed)
+    # A failed document has records to ship or hold, but what it lacks is not known to be a miss.
+    for ids, scorable in ((done, True), (failed, False)):
+        for start in range(0, len(ids), _DOCUMENTS_AT_ONCE):
+            batch = list(
+                Document.objects.filter(pk__in=ids[start : start + _DOCUMENTS_AT_ONCE]).order_by("pk")
+            )
+            survey.take(batch, scorable=scorable)
+            report.progress += len(batch)
+    result = MEASURED.dump_python(survey.result(), mode="json")
+    report.finish(result=result, tallies=survey.tallies, stamp=stamp, measured_at=timezone.now())
+
+
+class _Survey:
+    def __init__(self, report: Report) -> None:
+        self.run = run = report.run
+        self.vocabulary = loading.vocabulary(run.vocabulary, run.config.branches, run.config.synonyms)
+        self.truths = Truths(run)
+        self.rows = Rows(report)
+        self.receiver = Receiver(run, self.vocabulary, self.truths.splits)
+        self.repeats = Repeats(run, self.vocabulary, self.rows)
+        self.tallies: dict[int, tuple[int, ...]] = {}
+        self.decision_seconds: dict[int, float | None] = {}
+
+    def take(self, documents: Sequence[Document], *, scorable: bool) -> None:
+        decided = ledgers(documents)
+        truths = self.truths.of(documents, decided) if scorable else {}
+        rows = list(Record.objects.filter(run=self.run, document__in=documents).order_by("start", "pk"))
+        records: dict[int, list[tuple[Record, RecordValue]]] = defaultdict(list)
+        for row, record in zip(rows, storage.load(rows), strict=True):
+            records[row.document_id].append((row, record))
+        for document in documents:
+            own, truth = records[document.pk], truths.get(document.pk)
+            self._document(document, own, decided[document.pk], truth)
+            self.receiver.take(document, [record for _, record in own], truth)
+        self.repeats.take(documents, truths)
+        self.rows.flush()
+
+    def result(self) -> Measured:
+        config = self.run.config
+        return Measured(
+            basis=self.truths.basis,
+            census=self.rows.taker.census(),
+            costs=costs.of_calls(self.run) | costs.of_person(list(self.decision_seconds.values())),
+            repeat_f1=self.repeats.f1(),
+            todo=self.rows.todo.ranked(),
+            todo_wordings=len(self.rows.todo),
+            gate=gating.gate(self.run.corpus, self.vocabulary),
+            crosscheck=crosscheck(config, self.receiver.received(self.truths.in_examples)),
+        )
+
+    def _document(
+        self,
+        document: Document,
+        records: list[tuple[Record, RecordValue]],
+        ledger: Ledger,
+        truth: Truth | None,
+    ) -> None:
+        def shown(mention: Annotation) -> dict[str, object]:
+            return said(quote_of(document.text, mention.segments), mention.codes, "No concept")
+
+        cases = [self._case(row, record, ledger) for row, record in records]
+        seen = observe(cases, truth, self.vocabulary)
+        for (row, _), case, each in zip(records, cases, seen.records, strict=True):
+            decided = None
+            if case.overruled:
+                decided = [shown(mention) for mention in case.decided or ()] or [
+                    said("", (), "Not a mention")
+                ]
+            gold = each.gold and [shown(each.gold)]
+            outcome = _outcome(each, Family.IS)
+            self.rows.add(
+                document.pk, row.pk, each.tags, row.wording, outcome=outcome, gold=gold, decided=decided
+            )
+            codes = [
+                code
+                for m in case.decided or ()
+                if m.segments == case.record.mention.segments
+                for code in m.codes
+            ]
+            self.rows.todo.add(row.wording, case.record.mention.words, each.tags, codes)
+        for each in seen.missed:
+            assert each.gold
+            place = each.gold.segments and astuple(snippet(document.text, each.gold.segments))
+            outcome = _outcome(each, Family.LOST)
+            self.rows.add(
+                document.pk, None, each.tags, "", outcome=outcome, gold=[shown(each.gold)], snippet=place
+            )
+        if seen.counts:
+            self.tallies[document.pk] = astuple(seen.counts.exact.coded)
+
+    def _case(self, row: Record, record: RecordValue, ledger: Ledger) -> Case:
+        conditions = frozenset(map(Condition, row.conditions))
+        segments = record.mention.segments
+        decision = ledger.settling(segments, row.wording)
+        if decision is None:
+            # Complete text that leaves a record out says that it is not a mention.
+            return Case(record, row.code, conditions, () if row.standing == Record.Standing.DROPPED else None)
+        # A first review stays out of sight until its blind second review is in.
+        if decision in ledger.awaiting:
+            return Case(record, row.code, conditions)
+        self.decision_seconds[decision.pk] = decision.seconds
+        if ledger.dispute(decision):
+            return Case(record, row.code, conditions, disputed=True)
+        mentions = [
+            Annotation(each.segments, tuple(each.codes), each.denied) for each in decision.mentions.all()
+        ]
+        in_place = [each for each in mentions if each.segments == segments]
+        return Case(record, row.code, conditions, tuple(in_place or mentions))
+
+
+def _outcome(row: observing.Row, family: Family) -> str:
+    return next((tag for tag in row.tags if tag.startswith(family(""))), "")

@@ -1,0 +1,107 @@
+"""A whole report: the stored measurement, read under the run's present rule and the team's present pace."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from pipeline.layers.refusal import Condition, Rule
+from pipeline.measure.agreement import NoiseFloor, noise_floor
+from pipeline.measure.bootstrap import Comparison, compare
+from pipeline.measure.counts import Tally
+from pipeline.measure.dial import Nesting, Setting, dial, nesting
+from pipeline.measure.findings import Remark
+from pipeline.measure.funnel import Funnel, funnel
+from pipeline.measure.gatecheck import Gate
+from pipeline.measure.ledger import Ledger, ledger
+from pipeline.measure.splits import Split
+from pipeline.measure.stagecheck import stagecheck
+from pipeline.measure.todo import Task
+from reviewapp.reports import costs
+from reviewapp.reports.measured import Basis
+from reviewapp.reports.models import MEASURED, Report
+from reviewapp.runs import shipping
+from reviewapp.runs.models import Run
+
+
+@dataclass(frozen=True)
+class Sheet:
+    run: int
+    corpus: str
+    split: str
+    held_out_scorings: int
+    rule: str
+    measured_at: datetime | None
+    documents: Basis
+    pace: costs.Pace | None
+    dial: list[Setting]
+    nesting: Nesting
+    funnel: Funnel | None
+    ledger: Ledger
+    noise_floor: NoiseFloor | None
+    todo: list[Task]
+    todo_wordings: int
+    gatecheck: Gate
+    crosscheck: list[Remark]
+    stagecheck: list[Remark]
+
+    @property
+    def current(self) -> Setting:
+        return next(setting for setting in self.dial if setting.current)
+
+    @property
+    def checks(self) -> dict[str, list[Remark]]:
+        return {
+            "gatecheck": self.gatecheck.remarks,
+            "crosscheck": self.crosscheck,
+            "stagecheck": self.stagecheck,
+        }
+
+    def as_json(self) -> dict[str, Any]:
+        values = asdict(
+            self, dict_factory=lambda pairs: {name.removesuffix("_"): value for name, value in pairs}
+        )
+        return values | {"measured_at": self.measured_at and self.measured_at.isoformat()}
+
+
+def sheet_of(report: Report) -> Sheet:
+    run, measured = report.run, MEASURED.validate_python(report.result)
+    census, rule, pace = measured.census, run.shipping_rule, costs.pace(run.project)
+    unavailable = _unavailable(run)
+    return Sheet(
+        run=run.number,
+        corpus=run.corpus.name,
+        split=run.split,
+        held_out_scorings=run.corpus.runs.filter(split=Split.HELD_OUT).count(),
+        rule=run.rule,
+        measured_at=report.measured_at,
+        documents=measured.basis,
+        pace=pace,
+        dial=dial(census, rule, unavailable, pace.seconds if pace else None),
+        nesting=nesting(census, unavailable),
+        funnel=funnel(census),
+        ledger=ledger(census, rule, measured.costs),
+        noise_floor=noise_floor(census, measured.repeat_f1),
+        todo=measured.todo,
+        todo_wordings=measured.todo_wordings,
+        gatecheck=measured.gate,
+        crosscheck=measured.crosscheck,
+        stagecheck=stagecheck(census, run.config, rule, reviewed=run.active),
+    )
+
+
+def comparison(first: Report, second: Report) -> Comparison | None:
+    """F1 of all records, on the documents that both runs are scored on."""
+    shared = sorted(first.tallies.keys() & second.tallies.keys())
+    pairs = [(Tally(*first.tallies[pk]), Tally(*second.tallies[pk])) for pk in shared]
+    measured = [MEASURED.validate_python(report.result) for report in (first, second)]
+    floors = [noise_floor(each.census, each.repeat_f1) for each in measured]
+    spreads = [floor.spread for floor in floors if floor and floor.spread is not None]
+    return compare(pairs, max(spreads, default=None))
+
+
+def _unavailable(run: Run) -> dict[Condition, str]:
+    found = {}
+    for alike in ((Condition.MAJORITY, Condition.UNANIMOUS), (Condition.JUDGE,)):
+        if obstacle := shipping.obstacle(run, Rule.of(alike)):
+            found |= dict.fromkeys(alike, obstacle.reason)
+    return found

@@ -1,0 +1,82 @@
+"""What a run may be scored against: only what its prompts and its memory could not see."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+
+from django.db.models.functions import MD5
+
+from pipeline.documents import Annotation, Status
+from pipeline.measure.crosscheck import shows
+from pipeline.measure.observing import Truth
+from pipeline.measure.splits import Split
+from pipeline.text.spans import as_segments
+from reviewapp.demo import task as demo
+from reviewapp.projects.models import Document
+from reviewapp.reports.measured import Basis
+from reviewapp.review.current import current_mentions
+from reviewapp.review.ledger import Ledger
+from reviewapp.review.models import Decision
+from reviewapp.runs.models import Run, Splitting
+
+
+def gold_of(document: Document) -> tuple[Annotation, ...] | None:
+    if document.gold is None:
+        return None
+    return tuple(
+        Annotation(as_segments(each["spans"]), tuple(each["codes"]), each.get("denied", False))
+        for each in document.gold
+    )
+
+
+class Truths:
+    """Gives each document its truth, and keeps count of what it decided in `basis`."""
+
+    def __init__(self, run: Run) -> None:
+        self.basis = Basis()
+        self.in_examples: list[str] = []
+        self._run = run
+        splitting = Splitting.objects.filter(corpus=run.corpus).first()
+        self.splits = splitting.splits if splitting else None
+        known = Decision.objects.filter(
+            project=run.project, kind__in=[Decision.Kind.MENTIONS, Decision.Kind.COMPLETE]
+        ).not_undone(run.last_decision)
+        # By text, since a copy of a document in any corpus teaches as much as the document does.
+        taught = Document.objects.filter(pk__in=known.values("document"))
+        self._taught = set(taught.values_list(MD5("text"), flat=True))
+
+    def of(self, documents: Sequence[Document], decided: Mapping[int, Ledger]) -> dict[int, Truth]:
+        complete = [each for each in documents if each.gold is None and _is_complete(each, decided[each.pk])]
+        reviewed = current_mentions(complete, decided) if complete else {}
+        truths = {}
+        for document in documents:
+            if (gold := gold_of(document)) is None and document.pk in reviewed:
+                settled = (each for each in reviewed[document.pk] if each.status is Status.REVIEWED)
+                gold = tuple(Annotation(each.segments, each.codes, each.denied) for each in settled)
+            if gold is None:
+                self.basis.unknown += 1
+            elif self._is_withheld(document):
+                self.basis.held_out += 1
+            elif self._was_seen(document):
+                self.basis.seen += 1
+            else:
+                truths[document.pk] = Truth(gold, independent=document.gold is not None)
+        self.basis.gold += sum(each.independent for each in truths.values())
+        self.basis.complete += sum(not each.independent for each in truths.values())
+        self.basis.model_labelled = bool(self.basis.gold) and self._run.corpus.name == demo.CORPUS
+        return truths
+
+    def _is_withheld(self, document: Document) -> bool:
+        """Only a run on the held-out split scores it, so that every scoring is counted."""
+        if self.splits is None or self._run.split == Split.HELD_OUT:
+            return False
+        return self.splits.of(document.text) is Split.HELD_OUT
+
+    def _was_seen(self, document: Document) -> bool:
+        if shows(self._run.config, document.text):
+            self.in_examples.append(document.key)
+            return True
+        return hashlib.md5(document.text.encode(), usedforsecurity=False).hexdigest() in self._taught
+
+
+def _is_complete(document: Document, ledger: Ledger) -> bool:
+    return ledger.is_complete(0, len(document.text)) and not ledger.disputes and not ledger.awaiting

@@ -1,0 +1,59 @@
+"""What is measured on a corpus before a run: gatecheck, and the splits."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from pipeline.measure.splits import Split
+from reviewapp.demo import task as demo
+from reviewapp.projects import refusals
+from reviewapp.projects.access import Can, member
+from reviewapp.reports import freshness, services
+from reviewapp.reports.forms import SplitForm
+from reviewapp.reports.models import GATE
+from reviewapp.reports.views.report import is_opened
+from reviewapp.runs.models import Splitting
+
+
+def gatecheck(request: HttpRequest, project_id: int, corpus_id: int) -> HttpResponse:
+    membership = member(request, project_id, Can.EXPORT)
+    corpus = get_object_or_404(membership.project.corpora, pk=corpus_id)
+    job = freshness.gatecheck_of(corpus)
+    if request.method == "POST":
+        freshness.measure_again(job)
+        return redirect(request.path)
+    context = {
+        "project": membership.project,
+        "leads": Can.MANAGE.allows(membership.role),
+        "corpus": corpus,
+        "model_labelled": corpus.name == demo.CORPUS,
+        "standing": freshness.standing(job, refresh=is_opened(request)),
+        "gate": job.result and GATE.validate_python(job.result),
+    }
+    return render(request, "reports/gatecheck.html", context)
+
+
+def splits(request: HttpRequest, project_id: int, corpus_id: int) -> HttpResponse:
+    membership = member(request, project_id, Can.MANAGE if request.method == "POST" else Can.EXPORT)
+    corpus = get_object_or_404(membership.project.corpora, pk=corpus_id)
+    splitting = Splitting.objects.filter(corpus=corpus).first()
+    initial = {name: getattr(splitting, name) for name in SplitForm.base_fields} if splitting else {}
+    form = SplitForm(request.POST or None, initial=initial)
+    if form.is_valid():
+        with refusals.on_form(form):
+            services.split_corpus(user=membership.user, corpus=corpus, **form.cleaned_data)
+            messages.success(request, "The corpus is split. Choose a split when you start a run.")
+            return redirect(request.path)
+    runs = corpus.runs.select_related("started_by").order_by("number")
+    context = {
+        "project": membership.project,
+        "leads": Can.MANAGE.allows(membership.role),
+        "corpus": corpus,
+        "form": form,
+        "splitting": splitting,
+        "sizes": [(each, splitting.documents(each).count()) for each in Split] if splitting else [],
+        "fixed": runs.exclude(split="").exists(),
+        "scorings": runs.filter(split=Split.HELD_OUT),
+        "before": runs.filter(started_at__lt=splitting.drawn_at).count() if splitting else 0,
+    }
+    return render(request, "reports/splits.html", context)

@@ -1,0 +1,77 @@
+"""The rows behind any figure of a report."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import BooleanField, F
+from django.db.models.expressions import RawSQL
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET
+
+from pipeline.records import AnswerKind
+from reviewapp.projects.access import Can
+from reviewapp.reports import freshness, phrases
+from reviewapp.reports.forms import SelectionForm
+from reviewapp.reports.models import MEASURED, Row
+from reviewapp.reports.rows import said
+from reviewapp.reports.views.report import run_of
+from reviewapp.review.lines import names_of
+from reviewapp.review.passages import Snippet, with_snippets
+from reviewapp.runs.models import Record, Run
+from reviewapp.runs.services import cold_runs
+
+ROWS = 50
+
+
+@require_GET
+def records(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    membership, run = run_of(request, project_id, number)
+    form, report = SelectionForm(request.GET), freshness.report_of(run)
+    if report.result is None or not form.is_valid():
+        return redirect("reports:dial", project_id, number)
+    where, wording = form.cleaned_data["where"], form.cleaned_data["wording"]
+    try:
+        terms = phrases.described(where)
+    except KeyError:
+        raise Http404 from None
+    profiles = MEASURED.validate_python(report.result).census.profiles(where)
+    # As one array: there may be tens of thousands.
+    chosen = RawSQL("profile = ANY(%s::int[])", [f"{{{','.join(map(str, profiles))}}}"], BooleanField())
+    rows = report.rows.filter(chosen, **({"wording": wording} if wording else {}))
+    page = Paginator(rows.order_by("pk").values_list("pk", flat=True), ROWS).get_page(request.GET.get("page"))
+    shown = list(Row.objects.filter(pk__in=list(page)).annotate(key=F("document__key")).order_by("pk"))
+    context = {
+        "project": membership.project,
+        "reviews": Can.REVIEW.allows(membership.role),
+        "run": run,
+        "terms": terms,
+        "wording": wording,
+        "page": page,
+        "lines": _lines(run, list(shown)),
+    }
+    return render(request, "reports/records.html", context)
+
+
+def _lines(run: Run, rows: list[Row]) -> list[dict[str, Any]]:
+    found = with_snippets(Record.objects.filter(pk__in=[row.record_id for row in rows]))
+    snippets = {record.pk: (record, snippet) for record, snippet in found}
+    numbers = [each.number for each in cold_runs(run)]
+    lines: list[dict[str, Any]] = []
+    for row in rows:
+        detail = row.detail
+        record, snippet = snippets.get(
+            row.record_id or 0, (None, Snippet(*detail.get("snippet", ("", "", ""))))
+        )
+        versions = [(f"Run {n}", each) for n, each in zip(numbers, detail.get("repeats", ()), strict=False)]
+        if record and not versions:
+            codes = [record.code] if record.code else []
+            versions.append(("Answer", said("", codes, phrases.NO_CODE[AnswerKind(record.answer_kind)])))
+        versions += [("Gold", each) for each in detail.get("gold", ())]
+        versions += [("Reviewer", each) for each in detail.get("decided", ())]
+        lines.append({"row": row, "record": record, "snippet": snippet, "versions": versions})
+    every = [version for line in lines for _, version in line["versions"]]
+    names = names_of(run.vocabulary, (code for version in every for code in version["codes"]))
+    for version in every:
+        version["concepts"] = [(code, names.get(code, "")) for code in version["codes"]]
+    return lines

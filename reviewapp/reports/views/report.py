@@ -1,0 +1,160 @@
+"""A run's report: its sections, its JSON, and what a lead does from them."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_GET, require_POST
+
+from pipeline.layers.refusal import Condition, Rule
+from pipeline.measure.agreement import REPEATS
+from pipeline.measure.findings import findings
+from reviewapp.errors import UserError
+from reviewapp.projects import refusals
+from reviewapp.projects.access import Can, member
+from reviewapp.projects.models import Membership
+from reviewapp.reports import freshness, phrases
+from reviewapp.reports.models import Report
+from reviewapp.reports.sheet import Sheet, comparison, sheet_of
+from reviewapp.review.lines import names_of
+from reviewapp.runs import progress, services, shipping
+from reviewapp.runs.forms import RuleForm
+from reviewapp.runs.models import Run
+
+SECTIONS = {
+    "dial": "Dial",
+    "funnel": "Funnel",
+    "ledger": "Ledger",
+    "noise": "Noise floor",
+    "todo": "To do",
+    "checks": "Checks",
+}
+
+
+@require_GET
+def section(request: HttpRequest, project_id: int, number: int, name: str) -> HttpResponse:
+    membership, run = run_of(request, project_id, number)
+    context = _measured(request, membership, run) | {"section": name, "sections": SECTIONS}
+    if sheet := context["sheet"]:
+        context |= _extras(request, name, run, sheet)
+    context["polling"] = context["standing"].working or context.get("other_working")
+    return render(request, f"reports/{name if sheet else 'page'}.html", context)
+
+
+@require_GET
+def summary(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    """The card on the run's page. It arrives by htmx, whose first request says `?opened`."""
+    membership, run = run_of(request, project_id, number)
+    return render(request, "reports/summary.html", _measured(request, membership, run))
+
+
+@require_GET
+def download(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    _, run = run_of(request, project_id, number)
+    report = freshness.report_of(run)
+    stale = freshness.standing(report, refresh=True).stale
+    if report.result is None:
+        return JsonResponse(
+            {"detail": report.error or "The report is being made. Ask again shortly."}, status=202
+        )
+    response = JsonResponse(sheet_of(report).as_json() | {"stale": stale}, json_dumps_params={"indent": 2})
+    response["Content-Disposition"] = f'attachment; filename="run-{run.number}-report.json"'
+    return response
+
+
+@require_POST
+def refresh(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    _, run = run_of(request, project_id, number)
+    freshness.measure_again(freshness.report_of(run))
+    name = request.POST.get("section")
+    return redirect(f"reports:{name if name in SECTIONS else 'dial'}", project_id, number)
+
+
+@require_POST
+def rule(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    membership, run = run_of(request, project_id, number, Can.MANAGE)
+    form = RuleForm(request.POST)
+    with refusals.on_next_page(request):
+        if not form.is_valid() or not form.cleaned_data["conditions"]:
+            raise UserError("That is not a shipping rule.")
+        shipping.set_rule(user=membership.user, run=run, rule=Rule.of(form.cleaned_data["conditions"]))
+        messages.success(
+            request, f"The shipping rule is now: {shipping.rule_name(run.shipping_rule).lower()}."
+        )
+    return redirect("reports:dial", project_id, number)
+
+
+@require_POST
+def repeat(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    membership, run = run_of(request, project_id, number, Can.MANAGE)
+    with refusals.on_next_page(request):
+        services.repeat(user=membership.user, run=run)
+    return redirect("reports:noise", project_id, number)
+
+
+def run_of(
+    request: HttpRequest, project_id: int, number: int, can: Can = Can.EXPORT
+) -> tuple[Membership, Run]:
+    membership = member(request, project_id, can)
+    return membership, get_object_or_404(membership.project.runs.select_related("corpus"), number=number)
+
+
+def is_opened(request: HttpRequest) -> bool:
+    """Only a visit refreshes. If polls did too, a team at work would keep a worker busy for ever."""
+    return "HX-Request" not in request.headers or "opened" in request.GET
+
+
+def _measured(request: HttpRequest, membership: Membership, run: Run) -> dict[str, Any]:
+    report = freshness.report_of(run)
+    standing = freshness.standing(report, refresh=is_opened(request))
+    sheet = None if report.result is None else sheet_of(report)
+    found = {name: len(findings(remarks)) for name, remarks in sheet.checks.items()} if sheet else {}
+    return {
+        "project": membership.project,
+        "leads": Can.MANAGE.allows(membership.role),
+        "run": run,
+        "standing": standing,
+        "sheet": sheet,
+        "findings": found,
+        "all_findings": sum(found.values()),
+        "records_url": reverse("reports:records", args=[run.project_id, run.number]),
+        "phrases": phrases,
+        "condition_names": shipping.NAMES,
+    }
+
+
+def _extras(request: HttpRequest, name: str, run: Run, sheet: Sheet) -> dict[str, Any]:
+    match name:
+        case "dial":
+            blocked = (
+                shipping.obstacle(run, Rule.of([each])) for each in (Condition.MAJORITY, Condition.JUDGE)
+            )
+            return {"offer_verdicts": any(each and each.can_be_run for each in blocked)}
+        case "ledger":
+            return {"steps": progress.STEPS}
+        case "noise":
+            return _noise(request, run)
+        case "todo":
+            return {"names": names_of(run.vocabulary, (task.code for task in sheet.todo))}
+    return {}
+
+
+def _noise(request: HttpRequest, run: Run) -> dict[str, Any]:
+    cold = services.cold_runs(run)
+    others = list(run.corpus.runs.exclude(pk=run.pk).order_by("-number"))
+    other = next((each for each in others if str(each.number) == request.GET.get("against")), None)
+    context: dict[str, Any] = {
+        "cold": [(each, progress.progress(each)) for each in cold],
+        "lacking": REPEATS - len(cold),
+        "others": others,
+        "other": other,
+    }
+    if other:
+        theirs: Report = freshness.report_of(other)
+        standing = freshness.standing(theirs, refresh=is_opened(request))
+        context |= {"other_working": standing.working, "other_error": theirs.ended and theirs.error}
+        if theirs.result is not None and not standing.working:
+            context["comparison"] = comparison(freshness.report_of(run), theirs)
+    return context

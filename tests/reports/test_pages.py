@@ -1,0 +1,134 @@
+import html
+import re
+
+import pytest
+from django.urls import reverse
+
+from reviewapp.reports import measuring
+from reviewapp.reports.models import Report
+from reviewapp.reports.views.report import SECTIONS
+from tests import builders
+from tests.review import scene
+
+POLL = {"HX-Request": "true"}
+
+
+@pytest.fixture
+def get(client, lead, worked, address, work):
+    client.force_login(lead)
+    assert "Working out the figures" in client.get(address(worked)).text
+    work()
+    return lambda name="dial", headers=None, **query: client.get(
+        address(worked, name), query, headers=headers
+    )
+
+
+def test_a_count_leads_to_as_many_rows(get, client):
+    pages = "".join(get(name).text for name in SECTIONS)
+    links = set(
+        re.findall(
+            r'<a class="figure" href="([^"]*\?where=[^"]*)"(?: title="(\d+) of \d+">[^<]*|>(\d+))</a>', pages
+        )
+    )
+    counts = {html.unescape(link): int(part or count) for link, part, count in links}
+    assert len(counts) > 100
+    for link, count in sorted(counts.items())[::4]:
+        assert client.get(link).context["page"].paginator.count == count, link
+    assert " style=" not in pages
+
+
+def test_a_missed_mention_is_listed_with_its_gold_in_context(get):
+    page = get("records", where="lost:untouched").text
+    assert "Also <mark>itchy</mark> and" in page
+    assert "Skin rash" in page
+
+
+def test_a_selection_that_no_report_has_is_not_found(get):
+    assert get("records", where="<b>x</b>").status_code == 404
+    assert get("records", where="record", wording="\0").status_code == 302
+
+
+def test_the_lead_switches_rule_without_a_new_measurement(get, client, worked, address):
+    client.post(address(worked, "rule"), {"conditions": ["unanimous", "judge"]})
+    page = get()
+    assert (page.context["sheet"].current.rule, page.context["standing"].stale) == ("unanimous+judge", False)
+    assert (
+        worked.records.filter(shipped=True).count()
+        == page.context["sheet"].current.outcome.shipped.value
+        == 2
+    )
+    assert "not a shipping rule" in client.post(address(worked, "rule"), follow=True).text
+
+
+def test_stale_figures_say_so_and_are_made_again_on_a_visit(get, worked, lead, work):
+    scene.decide(lead, worked.records.get(quote="woozy"), "S:1")
+    assert "has changed since" in get(headers=POLL).text
+    assert not builders.queued_jobs()
+    assert "Newer ones are being worked out" in get().text
+    work()
+    assert "These figures are from" not in get().text
+    assert get("json").json()["ledger"]["entries"][-1]["judged"]["value"] == 1
+
+
+def test_a_measurement_that_fails_keeps_the_last_figures_and_can_be_retried(
+    get, client, worked, address, work, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(measuring, "observe", None)
+        client.post(address(worked, "refresh"))
+        for _ in range(3):
+            work()
+    assert "could not be worked out" in get().text
+    assert get("records", where="record").context["page"].paginator.count == 6
+    client.post(address(worked, "refresh"))
+    work()
+    assert Report.objects.get().state == Report.State.DONE
+
+
+def test_unknown_is_never_shown_as_zero(corpus, vocabulary, lead, client, address, sheet):
+    [record] = scene.run(corpus, lead, "<b>x</b> [woozy]")
+    sheet(record.run)
+    client.force_login(lead)
+    pages = {name: client.get(address(record.run, name)).text for name in SECTIONS}
+    assert "0 of 1 document can be scored" in pages["dial"]
+    assert ">0.000<" not in "".join(pages.values())
+    assert "What was missed is unknown" in pages["funnel"]
+    assert "&lt;b&gt;x" in client.get(address(record.run, "records"), {"where": "record"}).text
+
+
+def test_the_todo_list_is_ranked_by_count(get):
+    page = get("todo")
+    assert [task.wording for task in page.context["sheet"].todo] == ["sore knee", "sluggish", "woozy"]
+    assert get("records", where="todo:any", wording="sore knee").context["page"].paginator.count == 1
+
+
+def test_a_corpus_is_checked_and_split_before_any_run(client, lead, project, corpus, vocabulary, work):
+    builders.document(corpus, "No name of anything.")
+    client.force_login(lead)
+    gate, splits = (
+        reverse(f"reports:{name}", args=[project.pk, corpus.pk]) for name in ("gatecheck", "splits")
+    )
+    assert gate in client.get(reverse("runs:new", args=[project.pk])).text
+    client.get(gate)
+    work()
+    assert "The check is dead here" in client.get(gate).text
+    page = client.post(splits, {"development": 20, "held_out": 20, "seed": 0}, follow=True)
+    assert "scored 0 times" in page.text
+    assert 'name="split"' in client.get(reverse("runs:new", args=[project.pk])).text
+
+
+def test_reports_are_for_the_projects_leads_and_scientists(
+    get, client, worked, address, annotator, scientist, outsider
+):
+    place = [worked.project_id, worked.corpus_id]
+    corpus_pages = [reverse(f"reports:{name}", args=place) for name in ("gatecheck", "splits")]
+    reading = [address(worked, name) + "?where=record" for name in ("dial", "json", "records", "summary")]
+    changing = [
+        address(worked, "rule"),
+        address(worked, "repeat"),
+        reverse("reports:synonyms", args=place[:1]),
+    ]
+    for user, reads, changes in ((scientist, 200, 403), (annotator, 403, 403), (outsider, 404, 404)):
+        client.force_login(user)
+        assert {client.get(each).status_code for each in reading + corpus_pages} == {reads}
+        assert {client.post(each).status_code for each in changing + corpus_pages[1:]} == {changes}

@@ -162,14 +162,16 @@ class Decider:
     @staticmethod
     def _take_place(row: Decision, mention: DecidedMention, kept: list[DecidedMention], seen: Ledger) -> None:
         there = seen.places.get(mention.segments)
-        others = there.mentions.all() if there and there.pk not in row.supersedes else ()
-        if any(each.segments == mention.segments for each in (*kept, *others)):
-            raise UserError(f"“{mention.quote}” is a reviewed mention already. Open it to change it.")
-        if there and there.pk not in row.supersedes and not others:
-            if seen.dispute(there) or there.stage == Decision.Stage.ADJUDICATION:
-                raise UserError(
-                    f"Two reviews disagreed on “{mention.quote}”, so only the lead can change it."
-                )
+        there = None if there and there.pk in row.supersedes else there
+        others = there.mentions.all() if there else ()
+        contested = there and (
+            seen.dispute(there) or (there.stage == Decision.Stage.ADJUDICATION and not others)
+        )
+        if contested or any(each.segments == mention.segments for each in (*kept, *others)):
+            raise UserError(
+                f"“{mention.quote}” has been reviewed already. Open it in its document to change it."
+            )
+        if there and not others:
             # Words that were rejected are a mention after all.
             row.supersedes = [*row.supersedes, *(each.pk for each in seen.pair(there))]
             row.replaces = [*row.replaces, *there.replaces]

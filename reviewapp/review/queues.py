@@ -84,7 +84,8 @@ _NO_VERDICT = [JudgeOutcome.NOT_RUN, JudgeOutcome.COULD_NOT_RUN]
 
 _NOT_PENDING = "NOT EXISTS (SELECT FROM review_pending WHERE record_id = {0})"
 _PENDING = """{0} IN (
-    SELECT waiting.record_id FROM review_pending waiting JOIN review_decision made ON made.id = waiting.decision_id
+    SELECT waiting.record_id FROM review_pending waiting
+    JOIN review_decision made ON made.id = waiting.decision_id
     WHERE waiting.project_id = {1} AND waiting.needs = {2} AND made.user_id <> {3}
 )"""
 _ASSIGNED = "EXISTS (SELECT FROM review_assignment given WHERE given.document_id = {0} AND given.user_id"

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from pipeline.text.spans import Segments, as_segments
+from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership
 from reviewapp.review import completing, leases, passages
 from reviewapp.review.bench import Bench, Builder
 from reviewapp.review.ledger import ledger_of
 from reviewapp.review.marks import Mark, State, marks, on_record
+from reviewapp.review.models import Decision
 from reviewapp.review.queues import Queue
 from reviewapp.runs.models import Record
 
@@ -57,7 +59,13 @@ def reading(member: Membership, document: Document, page: int, cursor: Cursor) -
         focus = _at(listed, cursor)
     bench = Builder(member, document, ledger).build(passages.with_margins(text, stretch), listed, focus)
     undecided = [mark for mark in listed if mark.undecided]
+    completions = [row for row in seen.of_kind(Decision.Kind.COMPLETE) if (row.start, row.end) == stretch]
+    reopenable = [
+        row for row in completions if row.user_id == member.user_id or Can.MANAGE.allows(member.role)
+    ]
+    bench.state["completion"] = reopenable[-1].token if reopenable else None
     bench.context |= {
+        "reopenable": bool(reopenable),
         "page": page,
         "pages": pages,
         "complete": seen.is_complete(*stretch),

@@ -4,6 +4,7 @@ from uuid import UUID, uuid4
 
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
+from reviewapp.projects.access import Can, require
 from reviewapp.projects.models import Project
 from reviewapp.review.actions import Conflict, acting
 from reviewapp.review.ledger import Ledger
@@ -28,20 +29,25 @@ def undo(
     # A request that is sent again must not go one further back.
     of = of or own.filter(token=token, position=0).values_list("undoes__token", flat=True).first()
     of = of or own_actions(user, project).not_undone().values_list("token", flat=True).first()
-    made = own.filter(token=of).exclude(kind=Decision.Kind.UNDO) if of else own.none()
+    rows = Decision.objects.filter(project=project).exclude(kind=Decision.Kind.UNDO)
+    made = rows.filter(token=of) if of else rows.none()
+    if first := made.filter(position=0).exclude(user=user).first():
+        # The lead may reopen text that somebody marked complete. Anything else is changed, not undone.
+        require(user, project, Can.MANAGE)
+        made = made if first.kind == Decision.Kind.COMPLETE else rows.none()
     documents = set(made.values_list("document", flat=True))
     if not documents:
         raise UserError("There is nothing to undo.")
     with acting(user, project, token, documents) as action:
         if not action.repeated:
-            rows = list(made.not_undone().order_by("position"))
-            obstacles = [_obstacle(row, action.ledgers[row.document_id]) for row in rows]
+            standing = list(made.not_undone().order_by("position"))
+            obstacles = [_obstacle(row, action.ledgers[row.document_id]) for row in standing]
             if all(obstacles):
                 raise Conflict(next(filter(None, obstacles), "That has been undone already."))
-            for row, obstacle in zip(rows, obstacles, strict=True):
+            for row, obstacle in zip(standing, obstacles, strict=True):
                 if not obstacle:
                     action.add(Decision(document_id=row.document_id, kind=Decision.Kind.UNDO, undoes=row))
-    return list(own.filter(undo__token=action.token).prefetch_related("mentions").order_by("position"))
+    return list(rows.filter(undo__token=action.token).prefetch_related("mentions").order_by("position"))
 
 
 def _obstacle(row: Decision, ledger: Ledger) -> str:

@@ -107,7 +107,7 @@ def test_adding_rejected_words_again_replaces_the_rejection(corpus, lead, projec
     adding = {"user": lead, "project": project, "subject": Subject(record.document_id)}
     deciding.decide(**adding, mentions=[Annotation(((0, 5),), ("S:2",))])
     assert Decision.objects.live().count() == 1
-    with pytest.raises(UserError, match="reviewed mention already"):
+    with pytest.raises(UserError, match="reviewed already"):
         deciding.decide(**adding, mentions=[Annotation(((0, 5),), ("S:3",))])
 
 

@@ -101,3 +101,15 @@ def test_an_added_mention_gets_a_menu_for_its_words_written_out(corpus, lead, ca
     document = builders.document(corpus, "Muscle pain (MP) came back. No MP since.")
     reply = caller(lead).post("menu", document=document.pk, segments=[[31, 33]])
     assert (reply["codes"][0], reply["denied"]) == ("S:8", True)
+
+
+def test_the_lead_can_reopen_anybodys_text_and_undo_nothing_else(corpus, lead, annotator, teammate, caller):
+    held, _ = run(corpus, lead, "[Foggy], {sleepy}")
+    decision = decide(annotator, held, "S:2")
+    caller(annotator).show(document=held.document_id).complete()
+    leading = caller(lead).show(document=held.document_id)
+    caller(teammate).post("undo", of=leading.state["completion"], status=403)
+    leading.post("undo", of=leading.state["completion"])
+    leading.post("undo", of=str(decision.token), status=422)
+    assert [status for *_, status in current(held.document)] == ["reviewed", "shipped"]
+    assert not completed(corpus)

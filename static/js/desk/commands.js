@@ -198,6 +198,7 @@ const onText = {
   previousMark: (bench) => onText.goTo(bench, bench.current - 1),
   nextPage: (bench) => turnTo(bench, bench.state.page + 1),
   previousPage: (bench) => turnTo(bench, bench.state.page - 1),
+  reopen: ({ state }) => exchange("undo", { view: here(), token: newToken(), of: state.completion }, { label: "reopening" }),
   async complete({ state }) {
     if (!session.reading) return;
     byId("complete-words").textContent = byId("to-complete").textContent;

@@ -7,7 +7,7 @@ import { selected } from "./text.js";
 
 // Nobody reads a record in less than this, so the same press again was meant for the one before.
 const DOUBLE_PRESS = 250;
-const SELECTION_PAUSE = 700;
+const SELECTION_PAUSE = 1200;
 
 const KEYS = {
   Enter: ["accept"],

@@ -90,7 +90,8 @@ def search() -> Iterator[Figure | str]:
     with instance() as running:
         for label, path in (("MEDIC", MEDIC), ("HPO", HPO)):
             desk, vocabulary = Endpoints(Site.prepare(running, path)), _vocabulary(path)
-            while "not available" in desk.search("warm up")["html"]:
+            warm_by = time.monotonic() + 60
+            while "not available" in desk.search("warm up")["html"] and time.monotonic() < warm_by:
                 time.sleep(1)
             times, without_meaning = [], 0
             for query in _typed(vocabulary):

@@ -104,7 +104,7 @@ document.addEventListener("keydown", (event) => {
   if (target.id === "search") return inSearch(event, bench);
   if (target.id === "find") return inFinder(event, bench);
   // A control that has the focus keeps the keys that work it.
-  if (target.matches(key === "Enter" ? "a, button" : key === " " ? "button, input" : ":not(*)")) return;
+  if (target.matches(key === "Enter" ? "a, button, summary" : key === " " ? "button, input, summary" : ":not(*)")) return;
   if (target.matches("#text, #concept, #evidence") && target.matches(":focus-visible") && /^Arrow[UD]/.test(key)) {
     if (!bench.draft.editing) return;
   }
@@ -125,7 +125,7 @@ element.addEventListener("input", ({ target }) => {
 
 // A clicked control must not keep the focus, or Enter would press it again and not accept.
 document.addEventListener("mousedown", (event) => {
-  if (event.target.closest("[data-command], .tag, [role=option]")) event.preventDefault();
+  if (event.target.closest("[data-command], .tag, [role=option], summary")) event.preventDefault();
 });
 
 function takeSelection(extra) {

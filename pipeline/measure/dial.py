@@ -10,7 +10,7 @@ from pipeline.measure.counts import Tally
 from pipeline.measure.matching import Kind
 from pipeline.measure.tags import Family, Tag, shipped_by
 
-_CONJUNCTIONS = ("accept_strict+judge", "majority+judge", "accept_strict+majority+judge")
+_CONJUNCTIONS = ("accept_strict+judge", "majority+judge")
 _RULES = (*(Rule.of([condition]) for condition in Condition), *map(Rule.parse, _CONJUNCTIONS))
 _NESTED = (Condition.ACCEPT_STRICT, Condition.MAJORITY, Condition.JUDGE)
 RIGHT = Family.IS(Kind.RIGHT)
@@ -105,7 +105,7 @@ def nesting(census: Census, unavailable: Mapping[Condition, str]) -> Nesting:
         terms = (*records, *(("" if yes else "-") + Family.MET(each) for each, yes in met.items()))
         accuracy = census.share(RIGHT, *terms) if census.has_scores else None
         cells.append(Cell(met, census.count(*terms), accuracy))
-    usable = [each for each in Condition if each not in unavailable and each is not Condition.EVERYTHING]
+    usable: list[Condition] = [each for each in Condition if each not in (*unavailable, Condition.EVERYTHING)]
     within = {a: {b: census.share(Family.MET(b), *records, Family.MET(a)) for b in usable} for a in usable}
     return Nesting(cells, within)
 

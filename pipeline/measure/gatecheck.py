@@ -75,6 +75,11 @@ class Gate:
     planted: dict[Plant, Lanes]
     guidelines: list[str]
 
+    @property
+    def plants(self) -> list[tuple[Plant, Lanes]]:
+        """From the crudest error to the subtlest, whatever order storage has left them in."""
+        return [(plant, self.planted[plant]) for plant in Plant if plant in self.planted]
+
 
 _Marked = tuple[Mention, Annotation]
 

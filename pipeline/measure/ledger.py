@@ -97,15 +97,15 @@ def ledger(census: Census, rule: Rule, costs: Mapping[str, Cost]) -> Ledger:
         entries=[entry(census, layer, rule) for layer in Layer if layer is not Layer.PAID],
         replays=[replay(census, rule, layer) for layer in (None, *Layer)],
         positions=[_position(census, line) for line in lines],
-        majority_would_break=census.scored(Layer.VOTING(Event.WOULD_BREAK)),
-        majority_would_mend=census.scored(Layer.VOTING(Event.WOULD_MEND)),
+        majority_would_break=census.scored(Layer.VOTING.tag(Event.WOULD_BREAK)),
+        majority_would_mend=census.scored(Layer.VOTING.tag(Event.WOULD_MEND)),
         costs=costs,
     )
 
 
 def entry(census: Census, layer: Layer, rule: Rule) -> Entry:
     ships = shipped_by(rule)
-    terms = {event: layer(event) for event in Event}
+    terms = {event: layer.tag(event) for event in Event}
     if layer is Layer.REFUSAL:
         terms |= dict.fromkeys((Event.OFFERED, Event.JUDGED), Tag.RECORD)
         terms |= {Event.PASSED: ships, Event.FAILED: f"{Tag.RECORD} -{ships}", Event.RIGHT: RIGHT}

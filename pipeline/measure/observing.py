@@ -150,13 +150,13 @@ class _Observer:
         return score_document([answer], near, self.vocabulary).matches[0].kind is Kind.RIGHT
 
     def _saw(self, layer: Layer, state: Record, events: Sequence[Event]) -> Iterator[str]:
-        yield from map(layer, (Event.OFFERED, *events))
+        yield from map(layer.tag, (Event.OFFERED, *events))
         if self._right(state):
-            yield layer(Event.RIGHT)
+            yield layer.tag(Event.RIGHT)
 
     def _change(self, layer: Layer, before: bool, after: bool) -> Iterator[str]:
         if before != after:
-            yield layer(Event.MENDED if after else Event.BROKE)
+            yield layer.tag(Event.MENDED if after else Event.BROKE)
 
     def _layers(self) -> Iterator[str]:
         record, history = self.case.record, self.case.record.history
@@ -183,7 +183,7 @@ class _Observer:
         if any(line.code == winner.code for line in record.menu):
             after = self._right(Annotation(record.mention.segments, (winner.code,)))
             if after != self._right(record):
-                yield Layer.VOTING(Event.WOULD_MEND if after else Event.WOULD_BREAK)
+                yield Layer.VOTING.tag(Event.WOULD_MEND if after else Event.WOULD_BREAK)
 
     def _person(self) -> Iterator[str]:
         case = self.case
@@ -205,11 +205,10 @@ class _Observer:
                     yield layer.without(Event.RIGHT)
 
     def _gold_line(self) -> int | None:
-        lines = (Annotation((), (line.code,)) for line in self.case.record.menu)
-        gold = self.gold
-        return gold and next(
-            (n for n, line in enumerate(lines, 1) if right_code(line, gold, self.vocabulary)), None
-        )
+        for number, line in enumerate(self.case.record.menu, 1):
+            if self.gold and right_code(Annotation((), (line.code,)), self.gold, self.vocabulary):
+                return number
+        return None
 
     def _funnel(self) -> Iterator[str]:
         if self.gold is None:

@@ -35,7 +35,7 @@ def _activity(census: Census, layer: Layer, rule: Rule) -> Remark:
     def say(level: Level, text: str, where: str = row.offered.where) -> Remark:
         return Remark(level, layer.label, text, where if offered else "")
 
-    if layer is Layer.CORRECTION and not offered and not census.count(Layer.CHECK(Event.FAILED)).value:
+    if layer is Layer.CORRECTION and not offered and not census.count(Layer.CHECK.tag(Event.FAILED)).value:
         return say(Level.NOTE, "Nothing was rejected, so it never fired. It is unmeasured.")
     if not judged:
         return say(Level.FINDING, f"It judged nothing. It was offered {offered:,}.")
@@ -43,8 +43,11 @@ def _activity(census: Census, layer: Layer, rule: Rule) -> Remark:
         text = f"It could not judge most records: {unable:,} of {offered:,}."
         return say(Level.FINDING, text, row.could_not_run.where)
     if layer is Layer.CORRECTION:
-        return say(Level.PASSED, f"It cleared {judged - row.failed.value:,} of {offered:,} rejections.")
-    passed = census.count(layer(Event.PASSED)).value
+        cleared = judged - row.failed.value
+        return say(
+            Level.PASSED if cleared else Level.NOTE, f"It cleared {cleared:,} of {offered:,} rejections."
+        )
+    passed = census.count(layer.tag(Event.PASSED)).value
     if passed == judged:
         return say(Level.FINDING, f"It failed nothing of {judged:,}, so its verdict sorts nothing.")
     if not row.failed.value:
@@ -55,7 +58,7 @@ def _activity(census: Census, layer: Layer, rule: Rule) -> Remark:
 
 
 def _readers(census: Census, layer: Layer, rule: Rule, reviewed: bool) -> Iterator[Remark]:
-    judged, subject = census.count(layer(Event.JUDGED)), f"{layer.label}: who reads it"
+    judged, subject = census.count(layer.tag(Event.JUDGED)), f"{layer.label}: who reads it"
     if not judged.value:
         return
     unread = census.count(judged.where, shipped_by(rule)) if reviewed else judged

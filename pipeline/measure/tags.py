@@ -62,7 +62,7 @@ class Layer(StrEnum):
     PAID = "paid"
     """Self-correction, voting and the judge together. It is only ever removed, in a replay."""
 
-    def __call__(self, event: Event) -> str:
+    def tag(self, event: Event) -> str:
         return f"{self}:{event}"
 
     def without(self, value: Condition | Event) -> str:

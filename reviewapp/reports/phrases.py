@@ -34,6 +34,14 @@ SIGNALS = {
     Signal.REPEAT: "Repeats differ",
     Signal.OVERRULED: "Overruled",
 }
+FAILURES = {
+    Layer.CHECK: "rejected",
+    Layer.CORRECTION: "not cleared",
+    Layer.VOTING: "no majority",
+    Layer.JUDGE: "not called right",
+    Layer.REFUSAL: "held",
+    Layer.PERSON: "overruled",
+}
 NO_CODE = {
     AnswerKind.CONCEPT: "",
     AnswerKind.NONE_ON_MENU: "None on the menu",
@@ -76,7 +84,7 @@ PHRASES: dict[str, str] = {
     **{Family.MET(each): f"Ships under “{NAMES[each]}”" for each in Condition},
     **{Family.LINE(n): f"The model picked line {n}" for n in _LINES},
     **{Family.GOLD_LINE(n): f"Gold was on line {n}" for n in _LINES},
-    **{layer(event): f"{layer.label}: {words}" for layer in Layer for event, words in _EVENTS.items()},
+    **{layer.tag(event): f"{layer.label}: {words}" for layer in Layer for event, words in _EVENTS.items()},
     **{layer.without(Event.RIGHT): f"Right without {layer.label.lower()}" for layer in REPLAYED},
     **{
         layer.without(each): f"Ships under “{NAMES[each]}” without {layer.label.lower()}"

@@ -100,7 +100,7 @@ def comparison(first: Report, second: Report) -> Comparison | None:
 
 
 def _unavailable(run: Run) -> dict[Condition, str]:
-    found = {}
+    found: dict[Condition, str] = {}
     for alike in ((Condition.MAJORITY, Condition.UNANIMOUS), (Condition.JUDGE,)):
         if obstacle := shipping.obstacle(run, Rule.of(alike)):
             found |= dict.fromkeys(alike, obstacle.reason)

@@ -3,6 +3,7 @@ import re
 
 import pytest
 from django.urls import reverse
+from django.utils.html import strip_tags
 
 from reviewapp.reports import measuring
 from reviewapp.reports.models import Report
@@ -35,6 +36,18 @@ def test_a_count_leads_to_as_many_rows(get, client):
     for link, count in sorted(counts.items())[::4]:
         assert client.get(link).context["page"].paginator.count == count, link
     assert " style=" not in pages
+
+
+def cells(page, heading):
+    row = re.search(rf'<tr[^>]*>\s*<th scope="row"[^>]*>(?:<a [^>]*>)?{heading}.*?</tr>', page.text, re.S)[0]
+    return [strip_tags(cell).strip() for cell in re.findall(r"<td.*?</td>", row, re.S)]
+
+
+def test_figures_stand_under_their_own_headings(get):
+    assert cells(get("ledger"), "Judge")[:4] == ["6", "6", "not called right 3", "0"]
+    assert cells(get("todo"), "sore knee")[:4] == ["1", "1", "unknown", "–"]
+    assert cells(get("funnel"), "Model")[:4] == ["3", "2", "1", "50.0%"]
+    assert cells(get(), "Judge passes")[1:4] == ["66.7%", "50.0%", "33.3%"]
 
 
 def test_a_missed_mention_is_listed_with_its_gold_in_context(get):

@@ -1,5 +1,6 @@
 """Figures as links to their records, and charts as SVG. What is not known is never drawn as zero."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -22,6 +23,7 @@ from reviewapp.runs.shipping import rule_name
 register = template.Library()
 
 _UNKNOWN = SafeString('<span class="unknown">unknown</span>')
+_CONTEXT = 55
 _PERCENT_A_CHARACTER = 1.7
 _COLUMN_HEIGHT, _HEADROOM = 120, 16
 
@@ -83,8 +85,23 @@ def duration(seconds: float | None) -> str:
     if seconds is None:
         return _UNKNOWN
     if seconds < 90:
-        return f"{seconds:.{0 if seconds >= 10 else 1}f} s"
+        return f"{seconds:.{0 if seconds >= 10 else 1 if seconds >= 1 else 2}f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
+
+
+@register.filter
+def leading(text: str) -> str:
+    """The text before a mention, from the start of a word."""
+    if len(text) <= _CONTEXT:
+        return text
+    return "…" + re.sub(r"^\S{0,20}\s", "", text[-_CONTEXT:])
+
+
+@register.filter
+def trailing(text: str) -> str:
+    if len(text) <= _CONTEXT:
+        return text
+    return re.sub(r"\s\S{0,20}$", "", text[:_CONTEXT]) + "…"
 
 
 @register.filter

@@ -36,7 +36,8 @@ SECTIONS = {
 @require_GET
 def section(request: HttpRequest, project_id: int, number: int, name: str) -> HttpResponse:
     membership, run = run_of(request, project_id, number)
-    context = _measured(request, membership, run) | {"section": name, "sections": SECTIONS}
+    context = _measured(membership, run, refresh=is_opened(request))
+    context |= {"section": name, "sections": SECTIONS}
     if sheet := context["sheet"]:
         context |= _extras(request, name, run, sheet)
     context["polling"] = context["standing"].working or context.get("other_working")
@@ -45,9 +46,11 @@ def section(request: HttpRequest, project_id: int, number: int, name: str) -> Ht
 
 @require_GET
 def summary(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
-    """The card on the run's page. It arrives by htmx, whose first request says `?opened`."""
+    """The card on the run's page. Its checks change with the run, so reviews alone start no job."""
     membership, run = run_of(request, project_id, number)
-    return render(request, "reports/summary.html", _measured(request, membership, run))
+    measured_at = freshness.report_of(run).measured_at
+    behind = bool(measured_at and run.finished_at and measured_at < run.finished_at)
+    return render(request, "reports/summary.html", _measured(membership, run, refresh=behind))
 
 
 @require_GET
@@ -103,12 +106,12 @@ def run_of(
 
 def is_opened(request: HttpRequest) -> bool:
     """Only a visit refreshes. If polls did too, a team at work would keep a worker busy for ever."""
-    return "HX-Request" not in request.headers or "opened" in request.GET
+    return "HX-Request" not in request.headers
 
 
-def _measured(request: HttpRequest, membership: Membership, run: Run) -> dict[str, Any]:
+def _measured(membership: Membership, run: Run, *, refresh: bool) -> dict[str, Any]:
     report = freshness.report_of(run)
-    standing = freshness.standing(report, refresh=is_opened(request))
+    standing = freshness.standing(report, refresh=refresh)
     sheet = None if report.result is None else sheet_of(report)
     found = {name: len(findings(remarks)) for name, remarks in sheet.checks.items()} if sheet else {}
     return {

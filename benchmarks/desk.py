@@ -44,6 +44,7 @@ _STOPWATCH = """
         watch.observe(document.getElementById("bench"), { childList: true });
     }, { once: true, capture: true })); null
 """
+_LINKS = "[...document.links].map((link) => link.href)"
 _WEIGHT = """performance.getEntriesByType("resource")
     .filter(({ name }) => /\\.(js|css)$/.test(name)).reduce((sum, each) => sum + each.decodedBodySize, 0)"""
 
@@ -235,7 +236,7 @@ def _crawl(page: Page, site: Site) -> Iterator[str]:
         if "text/html" in page.request.get(address).headers.get("content-type", ""):
             page.goto(address)
             page.wait_for_selector(_READY)
-            waiting += page.eval_on_selector_all("a[href]", "all => all.map((a) => a.href)")
+            waiting += page.evaluate(_LINKS)
             yield kind
 
 

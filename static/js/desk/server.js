@@ -69,14 +69,14 @@ function pause(milliseconds) {
     setTimeout(resolve, milliseconds);
     retry.addEventListener("click", resolve, { signal });
     addEventListener("online", resolve, { signal });
-    giveUp.addEventListener("click", () => reject(new Refusal("You stopped trying to send it.")), { signal });
+    giveUp.addEventListener("click", () => reject(new Refusal("You stopped trying. If it did arrive, it is in your history.")), { signal });
   }).finally(() => over.abort());
 }
 
 /** Post until the server answers. `label` says what is at stake, if anything is. */
 export async function insist(name, body, label = "") {
   const stake = label ? `Not saved yet: ${label}. ` : "";
-  const slow = setTimeout(() => label && banner.hidden && warn(`${stake}Waiting for the server.`), SLOW);
+  const slow = setTimeout(() => banner.hidden && warn(`${stake}Waiting for the server.`), SLOW);
   try {
     for (let wait = 250; ; wait = Math.min(wait * 2, LONGEST_PAUSE)) {
       try {

@@ -29,6 +29,8 @@ class Mention:
     """The quote with the document's own abbreviations written out, if it has any."""
     passage: Span | None = None
     """For a quote that could not be placed: the passage that the model was reading."""
+    denial_disputed: bool = False
+    """A model and the text's own cues disagree on whether the mention is denied."""
 
     @property
     def words(self) -> str:
@@ -92,6 +94,12 @@ class Record:
     def line(self) -> int | None:
         """The answer's line on the menu, counted from 1."""
         return next((n for n, line in enumerate(self.menu, 1) if line.code == self.answer.code), None)
+
+    @property
+    def incomplete(self) -> bool:
+        """A model call failed, and left this record without its answer, a vote or a verdict."""
+        causes = (self.answer, self.correction, self.judgement, *self.voting.votes)
+        return any(each.cause for each in causes)
 
     @property
     def history(self) -> tuple["Record", ...]:

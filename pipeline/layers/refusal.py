@@ -59,9 +59,10 @@ def conditions_met(record: Record) -> frozenset[Condition]:
         return frozenset()
     check, votes = record.check, record.voting.outcome
     independent = not record.mention.readers.isdisjoint(_INDEPENDENT_READERS)
+    named = check.settled or (check.unique and independent)
     met = {
         Condition.EVERYTHING: True,
-        Condition.CORROBORATED: check.settled or (check.unique and independent),
+        Condition.CORROBORATED: named and not record.mention.denial_disputed,
         Condition.ACCEPT_STRICT: check.outcome is CheckOutcome.ACCEPT,
         Condition.ACCEPT_LENIENT: check.lenient,
         Condition.MAJORITY: votes in (VotingOutcome.MAJORITY, VotingOutcome.UNANIMOUS),

@@ -15,7 +15,7 @@ from pipeline.readers.quoting import LONGEST_QUOTE
 from pipeline.readers.reading import in_context
 from pipeline.records import Record
 from pipeline.text.locate import Quote, locate
-from pipeline.text.spans import Segments, quote_of
+from pipeline.text.spans import Segments, overlap, quote_of
 from pipeline.verdicts import CheckOutcome, Correction, CorrectionOutcome, Rejection
 
 _FACTS = {
@@ -50,7 +50,7 @@ def _quote_again(context: Context, record: Record, taken: Collection[Segments]) 
     values = {"passage": quote_of(context.text, (passage,)), "mention": record.mention}
     reply, _ = context.ask(context.config.reader, Purpose.CORRECT, Question("requote", values, _Requote, 64))
     [place] = locate(context.text, passage, [Quote(reply.quote)])
-    if not place or place in taken:
+    if not place or any(overlap(place, other) for other in taken):
         return None
     placed = replace(record.mention, segments=place, quote=quote_of(context.text, place), passage=None)
     mention = in_context(context, placed)

@@ -15,9 +15,11 @@ from pipeline.records import Answer, AnswerKind, Mention, Menu, Source
 def pick(context: Context, mention: Mention, menu: Menu, settled: tuple[str, ...] | None) -> Answer:
     if settled:
         return Answer(AnswerKind.CONCEPT, Source.MEMORY, settled[0])
-    if settled is not None:
+    named = context.vocabulary.named(mention.words)
+    # That no concept existed for some words is out of date once they are a name.
+    if settled is not None and not named:
         return Answer(AnswerKind.NO_CONCEPT, Source.MEMORY)
-    if len(named := context.vocabulary.named(mention.words)) == 1:
+    if len(named) == 1:
         return Answer(AnswerKind.CONCEPT, Source.EXACT_NAME, named[0].code)
     if context.config.reader is None:
         return first_line(menu)

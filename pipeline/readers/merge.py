@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pipeline.records import Mention
+from pipeline.records import Mention, Reader
 from pipeline.text.spans import extent, length, overlap
 from pipeline.text.wording import wording
 
@@ -12,7 +12,10 @@ _RIVAL_SHARE = 0.25
 
 
 def merge(first: Sequence[Mention], second: Sequence[Mention]) -> list[Mention]:
-    """Where two readers draw one mention differently, the first one's boundary stands."""
+    """Where two readers draw one mention differently, the first one's boundary stands.
+
+    Unless it cuts a name short: a quoted "cancer" inside "breast cancer" is the longer name.
+    """
     pairs = pair(first, second)
     merged = [
         _joined(mention, second[pairs[n]]) if n in pairs else mention for n, mention in enumerate(first)
@@ -51,7 +54,8 @@ def _likenesses(first: Sequence[Mention], second: Sequence[Mention]) -> Iterator
             yield 1.0, a, unplaced[wording(mention.quote)]
         for b in sorted({b for stretch in _stretches(mention) for b in nearby.get(stretch, ())}):
             shared = overlap(mention.segments, second[b].segments)
-            yield shared / (length(mention.segments) + length(second[b].segments) - shared), a, b
+            share = shared / (length(mention.segments) + length(second[b].segments) - shared)
+            yield max(share, _RIVAL_SHARE) if _cuts_short(mention, second[b]) else share, a, b
 
 
 def _stretches(mention: Mention) -> range:
@@ -61,8 +65,15 @@ def _stretches(mention: Mention) -> range:
     return range(start // 256, end // 256 + 1)
 
 
+def _cuts_short(mention: Mention, name: Mention) -> bool:
+    inside = overlap(mention.segments, name.segments)
+    return name.readers == {Reader.LEXICON} and 0 < inside == length(mention.segments) < length(name.segments)
+
+
 def _joined(mention: Mention, rival: Mention) -> Mention:
-    boundaries = dict.fromkeys((*mention.alternatives, rival.segments, *rival.alternatives))
+    boundaries = dict.fromkeys((mention.segments, *mention.alternatives, rival.segments, *rival.alternatives))
+    if _cuts_short(mention, rival):
+        mention = replace(mention, segments=rival.segments, quote=rival.quote)
     return replace(
         mention,
         readers=mention.readers | rival.readers,

@@ -1,5 +1,7 @@
 """The model reader: the language model quotes each mention."""
 
+from functools import partial
+
 from pipeline.context import Context
 from pipeline.llm.chat import Purpose
 from pipeline.readers.quoting import Reading, quote_passages
@@ -7,9 +9,11 @@ from pipeline.records import Reader
 
 
 def read(context: Context) -> Reading:
-    return quote_passages(context, Reader.MODEL, context.config.reader, Purpose.READ, "read")
+    ask = partial(context.ask, context.config.reader, Purpose.READ)
+    return quote_passages(context, Reader.MODEL, ask, "read")
 
 
 def sample(context: Context, draw: int) -> Reading:
     """The same reading above temperature 0, for voting."""
-    return quote_passages(context, Reader.SAMPLE, context.config.reader, Purpose.VOTE, "read", draw=draw)
+    ask = partial(context.ask, context.config.reader, Purpose.VOTE, draw=draw)
+    return quote_passages(context, Reader.SAMPLE, ask, "read")

@@ -1,15 +1,13 @@
 """What the two model readers share: ask for quotes passage by passage, and place them in the text."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, create_model
 
-from pipeline.config import ModelSpec
 from pipeline.context import CallFailed, Context, Question
-from pipeline.llm.chat import Purpose
 from pipeline.readers.lexicon import lexicon_of
 from pipeline.records import Mention, Reader
 from pipeline.text import coordination
@@ -49,31 +47,38 @@ class Reading:
 def quote_passages(
     context: Context,
     reader: Reader,
-    model: ModelSpec | None,
-    purpose: Purpose,
+    ask: Callable[[Question[Any]], Any],
     prompt: str,
     values: Callable[[Span], Mapping[str, object]] = lambda span: {},
-    draw: int = 0,
 ) -> Reading:
     mentions: dict[Segments | str, Mention] = {}
     unread = []
     for passage in passages(context.text, context.config.passage_bytes):
-        text = quote_of(context.text, (passage.span,))
-        # Small models repeat themselves until they are stopped.
-        most = min(30, 4 + len(words(text)) // 6)
-        question = Question(
-            prompt, {"passage": text, **values(passage.span)}, _shape(most), _TOKENS_A_MENTION * most
-        )
+        shown = {"passage": quote_of(context.text, (passage.span,)), **values(passage.span)}
         try:
-            reply, _ = context.ask(model, purpose, question, draw)
+            placed = _placed_quotes(context.text, passage.span, ask, prompt, shown)
         except CallFailed as failure:
             unread.append(Unread(reader, passage.span, failure.cause))
             continue
-        for mention in _place(context, passage, reply.mentions, reader):
+        for mention in _mentions(context, passage, placed, reader):
             key = mention.segments or mention.quote.casefold()
             if key not in mentions or mention.denied:
                 mentions[key] = mention
     return Reading(tuple(mentions.values()), tuple(unread))
+
+
+def _placed_quotes(
+    text: str, span: Span, ask: Callable[[Question[Any]], Any], prompt: str, shown: Mapping[str, object]
+) -> list[tuple[Quoted, Segments]]:
+    # Small models repeat themselves until they are stopped, so the list has an end. If it fills up
+    # with real mentions there may be more, and the passage is read again with more room.
+    most = min(30, 4 + len(words(text, span)) // 6)
+    while True:
+        reply, _ = ask(Question(prompt, shown, _shape(most), _TOKENS_A_MENTION * most))
+        places = locate(text, span, [Quote(each.quote, each.before) for each in reply.mentions])
+        if len(set(places) - {()}) < most:
+            return list(zip(reply.mentions, places, strict=True))
+        most *= 2
 
 
 @cache
@@ -81,14 +86,15 @@ def _shape(most: int) -> type[Any]:
     return create_model("Mentions", mentions=(list[Quoted], Field(max_length=most)))
 
 
-def _place(context: Context, passage: Passage, quoted: list[Quoted], reader: Reader) -> list[Mention]:
+def _mentions(
+    context: Context, passage: Passage, placed: Iterable[tuple[Quoted, Segments]], reader: Reader
+) -> list[Mention]:
     text, readers = context.text, frozenset({reader})
-    quoted = [each for each in quoted if printable(each.quote)]
-    places = locate(text, passage.span, [Quote(each.quote, each.before) for each in quoted])
     mentions = []
-    for each, place in zip(quoted, places, strict=True):
+    for each, place in placed:
         if not place:
-            mentions.append(Mention((), printable(each.quote), readers, each.denied, passage=passage.span))
+            if quote := printable(each.quote):
+                mentions.append(Mention((), quote, readers, each.denied, passage=passage.span))
         # The next passage overlaps this one, and sees the whole of a mention that an edge has cut.
         elif set(extent(place)).isdisjoint(passage.cuts):
             is_name = lexicon_of(context.vocabulary).is_name

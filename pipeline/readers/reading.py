@@ -7,7 +7,7 @@ from pipeline.readers import model, second
 from pipeline.readers.lexicon import lexicon_of
 from pipeline.readers.merge import merge
 from pipeline.readers.quoting import Reading
-from pipeline.records import Mention
+from pipeline.records import Mention, Reader
 from pipeline.text.abbreviations import expand
 from pipeline.text.denial import is_denied
 
@@ -26,4 +26,5 @@ def in_context(context: Context, mention: Mention) -> Mention:
     """Add what the rest of the document says about a mention: its denial and its abbreviations."""
     cued = bool(mention.segments) and is_denied(context.text, mention.segments)
     expansion = expand(mention.quote, context.text, context.abbreviations)
-    return replace(mention, denied=mention.denied or cued, expansion=expansion)
+    disputed = bool(mention.segments) and mention.readers != {Reader.LEXICON} and cued != mention.denied
+    return replace(mention, denied=mention.denied or cued, denial_disputed=disputed, expansion=expansion)

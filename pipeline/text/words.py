@@ -16,7 +16,7 @@ _TOKEN = regex.compile(
     regex.V1,
 )
 _SENTENCE_END = regex.compile(
-    r"""(?<!\b(?:\p{Lu}|e\.g|i\.e|vs|[DM]r|Mrs|St|Fig|al))[.!?…]++["'\u2019\u201d)\]]*+\s+"""
+    r"""(?<!\b(?:\p{Lu}|e\.g|i\.e|vs|[DM]r|Mrs|St|Fig|al)|[.!?…])[.!?…]++["'\u2019\u201d)\]]*+\s+"""
     r"|[\u3002\uff01\uff1f]+\s*|\n\s*"
 )
 _VARIANTS = [

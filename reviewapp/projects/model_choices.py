@@ -22,7 +22,7 @@ def options(chosen: str, available: Sequence[ModelInfo] | None) -> list[tuple[st
 def cautions(project: Project, available: Sequence[ModelInfo] | None) -> list[str]:
     if not project.reader_model:
         return []
-    families = {model.name: model.family for model in available or ()}
+    families = {_tagged(model.name): model.family for model in available or ()}
     reader = _tagged(project.reader_model)
     others = {"second reader": project.second_model, "judge": project.judge_model}
     others = {role: _tagged(name) for role, name in others.items() if name}

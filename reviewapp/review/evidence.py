@@ -91,6 +91,8 @@ def _unmet(record: Record, condition: Condition) -> str:
         if record.judgement.outcome in (JudgeOutcome.NOT_RUN, JudgeOutcome.COULD_NOT_RUN):
             return "The shipping rule needs the judge's verdict, and there is none."
         return "The judge does not pass the pick."
+    if condition is Condition.CORROBORATED and record.mention.denial_disputed:
+        return "The model and the words around the mention disagree on whether it is denied."
     if condition is not Condition.CORROBORATED or record.check.outcome is not CheckOutcome.ACCEPT:
         return _NOT_A_NAME
     if not record.check.unique:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 
-from pipeline.llm.chat import Reply, Request
+from pipeline.llm.chat import Reply, Request, ServerUnavailable
 from pipeline.verdicts import Cause
 from reviewapp.runs import model_server
 from reviewapp.runs.models import ModelCall, Run, Work
@@ -31,7 +31,8 @@ class RecordedChat:
         # A document that was interrupted picks up where it was, in a cold run too.
         if own := stored.filter(run=self._run, document=self._document).first():
             return self._server.read(request, own.received)
-        earlier = None if self._run.cold else stored.filter(run__project=self._run.project_id).first()
+        good = stored.filter(run__project=self._run.project_id, cause="")
+        earlier = None if self._run.cold else good.first()
         if earlier:
             reply, seconds = self._server.read(request, earlier.received), earlier.seconds
         else:
@@ -58,7 +59,9 @@ class RecordedChat:
         started = time.monotonic()
         reply = self._server.chat(request)
         seconds = time.monotonic() - started
-        if reply.cause in _PASSING:
-            # A server that hangs or is going down is not the model's failure. This raises if it is gone.
-            self._server.models()
+        # If even a test question fails, the fault is the server's and not this document's.
+        if reply.cause in (Cause.TIMEOUT, Cause.SERVER_ERROR) and (
+            fault := model_server.fault(request.model)
+        ):
+            raise ServerUnavailable(fault)
         return reply, seconds

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from pipeline.config import Mode
-from pipeline.layers.refusal import Condition
+from pipeline.layers.refusal import Condition, Rule
 from pipeline.measure.splits import Split
 from reviewapp.projects.models import Corpus, Project
 
@@ -32,7 +32,7 @@ class StartForm(forms.Form):
         required=False,
         min_value=1,
         max_value=10**9,
-        help_text="Try your settings on a few before you run them on all.",
+        help_text="Try your settings on a few. A trial does not replace the corpus's active run; a full run does.",
     )
     split = forms.TypedChoiceField(
         coerce=Split,
@@ -63,4 +63,10 @@ class StartForm(forms.Form):
 
 
 class RuleForm(forms.Form):
-    conditions = forms.MultipleChoiceField(choices=[(each, each) for each in Condition], required=False)
+    conditions = forms.MultipleChoiceField(choices=[(each, each) for each in Condition])
+
+    def rule(self, current: Rule) -> Rule:
+        """Shipping everything excludes the other conditions, so the side just ticked is the one meant."""
+        ticked = self.cleaned_data["conditions"]
+        widened = Condition.EVERYTHING in ticked and Condition.EVERYTHING not in current.conditions
+        return Rule.of([Condition.EVERYTHING] if widened else ticked)

@@ -167,6 +167,7 @@ class Record(models.Model):
     check_outcome = models.CharField(max_length=14)
     voting_outcome = models.CharField(max_length=14)
     judge_outcome = models.CharField(max_length=14)
+    incomplete = models.BooleanField(db_default=False)
     conditions = ArrayField(models.TextField())
     """The shipping conditions that the verdicts meet."""
     shipped = models.BooleanField()

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from pipeline import documents, records
+from pipeline import documents
 from pipeline.context import Context
 from pipeline.llm.chat import ServerUnavailable
 from pipeline.process import Result, weighed
 from pipeline.process import process as run_pipeline
-from pipeline.readers.merge import unmatched
 from pipeline.readers.quoting import Unread
 from reviewapp.jobs.worker import Postponed
 from reviewapp.learning.memory import DecisionMemory
@@ -61,19 +60,17 @@ def _process(work: Work) -> None:
     run, context = work.run, _context(work)
     rows = list(Record.objects.filter(run=run, document=work.document).order_by("pk")) if work.stored else []
     stored = storage.load(rows)
-    result = run_pipeline(context) if work.unread or not work.stored else Result((), ())
-    new = _not_stored(result.records, stored)
+    # A retry goes through the whole pipeline again. Only the calls that failed are made again.
+    again = not work.stored or work.unread or any(row.incomplete for row in rows)
+    result = run_pipeline(context) if again else Result(tuple(stored), ())
     complete = run.every_verdict
-    grown = [weighed(context, record) if complete else record for record in (*stored, *new)]
+    found = [weighed(context, record) if complete else record for record in result.records]
     with transaction.atomic():
         scheduling.lock(run)
         if run.every_verdict and not complete:
             raise Postponed("")  # The lead has just asked for more. The calls so far are stored.
         Document.objects.select_for_update(no_key=True).only("pk").get(pk=work.document_id)
-        for row, before, after in zip(rows, stored, grown, strict=False):
-            if after != before:
-                storage.extend(run, row, after)
-        storage.save(run, work.document, grown[len(rows) :])
+        storage.update(run, work.document, list(zip(rows, stored, strict=True)), found)
         reconcile(work.document)
         unread = [{"reader": each.reader, "span": each.span, "cause": each.cause} for each in result.unread]
         work.finish(_describe(result.unread), stored=True, unread=unread)
@@ -90,12 +87,6 @@ def _context(work: Work) -> Context:
         RecordedChat(work) if config.reader else None,
         work.retries,
     )
-
-
-def _not_stored(found: Sequence[records.Record], stored: Sequence[records.Record]) -> list[records.Record]:
-    """A retry adds what the failed passages held. People may have reviewed the rest by now."""
-    new = set(unmatched([record.mention for record in stored], [record.mention for record in found]))
-    return [record for record in found if record.mention in new]
 
 
 def _describe(unread: Sequence[Unread]) -> str:

@@ -3,7 +3,9 @@
 from django.db import transaction
 from django.utils import timezone
 
+from reviewapp.errors import UserError
 from reviewapp.jobs import dispatch
+from reviewapp.projects.models import Corpus
 from reviewapp.runs.models import Run, Work
 
 # Enough that a worker never idles. A document that is claimed is replaced at once, so this
@@ -36,7 +38,18 @@ def advance(run: Run) -> None:
         run.save(update_fields=["state", "finished_at", "waiting_for"])
 
 
-def restart(run: Run) -> None:
+def refuse_if_busy(corpus: Corpus) -> None:
+    """Cold repeats aside, a corpus has one run going at a time."""
+    if busy := corpus.runs.filter(state=Run.State.RUNNING).first():
+        raise UserError(f"{busy} is still going on {corpus}. Wait for it, or cancel it.")
+
+
+def restart(run: Run, *, even_if_cancelled: bool = False) -> None:
+    """Go on with a run that has been given more to do. A cancelled one does it when it is resumed."""
+    if run.state == Run.State.CANCELLED and not even_if_cancelled:
+        return
+    if run.state != Run.State.RUNNING and not run.repeat_of_id:
+        refuse_if_busy(run.corpus)
     run.state, run.finished_at = Run.State.RUNNING, None
     run.save(update_fields=["state", "finished_at"])
     advance(run)

@@ -1,7 +1,7 @@
 """Starting, stopping and restarting runs."""
 
 from django.db import connection, transaction
-from django.db.models import F, Max, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 
 from pipeline.config import Mode
 from pipeline.measure.agreement import REPEATS
@@ -33,7 +33,7 @@ def start_run(
     """Start a run over the corpus or one split, or over the first `limit` documents of that.
 
     It becomes the corpus's active run, unless its split is one for measuring: what people reviewed
-    there, later runs would remember.
+    there, later runs would remember. Nor does a trial on the first documents displace another run.
     """
     project = corpus.project
     require(user, project, Can.MANAGE)
@@ -44,7 +44,7 @@ def start_run(
         raise UserError(f"{vocabulary} could not be embedded. {vectors.error}")
     if not corpus.documents.exists():
         raise UserError(f"{corpus} has no documents.")
-    _refuse_if_busy(corpus)
+    scheduling.refuse_if_busy(corpus)
     config = freeze(
         project,
         vocabulary,
@@ -57,9 +57,10 @@ def start_run(
     with transaction.atomic():
         Project.objects.select_for_update(no_key=True).get(pk=project.pk)
         # Again, since the models took their time to answer.
-        _refuse_if_busy(corpus)
+        scheduling.refuse_if_busy(corpus)
         documents = _documents(corpus, split)
-        if active := split in (None, Split.POOL):
+        is_trial = limit is not None and corpus.runs.filter(active=True).exists()
+        if active := split in (None, Split.POOL) and not is_trial:
             corpus.runs.filter(active=True).update(active=False)
         run = Run.objects.create(
             project=project,
@@ -138,16 +139,17 @@ def resume(*, user: User, run: Run) -> None:
     if run.state != Run.State.CANCELLED:
         raise UserError(f"{run} was not cancelled.")
     log(user, run.project, f"resumed run {run.number}")
-    scheduling.restart(run)
+    scheduling.restart(run, even_if_cancelled=True)
 
 
 @transaction.atomic
 def retry_failed(*, user: User, run: Run) -> None:
     require(user, run.project, Can.MANAGE)
     scheduling.lock(run)
-    failed = run.work.filter(state=Work.State.FAILED)
+    gaps = Q(state=Work.State.DONE, document__in=run.records.filter(incomplete=True).values("document"))
+    failed = run.work.filter(Q(state=Work.State.FAILED) | gaps)
     if not failed.update(state=Work.State.WAITING, attempts=0, error="", retries=F("retries") + 1):
-        raise UserError(f"{run} has no failed documents.")
+        raise UserError(f"{run} has no failures to retry.")
     log(user, run.project, f"retried the failed documents of run {run.number}")
     scheduling.restart(run)
 
@@ -161,11 +163,6 @@ def activate(*, user: User, run: Run) -> None:
     run.active = True
     run.save(update_fields=["active"])
     log(user, run.project, f"made run {run.number} the active run of {run.corpus}")
-
-
-def _refuse_if_busy(corpus: Corpus) -> None:
-    if busy := corpus.runs.filter(state=Run.State.RUNNING).first():
-        raise UserError(f"{busy} is still going on {corpus}. Wait for it, or cancel it.")
 
 
 def _next_number(project: Project) -> int:

@@ -1,19 +1,22 @@
 """The pipeline's records, to rows and back."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
-from django.db.models import Prefetch, prefetch_related_objects
+from django.db.models import Prefetch, Q, prefetch_related_objects
 from pydantic import TypeAdapter
 
 from pipeline import records as values
 from pipeline import verdicts
 from pipeline.layers.refusal import conditions_met
+from pipeline.readers.merge import pair
 from pipeline.text.spans import extent
 from pipeline.text.wording import wording
 from reviewapp.projects.models import Document
 from reviewapp.runs.models import Answer, Record, Run, Verdict
 
+_UNTOUCHED = Q(standing=Record.Standing.OPEN, lease=None, pending=None)
 _MENTION = TypeAdapter(values.Mention)
 _ANSWER = TypeAdapter(values.Answer)
 # By the name of the record's field that holds the layer's verdict.
@@ -37,7 +40,35 @@ def save(run: Run, document: Document, records: Sequence[values.Record]) -> list
     return rows
 
 
-def extend(run: Run, row: Record, record: values.Record) -> None:
+def update(
+    run: Run,
+    document: Document,
+    stored: Sequence[tuple[Record, values.Record]],
+    found: Sequence[values.Record],
+) -> None:
+    """Store what a further pass over a document found. No answer or verdict is ever rewritten.
+
+    A record that the pass mended gives way to a new one, unless a person has it or has decided it.
+    """
+    pairs = pair([record.mention for _, record in stored], [record.mention for record in found])
+    new = dict(enumerate(found))
+    for was, now in pairs.items():
+        (row, before), after = stored[was], found[now]
+        if before == after:
+            del new[now]
+        elif _only_adds_verdicts(before, after):
+            _extend(run, row, new.pop(now))
+        elif not Record.objects.filter(_UNTOUCHED, pk=row.pk).delete()[0]:
+            del new[now]
+    save(run, document, list(new.values()))
+
+
+def _only_adds_verdicts(before: values.Record, after: values.Record) -> bool:
+    same_answer = after.history[: len(before.history)][-1]
+    return before == replace(same_answer, voting=verdicts.Voting(), judgement=verdicts.Judgement())
+
+
+def _extend(run: Run, row: Record, record: values.Record) -> None:
     """Store the answers and verdicts that a record has gained. What was stored stays as it is."""
     answers = list(row.answers.order_by("number"))
     Verdict.objects.bulk_create(
@@ -112,6 +143,7 @@ def _summary(run: Run, record: values.Record) -> dict[str, Any]:
         "check_outcome": record.check.outcome,
         "voting_outcome": record.voting.outcome,
         "judge_outcome": record.judgement.outcome,
+        "incomplete": record.incomplete,
         "conditions": sorted(conditions_met(record)),
         "shipped": run.shipping_rule.ships(record),
     }

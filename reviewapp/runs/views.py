@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from pipeline.layers.refusal import Rule
 from pipeline.verdicts import Cause
 from reviewapp.errors import UserError
 from reviewapp.projects import model_choices, refusals
@@ -67,6 +66,7 @@ def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         "failures": work.filter(state=Work.State.FAILED)[:_FAILURES_SHOWN],
         "records": run.records.aggregate(
             all=Count("pk"),
+            incomplete=Count("pk", filter=Q(incomplete=True)),
             ships=Count("pk", filter=Q(shipped=True)),
             holds=Count("pk", filter=Q(shipped=False)),
         ),
@@ -92,8 +92,8 @@ def rule(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     def choose(**arguments: Any) -> None:
         form = RuleForm(request.POST)
         if not form.is_valid():
-            raise UserError("That is not a shipping rule.")
-        chosen = Rule.of(form.cleaned_data["conditions"])
+            raise UserError("Tick at least one of the conditions.")
+        chosen = form.rule(arguments["run"].shipping_rule)
         shipping.set_rule(rule=chosen, **arguments)
         messages.success(request, f"The shipping rule is now: {shipping.rule_name(chosen).lower()}.")
 
@@ -105,6 +105,8 @@ def calls(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     rows = run.calls.select_related("document").defer("sent", "received", "document__text", "document__gold")
     if (purpose := request.GET.get("step")) in progress.STEPS:
         rows = rows.filter(purpose=purpose)
+    elif purpose == "failed":
+        rows = rows.exclude(cause="")
     page = Paginator(rows.order_by("pk"), 50).get_page(request.GET.get("page"))
     context = {
         "project": membership.project,

@@ -37,6 +37,25 @@ def test_a_lexicon_match_alone_is_held_and_gets_three_votes_and_a_verdict():
     assert (len(record.voting.votes), record.judgement.outcome) == (3, JudgeOutcome.RIGHT)
 
 
+@pytest.mark.parametrize(
+    ("text", "denied", "ships"),
+    [("No nausea.", True, True), ("No nausea.", False, False), ("Some nausea.", True, False)],
+)
+def test_a_denial_is_corroborated_only_when_the_model_and_the_cues_agree(text, denied, ships):
+    record = only(text, Script(read=quotes(("nausea", "", denied))))
+    assert (record.mention.denied, DEFAULT_RULE.ships(record)) == (True, ships)
+
+
+def test_a_quote_that_cuts_a_name_short_does_not_ship_the_broader_concept():
+    record = only("Some chest pain.", Script(read=quotes("pain")))
+    assert (record.mention.quote, record.answer.code) == ("chest pain", "S:10")
+    assert record.mention.alternatives == (((11, 15),),)
+
+
+def test_that_no_concept_existed_is_forgotten_once_the_words_are_a_name():
+    assert only("Some nausea.", settled={"nausea": ()}).answer.code == "S:5"
+
+
 def test_a_name_of_two_concepts_goes_to_the_model_and_is_held():
     record = only("So cold.", Script(read=quotes("cold"), pick=picks("Chills")))
     assert (record.answer.code, record.answer.source) == ("S:12", Source.MODEL)
@@ -100,7 +119,7 @@ def test_self_correction_quotes_again_and_keeps_the_rejected_answer_with_its_ver
     assert any('"hair loss" are not in the text' in call.prompt for call in script.calls)
 
 
-@pytest.mark.parametrize("again", ["still wrong", "", "rash"])
+@pytest.mark.parametrize("again", ["still wrong", "", "rash", "A rash"])
 def test_self_correction_tries_once_and_never_doubles_another_record(again):
     script = Script(read=quotes("hives"), requote={"quote": again})
     placed, unplaced = process(context("A rash.", script)).records

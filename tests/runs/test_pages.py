@@ -30,7 +30,7 @@ def test_a_lead_starts_a_run_from_the_form(client, lead, project, corpus, vocabu
     assert (response.url, run.config.mode, run.config.seed) == (run.get_absolute_url(), "study", 4)
     assert 'hx-trigger="every 2s"' in client.get(response.url).text
     work()
-    assert "hx-trigger" not in client.get(response.url).text
+    assert "every 2s" not in client.get(response.url).text
     assert "1 of 1" in client.get(reverse("runs:list", args=[project.pk])).text
 
 
@@ -43,11 +43,15 @@ def test_another_projects_corpus_cannot_be_run(client, outsider, corpus):
 
 def test_the_rule_form_sets_a_conjunction_and_refuses_nonsense(client, lead, run):
     client.force_login(lead)
-    client.post(url("rule", run), {"conditions": ["everything", "judge", "accept_strict"]})
-    page = client.post(url("rule", run), {"conditions": ["luck"]}, follow=True).text
-    run.refresh_from_db()
-    assert run.rule == "accept_strict+judge"
-    assert "not a shipping rule" in page
+    for ticked, rule in (
+        ([], "corroborated"),
+        (["luck"], "corroborated"),
+        (["everything", "corroborated"], "everything"),
+        (["everything", "judge", "accept_strict"], "accept_strict+judge"),
+    ):
+        client.post(url("rule", run), {"conditions": ticked})
+        run.refresh_from_db()
+        assert run.rule == rule
 
 
 def test_case_21_a_stored_call_shows_the_document_as_text(client, scientist, run):

@@ -1,10 +1,14 @@
+from uuid import uuid4
+
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.utils import timezone
 
 from pipeline.config import Mode
 from pipeline.layers.refusal import Rule
 from pipeline.process import process
 from reviewapp.errors import UserError
+from reviewapp.review.models import Lease
 from reviewapp.runs import processing, services, shipping, storage
 from reviewapp.runs.models import Answer, Run
 from tests import builders
@@ -163,13 +167,51 @@ def test_case_9_a_failed_passage_shows_its_cause_and_a_retry_adds_what_it_held(
     page = client.get(run.get_absolute_url()).text
     assert "1 failed document" in page
     assert "not in the form asked for" in page
-    kept = run.records.get(quote="headache")
+    assert outcome(run) == [*WHOLE, ("headache", False)]
 
     models.script = Script(read=quotes("woozy", "headache"))
     services.retry_failed(user=lead, run=run)
-    assert outcome(finish(run)) == [*WHOLE, ("Woozy", False), ("headache", False)]
-    assert run.records.get(quote="headache") == kept
+    assert outcome(finish(run)) == [*WHOLE, ("Woozy", False), ("headache", True)]
     assert set(run.work.values_list("state", flat=True)) == {"done"}
+
+
+def test_failed_picks_and_verdicts_are_retried_but_a_record_on_a_screen_stays(
+    start, finish, models, lead, annotator, client
+):
+    models.script = Script(read=reader, pick="", judge="")
+    run = finish(start())
+    client.force_login(lead)
+    assert "for 2 records, which lack an answer" in client.get(run.get_absolute_url()).text
+    taken = run.records.get(quote="rash")
+    Lease.objects.create(record=taken, user=annotator, tab=uuid4(), expires_at=timezone.now())
+
+    models.script = Script(read=reader)
+    services.retry_failed(user=lead, run=run)
+    assert outcome(finish(run)) == WHOLE
+    assert list(run.records.filter(incomplete=True)) == [taken]
+    assert (run.records.get(quote="woozy").answer_kind, models.script.count("read")) == ("concept", 0)
+
+
+def test_a_new_run_does_not_replay_an_earlier_runs_failures(start, finish, models):
+    models.script = Script(read="{")
+    finish(start())
+    models.script = Script(read=reader)
+    assert outcome(finish(start())) == WHOLE
+
+
+def test_a_trial_on_the_first_documents_leaves_the_full_run_active(start, finish):
+    full, trial = finish(start()), finish(start(limit=1))
+    assert (finish(full).active, trial.active) == (True, False)
+
+
+def test_a_cancelled_run_goes_on_only_when_resumed_and_only_alone(start, lead):
+    run = start()
+    services.cancel(user=lead, run=run)
+    shipping.run_missing_verdicts(user=lead, run=run)
+    assert run.state == Run.State.CANCELLED
+    start()
+    with pytest.raises(UserError, match="Run 2 is still going"):
+        services.resume(user=lead, run=run)
 
 
 def test_a_document_that_always_breaks_fails_alone(start, finish, monkeypatch):

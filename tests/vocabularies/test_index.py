@@ -1,5 +1,8 @@
 from pipeline.vocabulary import Concept
+from reviewapp.jobs import worker
+from reviewapp.vocabularies import loading
 from reviewapp.vocabularies.encoder_client import page_index
+from reviewapp.vocabularies.models import VectorSet, Vocabulary
 from tests import builders
 
 
@@ -17,3 +20,12 @@ def test_a_menu_is_full_despite_a_concept_with_very_many_names_or_a_narrow_branc
     [whole], [branch] = (page_index(vocabulary, branches).nearest(["pain"], 20) for branches in ((), ["B0"]))
     assert (len(whole), whole[0].code) == (20, "A")
     assert [line.code[0] for line in branch] == ["B"] * 20
+
+
+def test_the_same_file_in_another_project_is_not_encoded_again(vocabulary, outsider, monkeypatch):
+    elsewhere = outsider.memberships.get().project
+    twin = Vocabulary.objects.create(project=elsewhere, encoder=vocabulary.encoder, checksum="same")
+    Vocabulary.objects.update(checksum="same")
+    monkeypatch.delattr(loading, "encoder")
+    worker.perform(VectorSet, twin.vector_sets.create(encoder=twin.encoder).pk)
+    assert page_index(twin).nearest(["rash"], 5) == page_index(vocabulary).nearest(["rash"], 5)

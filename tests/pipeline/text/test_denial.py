@@ -17,6 +17,7 @@ def denied(marked):
         "There is no sign of [rash].",
         "No rash, [itching] or fever.",
         "No rash, itching or [fever].",
+        "I didn't get a rash or [fever].",
         "Neither rash nor [fever].",
     ],
 )
@@ -35,6 +36,11 @@ def test_a_cue_denies_what_it_governs(marked):
         "I [can't sleep].",
         "The piano [pain].",
         "Not only [nausea].",
+        "Allergies: No\n\n[Fever] since Monday.",
+        "It did not help with nausea or [vomiting].",
+        "I can't sleep from pain or [itching].",
+        "No change in rash, [fever] or nausea.",
+        "I have never had a [headache] this bad.",
     ],
 )
 def test_a_cue_denies_nothing_else(marked):

@@ -1,4 +1,5 @@
 import hashlib
+import os
 import signal
 from argparse import ArgumentParser, ArgumentTypeError
 from contextlib import suppress
@@ -8,6 +9,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
+from django.db import connection
 
 from pipeline.formats import FormatError, Report, read_corpus
 from reviewapp.accounts.models import User
@@ -62,6 +64,8 @@ def _check_files(options: dict[str, Any]) -> None:
             raise UserError(f"--out would overwrite {path}. Choose another file.")
     if out.is_dir() or not out.parent.is_dir():
         raise UserError(f"--out must name a file in a folder that exists, and {out} does not.")
+    if not os.access(out if out.exists() else out.parent, os.W_OK):
+        raise UserError(f"You may not write to {out}.")
     if not options["entity"].strip():
         raise UserError('--entity says what to look for, such as "diseases". It cannot be empty.')
     with inputs[0].open("rb") as file:
@@ -94,6 +98,7 @@ def _run(user: User, options: dict[str, Any]) -> Run:
 def _project(user: User, vocabulary: Path, entity: str, *, models: bool) -> Project:
     """One project a vocabulary file, so that it is embedded once and model calls are reused."""
     name = f"Command line: {vocabulary.stem[:70]} {_fingerprint(vocabulary)}"
+    _take_turn(name)
     led = Project.objects.filter(name=name, memberships__user=user, memberships__role=Role.LEAD)
     project = led.first() or create_project(user=user, name=name, entity=entity)
     describe_task(user=user, project=project, name=name, entity=entity, guidelines=project.guidelines)
@@ -101,6 +106,15 @@ def _project(user: User, vocabulary: Path, entity: str, *, models: bool) -> Proj
         reader, judge = settings.DEFAULT_READER_MODEL, settings.DEFAULT_JUDGE_MODEL
         choose_models(user=user, project=project, reader=reader, second=judge, judge=judge)
     return project
+
+
+def _take_turn(project: str) -> None:
+    """Commands that share a project run one after another. The lock ends with this command's connection."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_lock(hashtextextended(%s, 0))", [project])
+        if not cursor.fetchall()[0][0]:
+            say("Waiting for another `holdback code` that uses this vocabulary...")
+            cursor.execute("SELECT pg_advisory_lock(hashtextextended(%s, 0))", [project])
 
 
 def _fingerprint(path: Path, *settings: object) -> str:
@@ -118,6 +132,8 @@ def _write(run: Run, out: Path) -> None:
     say(
         f"Wrote {out}. Documents: {so_far.total:,}. Records: {shipped:,} shipped, {records - shipped:,} held."
     )
+    if incomplete := run.records.filter(incomplete=True).count():
+        say(f"Records that a failed model call left without an answer, a vote or a verdict: {incomplete:,}.")
     if failed := run.work.filter(state=Work.State.FAILED).order_by("pk").first():
         raise UserError(
             f"{so_far.failed:,} of the documents failed, and may lack records. "

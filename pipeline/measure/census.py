@@ -41,7 +41,7 @@ class Census:
 
     def count(self, *terms: str) -> Count:
         where = " ".join(terms)
-        return Count(int(self._sizes[self._meeting(where)].sum()), where)
+        return Count(int(self._sizes.dot(self._meeting(where))), where)
 
     def scored(self, *terms: str) -> Count | None:
         """A count that takes gold to know."""
@@ -66,10 +66,14 @@ class Census:
         return meeting
 
     def _column(self, tag: str) -> NDArray[np.bool_]:
-        if tag not in self.columns:
-            return np.zeros(len(self.sizes), dtype=bool)
-        packed = np.frombuffer(b64decode(self.columns[tag]), dtype=np.uint8)
-        return np.unpackbits(packed, count=len(self.sizes)).astype(bool)
+        return self._bits[tag] if tag in self.columns else np.zeros(len(self.sizes), dtype=bool)
+
+    @cached_property
+    def _bits(self) -> dict[str, NDArray[np.bool_]]:
+        return {
+            tag: np.unpackbits(np.frombuffer(b64decode(packed), np.uint8), count=len(self.sizes)).astype(bool)
+            for tag, packed in self.columns.items()
+        }
 
     @cached_property
     def _sizes(self) -> NDArray[np.int64]:

@@ -7,14 +7,16 @@ from typing import Any
 from pipeline.layers.refusal import Condition, Rule
 from pipeline.measure.agreement import NoiseFloor, noise_floor
 from pipeline.measure.bootstrap import Comparison, compare
+from pipeline.measure.census import Census
 from pipeline.measure.counts import Tally
 from pipeline.measure.dial import Nesting, Setting, dial, nesting
 from pipeline.measure.findings import Remark
 from pipeline.measure.funnel import Funnel, funnel
 from pipeline.measure.gatecheck import Gate
-from pipeline.measure.ledger import Ledger, ledger
+from pipeline.measure.ledger import CONDITIONS, Ledger, ledger
 from pipeline.measure.splits import Split
 from pipeline.measure.stagecheck import stagecheck
+from pipeline.measure.tags import Event, Family, Layer
 from pipeline.measure.todo import Task
 from reviewapp.reports import costs
 from reviewapp.reports.measured import Basis
@@ -66,7 +68,7 @@ class Sheet:
 def sheet_of(report: Report) -> Sheet:
     run, measured = report.run, MEASURED.validate_python(report.result)
     census, rule, pace = measured.census, run.shipping_rule, costs.pace(run.project)
-    unavailable = _unavailable(run)
+    unavailable = _unavailable(run, census)
     return Sheet(
         run=run.number,
         corpus=run.corpus.name,
@@ -99,9 +101,15 @@ def comparison(first: Report, second: Report) -> Comparison | None:
     return compare(pairs, max(spreads, default=None))
 
 
-def _unavailable(run: Run) -> dict[Condition, str]:
+def _unavailable(run: Run, census: Census) -> dict[Condition, str]:
     found: dict[Condition, str] = {}
-    for alike in ((Condition.MAJORITY, Condition.UNANIMOUS), (Condition.JUDGE,)):
-        if obstacle := shipping.obstacle(run, Rule.of(alike)):
-            found |= dict.fromkeys(alike, obstacle.reason)
+    for layer, model in ((Layer.VOTING, run.config.reader), (Layer.JUDGE, run.config.judge)):
+        gaps = census.count(Family.MET(Condition.EVERYTHING), f"-{layer.tag(Event.OFFERED)}").value
+        # Asking the records that there are no gaps would mean reading every one.
+        if model and not gaps and run.state == Run.State.FINISHED:
+            continue
+        if obstacle := shipping.obstacle(run, Rule.of(CONDITIONS[layer])):
+            found |= dict.fromkeys(CONDITIONS[layer], obstacle.reason)
+        elif gaps:
+            found |= dict.fromkeys(CONDITIONS[layer], "Its verdicts are newer than these figures.")
     return found

@@ -8,6 +8,7 @@ from django.utils.html import strip_tags
 from reviewapp.reports import measuring
 from reviewapp.reports.models import Report
 from reviewapp.reports.views.report import SECTIONS
+from reviewapp.runs import shipping
 from tests import builders
 from tests.review import scene
 
@@ -34,7 +35,7 @@ def test_a_count_leads_to_as_many_rows(get, client):
     counts = {html.unescape(link): int(part or count) for link, part, count in links}
     assert len(counts) > 100
     for link, count in sorted(counts.items())[::4]:
-        assert client.get(link).context["page"].paginator.count == count, link
+        assert len(client.get(link).context["lines"]) == count, link
     assert " style=" not in pages
 
 
@@ -73,6 +74,20 @@ def test_the_lead_switches_rule_without_a_new_measurement(get, client, worked, a
     assert "not a shipping rule" in client.post(address(worked, "rule"), follow=True).text
 
 
+def test_a_rule_gets_figures_once_its_missing_verdicts_are_run_and_measured(
+    go, client, lead, address, sheet, work
+):
+    run = go()
+    sheet(run)
+    client.force_login(lead)
+    assert "Run the missing votes" in client.get(address(run)).text
+    shipping.run_missing_verdicts(user=lead, run=run)
+    work()
+    assert "newer than these figures" in client.get(address(run)).text
+    work()
+    assert cells(client.get(address(run)), "Judge passes")[2] == "100.0%"
+
+
 def test_stale_figures_say_so_and_are_made_again_on_a_visit(get, worked, lead, work):
     scene.decide(lead, worked.records.get(quote="woozy"), "S:1")
     assert "has changed since" in get(headers=POLL).text
@@ -92,7 +107,7 @@ def test_a_measurement_that_fails_keeps_the_last_figures_and_can_be_retried(
         for _ in range(3):
             work()
     assert "could not be worked out" in get().text
-    assert get("records", where="record").context["page"].paginator.count == 6
+    assert len(get("records", where="record").context["lines"]) == 6
     client.post(address(worked, "refresh"))
     work()
     assert Report.objects.get().state == Report.State.DONE

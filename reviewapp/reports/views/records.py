@@ -1,5 +1,6 @@
 """The rows behind any figure of a report."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -35,11 +36,15 @@ def records(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         terms = phrases.described(where)
     except KeyError:
         raise Http404 from None
-    profiles = MEASURED.validate_python(report.result).census.profiles(where)
+    census = MEASURED.validate_python(report.result).census
+    profiles = census.profiles(where)
     # As one array: there may be tens of thousands.
     chosen = RawSQL("profile = ANY(%s::int[])", [f"{{{','.join(map(str, profiles))}}}"], BooleanField())
     rows = report.rows.filter(chosen, **({"wording": wording} if wording else {}))
-    page = Paginator(rows.order_by("pk").values_list("pk", flat=True), ROWS).get_page(request.GET.get("page"))
+    paginator = Paginator(rows.order_by("pk").values_list("pk", flat=True), ROWS)
+    if not wording:
+        paginator.count = census.count(where).value  # Spares a second pass over the rows.
+    page = paginator.get_page(request.GET.get("page"))
     shown = list(Row.objects.filter(pk__in=list(page)).annotate(key=F("document__key")).order_by("pk"))
     context = {
         "project": membership.project,
@@ -48,12 +53,12 @@ def records(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         "terms": terms,
         "wording": wording,
         "page": page,
-        "lines": _lines(run, list(shown)),
+        "lines": _lines(run, shown),
     }
     return render(request, "reports/records.html", context)
 
 
-def _lines(run: Run, rows: list[Row]) -> list[dict[str, Any]]:
+def _lines(run: Run, rows: Sequence[Row]) -> list[dict[str, Any]]:
     found = with_snippets(Record.objects.filter(pk__in=[row.record_id for row in rows]))
     snippets = {record.pk: (record, snippet) for record, snippet in found}
     numbers = [each.number for each in cold_runs(run)]

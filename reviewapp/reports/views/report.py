@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
-from pipeline.layers.refusal import Condition, Rule
+from pipeline.layers.refusal import Rule
 from pipeline.measure.agreement import REPEATS
 from pipeline.measure.findings import findings
 from reviewapp.errors import UserError
@@ -131,9 +131,8 @@ def _measured(membership: Membership, run: Run, *, refresh: bool) -> dict[str, A
 def _extras(request: HttpRequest, name: str, run: Run, sheet: Sheet) -> dict[str, Any]:
     match name:
         case "dial":
-            blocked = (
-                shipping.obstacle(run, Rule.of([each])) for each in (Condition.MAJORITY, Condition.JUDGE)
-            )
+            rules = (Rule.parse(each.rule) for each in sheet.dial if each.unavailable)
+            blocked = (shipping.obstacle(run, each) for each in rules)
             return {"offer_verdicts": any(each and each.can_be_run for each in blocked)}
         case "ledger":
             return {"steps": progress.STEPS}

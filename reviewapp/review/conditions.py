@@ -21,9 +21,8 @@ class Where(Func):
         super().__init__(*arguments)
         self.sql = sql
 
-    def as_sql(self, compiler: Any, connection: Any, *args: Any, **kwargs: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any, *args: Any, **kwargs: Any) -> Any:
         compiled = [compiler.compile(each) for each in self.get_source_expressions()]
         order = [int(field) for _, field, _, _ in Formatter().parse(self.sql) if field]
-        return f"({self.sql.format(*(sql for sql, _ in compiled))})", [
-            p for n in order for p in compiled[n][1]
-        ]
+        parameters = tuple(parameter for n in order for parameter in compiled[n][1])
+        return f"({self.sql.format(*(sql for sql, _ in compiled))})", parameters

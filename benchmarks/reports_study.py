@@ -4,36 +4,23 @@ from collections.abc import Iterator
 
 from benchmarks.figures import Figure
 from benchmarks.reports_posts import how_many, posts, table
-from pipeline.config import Mode
-from pipeline.layers.refusal import Rule
+from benchmarks.studies import finish, studied, tables
 from pipeline.measure.agreement import REPEATS
 from pipeline.measure.findings import findings
-from reviewapp.accounts.models import User
-from reviewapp.projects.models import Corpus
-from reviewapp.reports import freshness, phrases
-from reviewapp.reports.sheet import Sheet, sheet_of
+from reviewapp.reports import freshness
+from reviewapp.reports.sheet import sheet_of
 from reviewapp.runs import headless, services
-from reviewapp.runs.models import Run
-from reviewapp.runs.progress import STEPS
-from reviewapp.runs.shipping import rule_name
 
 
 def measure() -> Iterator[Figure | str]:
     user = headless.administrator()
-    run = _first_run(user, posts(user), how_many())
-    _finish(user, run)
-    sheet = sheet_of(freshness.measured_now(run))
-    models = ", ".join(model.name for model in run.config.models)
-    yield (
-        f"Run {run.number}: {sheet.documents.scored} posts scored against model-labelled gold, "
-        f"{sheet.documents.failed} failed and left out. Models: {models}."
-    )
+    run = studied(user, posts(user), how_many())
     # Before the repeats, which take twice as long again.
-    yield from (*_dial(sheet), *_funnel(sheet), *_ledger(sheet))
+    yield from tables(run)
     for again in services.cold_runs(run):
-        _finish(user, again)
+        finish(user, again)
     while len(services.cold_runs(run)) < REPEATS:
-        _finish(user, *services.repeat(user=user, run=run, most=1))
+        finish(user, *services.repeat(user=user, run=run, most=1))
     sheet = sheet_of(freshness.measured_now(run))
     if floor := sheet.noise_floor:
         rows = [(each.label, share.part, share) for each, share in floor.agreement.items()]
@@ -43,110 +30,3 @@ def measure() -> Iterator[Figure | str]:
     for name, remarks in sheet.checks.items():
         yield from (f"{name}: {each.subject}: {each.text}" for each in findings(remarks))
     yield Figure("Findings of crosscheck", len(findings(sheet.crosscheck)), at_most=0)
-
-
-def _first_run(user: User, corpus: Corpus, count: int) -> Run:
-    count = min(count, corpus.documents.count())
-    earlier = next((run for run in corpus.runs.filter(repeat_of=None) if run.work.count() == count), None)
-    for other in corpus.runs.filter(state=Run.State.RUNNING):
-        if earlier != (other.repeat_of or other):
-            services.cancel(user=user, run=other)
-    return earlier or services.start_run(user=user, corpus=corpus, mode=Mode.STUDY, cold=True, limit=count)
-
-
-def _finish(user: User, run: Run) -> None:
-    if run.state == Run.State.CANCELLED:
-        services.resume(user=user, run=run)
-    headless.wait_for_run(run)
-
-
-def _dial(sheet: Sheet) -> Iterator[str]:
-    kinds = [label.lower() for label in phrases.KINDS.values()]
-    columns = ("rule", *kinds, "to a person", "accuracy", "coverage", "yield", "F1", "right held back")
-    rows = [
-        (
-            rule_name(Rule.parse(each.rule)),
-            *o.kinds.values(),
-            o.held,
-            o.accuracy,
-            o.coverage,
-            o.yield_,
-            o.f1,
-            o.right_held,
-        )
-        for each in sheet.dial
-        if (o := each.outcome) and o.kinds
-    ]
-    yield table("The dial", columns, rows)
-    cells = [
-        (" + ".join(name for name, met in cell.met.items() if met) or "none", cell.records, cell.accuracy)
-        for cell in sheet.nesting.cells
-    ]
-    yield table("How the verdicts nest", ("passed by exactly", "records", "right"), cells)
-
-
-def _funnel(sheet: Sheet) -> Iterator[Figure | str]:
-    if not (funnel := sheet.funnel):
-        return
-    rows = [
-        ("All readers", funnel.gold, funnel.found, funnel.on_menu, funnel.picked, funnel.ceiling),
-        *(
-            (phrases.READERS[r.reader], funnel.gold, r.found, r.on_menu, r.picked, r.ceiling)
-            for r in funnel.readers
-        ),
-    ]
-    yield table("The funnel", ("reader", "gold", "found", "on the menu", "picked", "ceiling"), rows)
-    yield table(
-        "Lost mentions", ("kind", "mentions"), ((phrases.LOSSES[k], n) for k, n in funnel.lost.items())
-    )
-    yield Figure("Detection F1, all records", funnel.detection_f1)
-    yield Figure("F1, all records", funnel.f1)
-
-
-def _ledger(sheet: Sheet) -> Iterator[str]:
-    ledger = sheet.ledger
-    columns = ("layer", "offered", "judged", "failed", "could not run", "right to wrong", "wrong to right")
-    rows = [
-        (
-            e.layer.label,
-            e.offered,
-            e.judged,
-            e.failed,
-            e.could_not_run,
-            e.right_to_wrong,
-            e.wrong_to_right,
-            *((s.passed, s.others, s.ratio) if (s := e.separation) else (None,) * 3),
-        )
-        for e in ledger.entries
-    ]
-    yield table("The ledger", (*columns, "right if passed", "right if not", "separation"), rows)
-    would = [("Right to wrong", ledger.majority_would_break), ("Wrong to right", ledger.majority_would_mend)]
-    yield table("Had the majority replaced the answer", ("change", "records"), would)
-    costs = [
-        (step, c.calls, c.failed, c.tokens, c.seconds, c.p95)
-        for purpose, step in STEPS.items()
-        if (c := ledger.costs.get(purpose))
-    ]
-    yield table("What it cost", ("step", "calls", "failed", "tokens", "seconds", "p95"), costs)
-    replays = [
-        (
-            r.removed.label if r.removed else "Nothing",
-            r.shipped,
-            r.newly_shipped,
-            r.newly_held,
-            r.accuracy,
-            r.yield_,
-        )
-        for r in ledger.replays
-    ]
-    yield table(
-        "Replays", ("removed", "shipped", "newly shipped", "newly held", "accuracy", "yield"), replays
-    )
-    lines = [
-        (p.line or "none", p.picks, p.picks_on_gold, p.gold)
-        for p in ledger.positions
-        if p.picks.value or (p.gold and p.gold.value)
-    ]
-    yield table(
-        "Menu position of the model's picks", ("line", "picks", "on gold spans", "gold lay there"), lines
-    )

@@ -32,7 +32,8 @@ class StartForm(forms.Form):
         required=False,
         min_value=1,
         max_value=10**9,
-        help_text="Try your settings on a few. A trial does not replace the corpus's active run; a full run does.",
+        help_text="Try your settings on a few. A full run replaces the corpus's active run; "
+        "a trial does not.",
     )
     split = forms.TypedChoiceField(
         coerce=Split,

@@ -1,0 +1,49 @@
+"""The starter models on the first NCBI Disease develop abstracts, with every layer on every record."""
+
+from collections.abc import Iterator
+
+from benchmarks import studies
+from benchmarks.figures import DATA, Figure
+from benchmarks.pipeline_code import MEDIC
+from pipeline.documents import Annotation
+from pipeline.formats import Report, read_corpus
+from pipeline.text.spans import extent
+from pipeline.text.words import sentences
+from reviewapp.accounts.models import User
+from reviewapp.projects.examples import save_example
+from reviewapp.projects.models import Project
+from reviewapp.projects.services import create_project
+from reviewapp.runs import headless
+
+DEVELOP = DATA / "ncbi-disease" / "NCBIdevelopset_corpus.txt"
+TRAIN = DATA / "ncbi-disease" / "NCBItrainset_corpus.txt"
+_PROJECT = "Benchmark: study"
+_ABSTRACTS = 10
+_EXAMPLE_SENTENCES = 2
+
+
+def measure() -> Iterator[Figure | str]:
+    user = headless.administrator()
+    project = Project.objects.filter(name=_PROJECT).first() or _project(user)
+    vocabulary = headless.import_vocabulary(user, project, MEDIC)
+    if (vectors := vocabulary.vectors) and not vectors.ready:
+        headless.wait_for_job(vectors, "Embedding the vocabulary's names")
+    corpus = headless.import_corpus(user, project, DEVELOP, limit=_ABSTRACTS)
+    run = studies.studied(user, corpus, _ABSTRACTS)
+    yield from studies.tables(run)
+    assert run.finished_at
+    yield Figure(
+        "The run, from its start to its end", (run.finished_at - run.started_at).total_seconds() / 60, "min"
+    )
+
+
+def _project(user: User) -> Project:
+    """Its worked examples are the openings of the first two training abstracts."""
+    project = create_project(user=user, name=_PROJECT, entity="diseases, and abbreviations of diseases")
+    with TRAIN.open("rb") as file:
+        for document, _ in zip(read_corpus(file, TRAIN.name, Report()), range(2), strict=False):
+            end = sentences(document.text)[_EXAMPLE_SENTENCES - 1][1]
+            inside = (each.segments for each in document.annotations or () if extent(each.segments)[1] <= end)
+            text, mentions = document.text[:end].rstrip(), [Annotation(segments) for segments in inside]
+            save_example(user=user, project=project, text=text, mentions=mentions)
+    return project

@@ -76,6 +76,8 @@ def _funnel(sheet: Sheet) -> Iterator[Figure | str]:
         ),
     ]
     yield table("The funnel", ("reader", "gold", "found", "on the menu", "picked", "ceiling"), rows)
+    readers = [(phrases.READERS[r.reader], r.records, r.found, r.alone, r.precision) for r in funnel.readers]
+    yield table("What each reader found", ("reader", "records", "gold spans", "alone", "precision"), readers)
     yield table(
         "Lost mentions", ("kind", "mentions"), ((phrases.LOSSES[k], n) for k, n in funnel.lost.items())
     )

@@ -6,7 +6,7 @@ ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 RUN python -m venv /opt/holdback
 WORKDIR /source
 COPY constraints.txt .
-RUN /opt/holdback/bin/pip install --no-cache-dir --constraint constraints.txt --index-url "$TORCH_INDEX" torch
+RUN /opt/holdback/bin/pip install --no-cache-dir --no-deps --constraint constraints.txt --index-url "$TORCH_INDEX" torch
 COPY . .
 RUN /opt/holdback/bin/pip install --no-cache-dir --constraint constraints.txt .
 

@@ -98,8 +98,8 @@ class Record:
     @property
     def incomplete(self) -> bool:
         """A model call failed, and left this record without its answer, a vote or a verdict."""
-        causes = (self.answer, self.correction, self.judgement, *self.voting.votes)
-        return any(each.cause for each in causes)
+        votes = (vote.cause for vote in self.voting.votes)
+        return any((self.answer.cause, self.correction.cause, self.judgement.cause, *votes))
 
     @property
     def history(self) -> tuple["Record", ...]:

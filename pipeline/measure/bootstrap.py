@@ -45,12 +45,12 @@ def compare(
     if low <= 0 <= high:
         doubt = "The interval includes zero: other documents could reverse the difference."
     elif floor is not None and abs(difference) <= floor:
-        doubt = "Cold repeats of one configuration differ by as much."
+        doubt = "Repeats of one configuration differ by as much."
     elif len(pairs) < FEWEST_DOCUMENTS:
         doubt = f"Fewer than {FEWEST_DOCUMENTS} documents are too few to tell."
     holds = "The interval excludes zero" + (
         ". Neither run has scored repeats, so the model's own variation is unknown."
         if floor is None
-        else ", and cold repeats differ by less."
+        else ", and repeats differ by less."
     )
     return Comparison(len(pairs), first, second, difference, low, high, floor, bool(doubt), doubt or holds)

@@ -91,7 +91,7 @@ def crosscheck(config: Config, received: Received) -> list[Remark]:
         return [*remarks, verdict("Stored calls", fault, "The run declares no model, and called none.")]
     shown = received.in_examples
     leak = f"A worked example shares its text with {listed(shown)}, which is therefore not scored."
-    remarks.append(verdict("Worked examples", leak if shown else "", "None comes from a document with gold."))
+    remarks.append(verdict("Worked examples", leak if shown else "", "None comes from a scored document."))
     remarks += _models(config, received)
     try:
         openings = {name: _opening(config, name) for names in _TEMPLATES.values() for name in names}
@@ -119,7 +119,9 @@ def _gold(received: Received) -> Remark:
         return Remark(Level.UNKNOWN, "Gold codes", "No scored document has a gold code.")
     unknown, total = sorted(received.unknown_gold_codes), len(received.gold_codes)
     fault = f"The vocabulary lacks {len(unknown):,} of {total:,}: {listed(unknown)}. Is it the right release?"
-    return verdict("Gold codes", fault if unknown else "", f"The vocabulary has every one of {total:,}.")
+    return verdict(
+        "Gold codes", fault if unknown else "", f"Distinct codes: {total:,}. The vocabulary has them all."
+    )
 
 
 def _encoder(received: Received) -> Remark:
@@ -165,7 +167,7 @@ def _prompts(config: Config, openings: Mapping[str, Opening]) -> Remark:
         for what, text in parts.items()
         if not any(text.strip() in message.content for message in openings[name])
     ]
-    return verdict("Prompts", " ".join(faults), "Rendered, they hold the task, guidelines and examples.")
+    return verdict("Prompts", " ".join(faults), "They include the task, guidelines and examples.")
 
 
 def _calls(config: Config, stored: Sequence[Calls], openings: Mapping[str, Opening]) -> Iterator[Remark]:

@@ -6,7 +6,7 @@ The real check is replayed on gold, where every rejection is false, and on plant
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import islice
 
@@ -24,6 +24,7 @@ from pipeline.verdicts import Check, CheckOutcome
 from pipeline.vocabulary import Vocabulary
 
 MOST_DOCUMENTS = 2000
+MOST_TROUBLES = 50
 _MOST_FALSE_REJECTIONS = 0.01
 _FEWEST_ACCEPTED = 0.05
 _LEAST_RIGHT_WHEN_ACCEPTED = 0.7
@@ -68,12 +69,24 @@ class Lanes:
 
 
 @dataclass(frozen=True, slots=True)
+class Trouble:
+    """A gold mention that the check rejects, or whose words name several concepts."""
+
+    document: str
+    quote: str
+    codes: tuple[str, ...]
+    rejected: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Gate:
     remarks: list[Remark]
     conventions: Conventions | None
     gold: Lanes | None
     planted: dict[Plant, Lanes]
     guidelines: list[str]
+    troubles: list[Trouble] = field(default_factory=list)
+    """The first `MOST_TROUBLES`, rejections first."""
 
     @property
     def plants(self) -> list[tuple[Plant, Lanes]]:
@@ -90,13 +103,20 @@ def gatecheck(corpus: Iterable[Document], vocabulary: Vocabulary) -> Gate:
     with_gold = [document for document in documents if document.annotations is not None]
     found = conventions(with_gold)
     lines = list(guideline_lines(found)) if found else []
-    marked = [each for document in with_gold for each in _marked(document)]
+    placed = [(document.id, each) for document in with_gold for each in _marked(document)]
+    marked = [each for _, each in placed]
     if not marked:
         return Gate(list(_without_gold(documents, vocabulary)), found, None, {}, lines)
     checks = [_check(mention, _code(gold, vocabulary), vocabulary) for mention, gold in marked]
     planted = {plant: Lanes.of(each) for plant, each in _plant(marked, vocabulary).items()}
     remarks = [*_on_gold(marked, checks), _lane(marked, vocabulary), *_on_planted(planted)]
-    return Gate(remarks, found, Lanes.of(checks), planted, lines)
+    troubles = [
+        Trouble(document, mention.quote, gold.codes, each.outcome is CheckOutcome.REJECT)
+        for (document, (mention, gold)), each in zip(placed, checks, strict=True)
+        if each.outcome is CheckOutcome.REJECT or len(vocabulary.named(mention.words)) > 1
+    ]
+    troubles.sort(key=lambda trouble: not trouble.rejected)
+    return Gate(remarks, found, Lanes.of(checks), planted, lines, troubles[:MOST_TROUBLES])
 
 
 def _marked(document: Document) -> Iterator[_Marked]:
@@ -133,12 +153,13 @@ def _on_gold(marked: Sequence[_Marked], checks: Sequence[Check]) -> Iterator[Rem
         text += f" Their codes are unknown or outside the branches: {listed(codes)}."
         level = Level.FINDING if lanes.rejected > _MOST_FALSE_REJECTIONS * total else Level.NOTE
     yield Remark(level, "False rejections", text)
-    text = f"A perfect model would get ACCEPT on {lanes.accepted / total:.0%} of {total:,} mentions."
+    text = f"Of {total:,} gold mentions, {lanes.accepted / total:.0%} are an exact name of their concept."
+    text += " The check can confirm only those."
     if lanes.accepted < _FEWEST_ACCEPTED * total:
         text += " The check is dead here: the corpus does not use the vocabulary's names."
-        yield Remark(Level.FINDING, "Expected ACCEPT share", text)
+        yield Remark(Level.FINDING, "Exact names", text)
     else:
-        yield Remark(Level.PASSED, "Expected ACCEPT share", text)
+        yield Remark(Level.PASSED, "Exact names", text)
 
 
 def _lane(marked: Sequence[_Marked], vocabulary: Vocabulary) -> Remark:
@@ -151,8 +172,8 @@ def _lane(marked: Sequence[_Marked], vocabulary: Vocabulary) -> Remark:
     shared = [mention.words for mention, _, found in named if len(found) > 1]
     examples = f" ({listed(sorted(set(shared)))})" if shared else ""
     text = (
-        f"Of {len(named):,} gold mentions that are names, {len(shared):,} name several concepts{examples}. "
-        f"A concept that gets ACCEPT is the right one {right:.0%} of the time."
+        f"Gold mentions that name several concepts: {len(shared):,} of {len(named):,}{examples}. "
+        f"A concept with that exact name is the right one {right:.0%} of the time."
     )
     if right < _LEAST_RIGHT_WHEN_ACCEPTED:
         return Remark(
@@ -195,7 +216,8 @@ def _on_planted(planted: dict[Plant, Lanes]) -> Iterator[Remark]:
     if near := planted.get(Plant.NEAR_MISS):
         strict, lenient = near.accepted / near.answers, near.lenient / near.answers
         text = (
-            f"Of {near.answers:,} near misses, strict ACCEPT endorses {strict:.0%} and lenient {lenient:.0%}."
+            f"Of {near.answers:,} planted parents and siblings of the right concept, "
+            f"{strict:.0%} pass as an exact name and {lenient:.0%} as a close name."
         )
         level = Level.NOTE if lenient > _MOST_NEAR_MISSES_ENDORSED else Level.PASSED
         yield Remark(Level.FINDING if strict > _MOST_NEAR_MISSES_ENDORSED else level, "Near misses", text)

@@ -9,6 +9,7 @@ from pipeline.measure.census import Census, Count, Share
 from pipeline.measure.dial import RIGHT, population
 from pipeline.measure.observing import REPLAYED
 from pipeline.measure.tags import Event, Family, Layer, Tag, shipped_by
+from pipeline.records import Reader
 
 _VOTES = frozenset({Condition.MAJORITY, Condition.UNANIMOUS})
 CONDITIONS: dict[Layer, frozenset[Condition]] = {
@@ -68,6 +69,7 @@ class Replay:
     coverage: Share
     accuracy: Share | None
     yield_: Share | None
+    recall: Share | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,12 +95,13 @@ class Ledger:
 
 def ledger(census: Census, rule: Rule, costs: Mapping[str, Cost]) -> Ledger:
     lines = (*range(1, MENU_LINES + 1), 0) if census.count(Tag.MODEL_PICK).value else ()
+    voted = bool(census.count(Tag.SCORED, Layer.VOTING.tag(Event.JUDGED)).value)
     return Ledger(
         entries=[entry(census, layer, rule) for layer in Layer if layer is not Layer.PAID],
         replays=[replay(census, rule, layer) for layer in (None, *Layer)],
         positions=[_position(census, line) for line in lines],
-        majority_would_break=census.scored(Layer.VOTING.tag(Event.WOULD_BREAK)),
-        majority_would_mend=census.scored(Layer.VOTING.tag(Event.WOULD_MEND)),
+        majority_would_break=census.scored(Layer.VOTING.tag(Event.WOULD_BREAK)) if voted else None,
+        majority_would_mend=census.scored(Layer.VOTING.tag(Event.WOULD_MEND)) if voted else None,
         costs=costs,
     )
 
@@ -116,14 +119,15 @@ def entry(census: Census, layer: Layer, rule: Rule) -> Entry:
     others = census.share(terms[Event.RIGHT], basis, terms[Event.JUDGED], f"-{terms[Event.PASSED]}")
     ratio = passed.value / others.value if passed.value is not None and others.value else None
     held = census.count(Tag.RECORD, f"-{ships}")
+    measured = bool(census.count(basis, terms[Event.JUDGED]).value)
     return Entry(
         layer=layer,
         offered=held if layer is Layer.PERSON else census.count(terms[Event.OFFERED]),
         judged=census.count(terms[Event.JUDGED]),
         failed=census.count(terms[Event.FAILED]),
         could_not_run=census.count(terms[Event.COULD_NOT_RUN]),
-        right_to_wrong=census.count(basis, terms[Event.BROKE]) if known else None,
-        wrong_to_right=census.count(basis, terms[Event.MENDED]) if known else None,
+        right_to_wrong=census.count(basis, terms[Event.BROKE]) if measured else None,
+        wrong_to_right=census.count(basis, terms[Event.MENDED]) if measured else None,
         separation=Separation(passed, others, ratio) if known and layer is not Layer.CORRECTION else None,
     )
 
@@ -134,6 +138,9 @@ def replay(census: Census, rule: Rule, removed: Layer | None) -> Replay:
     if removed in REPLAYED:
         ships, right = ",".join(map(removed.without, sorted(rest.conditions))), removed.without(Event.RIGHT)
     records, known = population(census), census.has_scores
+    if removed in (Layer.VOTING, Layer.PAID):
+        # With no samples, what only they found would not be a record.
+        records = (*records, f"-{Family.ONLY(Reader.SAMPLE)}")
     return Replay(
         removed=removed,
         rule=str(rest),
@@ -144,6 +151,7 @@ def replay(census: Census, rule: Rule, removed: Layer | None) -> Replay:
         coverage=census.share(ships, *records),
         accuracy=census.share(right, *records, ships) if known else None,
         yield_=census.share(f"{ships} {right}", *records) if known else None,
+        recall=census.share(f"{ships} {right}", Tag.GOLD) if known else None,
     )
 
 

@@ -2,24 +2,29 @@
 
 from collections.abc import Iterator
 
-from pipeline.config import Config
-from pipeline.layers.refusal import Rule
+from pipeline.config import Config, Mode
+from pipeline.layers.refusal import DEFAULT_RULE, Rule
 from pipeline.measure.census import Census
 from pipeline.measure.findings import Level, Remark
 from pipeline.measure.ledger import CONDITIONS, entry
 from pipeline.measure.tags import Event, Layer, Tag, shipped_by
 
 
-def stagecheck(census: Census, config: Config, rule: Rule, *, reviewed: bool) -> list[Remark]:
-    """`reviewed` says whether the run's held records reach the review screen, which shows verdicts."""
+def stagecheck(
+    census: Census, config: Config, rule: Rule, *, reviewed: bool, experiment: bool = False
+) -> list[Remark]:
+    """`reviewed`: the run's held records reach the review screen, which shows verdicts.
+
+    `experiment`: the run was made to be measured, so its report is what reads them.
+    """
     if not census.count(Tag.RECORD).value:
         return [Remark(Level.UNKNOWN, "Layers", "The run has no records.")]
     models = {Layer.CORRECTION: config.reader, Layer.VOTING: config.reader, Layer.JUDGE: config.judge}
     remarks = []
     for layer in (Layer.CHECK, *(layer for layer, model in models.items() if model)):
-        remarks.append(_activity(census, layer, rule))
+        remarks.append(_activity(census, layer, rule, config))
         if layer in (Layer.VOTING, Layer.JUDGE):
-            remarks += _readers(census, layer, rule, reviewed)
+            remarks += _readers(census, layer, rule, reviewed, experiment)
     stale = census.count(shipped_by(rule), Tag.STALE)
     if stale.value:
         text = f"Shipped on a verdict that belongs to another answer: {stale.value:,} of the records."
@@ -28,7 +33,7 @@ def stagecheck(census: Census, config: Config, rule: Rule, *, reviewed: bool) ->
     return [*remarks, Remark(Level.PASSED, "Shipped records", text)]
 
 
-def _activity(census: Census, layer: Layer, rule: Rule) -> Remark:
+def _activity(census: Census, layer: Layer, rule: Rule, config: Config) -> Remark:
     row = entry(census, layer, rule)
     offered, judged, unable = row.offered.value, row.judged.value, row.could_not_run.value
 
@@ -37,6 +42,9 @@ def _activity(census: Census, layer: Layer, rule: Rule) -> Remark:
 
     if layer is Layer.CORRECTION and not offered and not census.count(Layer.CHECK.tag(Event.FAILED)).value:
         return say(Level.NOTE, "Nothing was rejected, so it never fired. It is unmeasured.")
+    held = census.count(Tag.RECORD, f"-{shipped_by(DEFAULT_RULE)}").value
+    if layer in (Layer.VOTING, Layer.JUDGE) and config.mode is Mode.STANDARD and not (offered or held):
+        return say(Level.NOTE, "Every record was corroborated, so it was not needed. It is unmeasured.")
     if not judged:
         return say(Level.FINDING, f"It judged nothing. It was offered {offered:,}.")
     if 2 * unable > offered:
@@ -48,22 +56,26 @@ def _activity(census: Census, layer: Layer, rule: Rule) -> Remark:
             Level.PASSED if cleared else Level.NOTE, f"It cleared {cleared:,} of {offered:,} rejections."
         )
     passed = census.count(layer.tag(Event.PASSED)).value
+    if passed == judged and config.reader is None:
+        return say(Level.NOTE, "With no model, mentions are found by their names, so passing proves nothing.")
     if passed == judged:
         return say(Level.FINDING, f"It failed nothing of {judged:,}, so its verdict sorts nothing.")
     if not row.failed.value:
-        return say(Level.NOTE, f"It rejected nothing, though it endorsed only {passed:,} of {judged:,}.")
+        return say(Level.NOTE, f"It rejected none of {judged:,}. Exact names among them: {passed:,}.")
     if not passed and layer is not Layer.CHECK:
         return say(Level.FINDING, f"It passed nothing of {judged:,}, so its verdict sorts nothing.")
     return say(Level.PASSED, f"It judged {judged:,} and failed {row.failed.value:,}.")
 
 
-def _readers(census: Census, layer: Layer, rule: Rule, reviewed: bool) -> Iterator[Remark]:
+def _readers(census: Census, layer: Layer, rule: Rule, reviewed: bool, experiment: bool) -> Iterator[Remark]:
     judged, subject = census.count(layer.tag(Event.JUDGED)), f"{layer.label}: who reads it"
     if not judged.value:
         return
     unread = census.count(judged.where, shipped_by(rule)) if reviewed else judged
     if rule.conditions & CONDITIONS[layer]:
         yield Remark(Level.PASSED, subject, "The shipping rule reads it.")
+    elif experiment and not reviewed:
+        yield Remark(Level.NOTE, subject, "Only this report does: the run was made for measuring.")
     elif unread.value == judged.value:
         why = "none of its records is held" if reviewed else "this run is not under review"
         text = f"Nothing reads this verdict: the shipping rule does not, and {why}."

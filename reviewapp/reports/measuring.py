@@ -70,6 +70,7 @@ class _Survey:
 
     def take(self, documents: Sequence[Document], *, scorable: bool) -> None:
         decided = ledgers(documents)
+        self.rows.withheld = {each.pk for each in documents if self.truths.is_withheld(each)}
         truths = self.truths.of(documents, decided) if scorable else {}
         rows = list(Record.objects.filter(run=self.run, document__in=documents).order_by("start", "pk"))
         records: dict[int, list[tuple[Record, RecordValue]]] = defaultdict(list)
@@ -113,24 +114,16 @@ class _Survey:
                 decided = [shown(mention) for mention in case.decided or ()] or [
                     said("", (), "Not a mention")
                 ]
-            gold = each.gold and [shown(each.gold)]
-            outcome = _outcome(each, Family.IS)
-            self.rows.add(
-                document.pk, row.pk, each.tags, row.wording, outcome=outcome, gold=gold, decided=decided
-            )
-            codes = [
-                code
-                for m in case.decided or ()
-                if m.segments == case.record.mention.segments
-                for code in m.codes
-            ]
-            self.rows.todo.add(row.wording, case.record.mention.words, each.tags, codes)
+            mention, gold = case.record.mention, each.gold and [shown(each.gold)]
+            codes = [code for m in case.decided or () if m.segments == mention.segments for code in m.codes]
+            detail = {"outcome": _outcome(each, Family.IS), "gold": gold, "decided": decided}
+            self.rows.add(document.pk, row.pk, each.tags, row.wording, mention.words, codes, **detail)
         for each in seen.missed:
             assert each.gold
             place = each.gold.segments and astuple(snippet(document.text, each.gold.segments))
             outcome = _outcome(each, Family.LOST)
             self.rows.add(
-                document.pk, None, each.tags, "", outcome=outcome, gold=[shown(each.gold)], snippet=place
+                document.pk, None, each.tags, outcome=outcome, gold=[shown(each.gold)], snippet=place
             )
         if seen.counts:
             self.tallies[document.pk] = astuple(seen.counts.exact.coded)

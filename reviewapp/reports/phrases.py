@@ -37,7 +37,7 @@ SIGNALS = {
 FAILURES = {
     Layer.CHECK: "rejected",
     Layer.CORRECTION: "not cleared",
-    Layer.VOTING: "no majority",
+    Layer.VOTING: "not backed",
     Layer.JUDGE: "not called right",
     Layer.REFUSAL: "held",
     Layer.PERSON: "overruled",

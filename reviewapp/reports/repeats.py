@@ -65,5 +65,12 @@ class Repeats:
             else said("", (), "Not found")
             for each in group
         ]
-        self._rows.add(document, first.id, tags, wordings[first.id], outcome=outcome, repeats=versions)
-        self._rows.todo.add(wordings[first.id], first.mention.quote, tags)
+        self._rows.add(
+            document,
+            first.id,
+            tags,
+            wordings[first.id],
+            first.mention.quote,
+            outcome=outcome,
+            repeats=versions,
+        )

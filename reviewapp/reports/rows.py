@@ -7,6 +7,7 @@ from django.db import connection
 from psycopg.types.json import Jsonb
 
 from pipeline.measure.census import CensusTaker
+from pipeline.measure.tags import Family
 from pipeline.measure.todo import TodoList
 from reviewapp.reports.models import Report, Row
 
@@ -22,13 +23,27 @@ class Rows:
     def __init__(self, report: Report) -> None:
         self.taker = CensusTaker()
         self.todo = TodoList()
+        self.withheld: set[int] = set()
+        """Held-out documents stay off the to-do list, whose fixes would fit the next run to them."""
         self._report = report
         self._waiting: list[tuple[object, ...]] = []
         report.rows.all().delete()
 
     def add(
-        self, document: int, record: int | None, tags: frozenset[str], wording: str, **detail: Any
+        self,
+        document: int,
+        record: int | None,
+        tags: frozenset[str],
+        wording: str = "",
+        words: str = "",
+        chosen: Sequence[str] = (),
+        **detail: Any,
     ) -> None:
+        """`chosen` is the codes that a person gave the words."""
+        if document in self.withheld:
+            tags = frozenset(tag for tag in tags if not tag.startswith(Family.TODO("")))
+        else:
+            self.todo.add(wording, words, tags, chosen)
         stored = Jsonb({name: value for name, value in detail.items() if value})
         self._waiting.append((self._report.pk, document, record, self.taker.add(tags), wording, stored))
 

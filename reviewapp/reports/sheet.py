@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
+from pipeline.config import Mode
 from pipeline.layers.refusal import Condition, Rule
 from pipeline.measure.agreement import NoiseFloor, noise_floor
 from pipeline.measure.bootstrap import Comparison, compare
@@ -16,11 +17,12 @@ from pipeline.measure.gatecheck import Gate
 from pipeline.measure.ledger import CONDITIONS, Ledger, ledger
 from pipeline.measure.splits import Split
 from pipeline.measure.stagecheck import stagecheck
-from pipeline.measure.tags import Event, Family, Layer
+from pipeline.measure.tags import Event, Family, Layer, Signal
 from pipeline.measure.todo import Task
 from reviewapp.reports import costs
 from reviewapp.reports.measured import Basis
 from reviewapp.reports.models import MEASURED, Report
+from reviewapp.reports.truth import held_out_scorings
 from reviewapp.runs import shipping
 from reviewapp.runs.models import Run
 
@@ -51,6 +53,18 @@ class Sheet:
         return next(setting for setting in self.dial if setting.current)
 
     @property
+    def unknown_signals(self) -> list[Signal]:
+        """The kinds of disagreement that nothing has looked for."""
+        judged = {entry.layer: entry.judged.value for entry in self.ledger.entries}
+        sought = {
+            Signal.SPLIT_VOTE: judged[Layer.VOTING],
+            Signal.NOT_ON_MENU: judged[Layer.JUDGE] or self.ledger.positions,
+            Signal.REPEAT: self.noise_floor,
+            Signal.OVERRULED: judged[Layer.PERSON],
+        }
+        return [signal for signal, evidence in sought.items() if not evidence]
+
+    @property
     def checks(self) -> dict[str, list[Remark]]:
         return {
             "gatecheck": self.gatecheck.remarks,
@@ -73,7 +87,7 @@ def sheet_of(report: Report) -> Sheet:
         run=run.number,
         corpus=run.corpus.name,
         split=run.split,
-        held_out_scorings=run.corpus.runs.filter(split=Split.HELD_OUT).count(),
+        held_out_scorings=held_out_scorings(run.corpus).count(),
         rule=run.rule,
         measured_at=report.measured_at,
         documents=measured.basis,
@@ -87,7 +101,7 @@ def sheet_of(report: Report) -> Sheet:
         todo_wordings=measured.todo_wordings,
         gatecheck=measured.gate,
         crosscheck=measured.crosscheck,
-        stagecheck=stagecheck(census, run.config, rule, reviewed=run.active),
+        stagecheck=stagecheck(census, run.config, rule, reviewed=run.active, experiment=_is_experiment(run)),
     )
 
 
@@ -99,6 +113,11 @@ def comparison(first: Report, second: Report) -> Comparison | None:
     floors = [noise_floor(each.census, each.repeat_f1) for each in measured]
     spreads = [floor.spread for floor in floors if floor and floor.spread is not None]
     return compare(pairs, max(spreads, default=None))
+
+
+def _is_experiment(run: Run) -> bool:
+    for_scoring = run.split in (Split.DEVELOPMENT, Split.HELD_OUT)
+    return for_scoring or run.config.mode is Mode.STUDY or run.repeat_of_id is not None
 
 
 def _unavailable(run: Run, census: Census) -> dict[Condition, str]:

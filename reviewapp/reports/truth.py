@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 
+from django.db.models import Q, QuerySet
 from django.db.models.functions import MD5
 
 from pipeline.documents import Annotation, Status
@@ -11,7 +12,7 @@ from pipeline.measure.observing import Truth
 from pipeline.measure.splits import Split
 from pipeline.text.spans import as_segments
 from reviewapp.demo import task as demo
-from reviewapp.projects.models import Document
+from reviewapp.projects.models import Corpus, Document
 from reviewapp.reports.measured import Basis
 from reviewapp.review.current import current_mentions
 from reviewapp.review.ledger import Ledger
@@ -26,6 +27,13 @@ def gold_of(document: Document) -> tuple[Annotation, ...] | None:
         Annotation(as_segments(each["spans"]), tuple(each["codes"]), each.get("denied", False))
         for each in document.gold
     )
+
+
+def held_out_scorings(corpus: Corpus) -> QuerySet[Run]:
+    """The runs on the held-out split, and those that were scored before it was set aside."""
+    drawn = Splitting.objects.filter(corpus=corpus).values("drawn_at")
+    earlier = Q(report__created_at__lt=drawn) & ~Q(report__tallies={})
+    return corpus.runs.filter(Q(split=Split.HELD_OUT) | earlier).order_by("number")
 
 
 class Truths:
@@ -54,7 +62,7 @@ class Truths:
                 gold = tuple(Annotation(each.segments, each.codes, each.denied) for each in settled)
             if gold is None:
                 self.basis.unknown += 1
-            elif self._is_withheld(document):
+            elif self.is_withheld(document):
                 self.basis.held_out += 1
             elif self._was_seen(document):
                 self.basis.seen += 1
@@ -65,17 +73,18 @@ class Truths:
         self.basis.model_labelled = bool(self.basis.gold) and self._run.corpus.name == demo.CORPUS
         return truths
 
-    def _is_withheld(self, document: Document) -> bool:
+    def is_withheld(self, document: Document) -> bool:
         """Only a run on the held-out split scores it, so that every scoring is counted."""
         if self.splits is None or self._run.split == Split.HELD_OUT:
             return False
         return self.splits.of(document.text) is Split.HELD_OUT
 
     def _was_seen(self, document: Document) -> bool:
-        if shows(self._run.config, document.text):
-            self.in_examples.append(document.key)
+        if hashlib.md5(document.text.encode(), usedforsecurity=False).hexdigest() in self._taught:
             return True
-        return hashlib.md5(document.text.encode(), usedforsecurity=False).hexdigest() in self._taught
+        if shown := shows(self._run.config, document.text):
+            self.in_examples.append(document.key)
+        return shown
 
 
 def _is_complete(document: Document, ledger: Ledger) -> bool:

@@ -91,7 +91,7 @@ def test_stagecheck_fails_once_a_shipped_code_is_overwritten(worked):
 
 
 def test_gatecheck_takes_a_run(worked):
-    assert "A perfect model would get ACCEPT on 17%" in holdback("gatecheck")
+    assert "17% are an exact name" in holdback("gatecheck")
 
 
 def test_gatecheck_on_files_needs_no_database_and_fails_on_a_gazetteer(tmp_path):

@@ -46,9 +46,10 @@ def cells(page, heading):
 
 def test_figures_stand_under_their_own_headings(get):
     assert cells(get("ledger"), "Judge")[:4] == ["6", "6", "not called right 3", "0"]
-    assert cells(get("todo"), "sore knee")[:4] == ["1", "1", "unknown", "–"]
+    assert cells(get("todo"), "sore knee")[:4] == ["1", "1", "unknown", "unknown"]
     assert cells(get("funnel"), "Model")[:4] == ["3", "2", "1", "50.0%"]
-    assert cells(get(), "Judge passes")[1:4] == ["66.7%", "50.0%", "33.3%"]
+    assert cells(get(), "Judge passes")[1:5] == ["66.7%", "50.0%", "33.3%", "33.3%"]
+    assert cells(get("ledger"), "Judge")[-3:] == ["66.7%", "0.0%", "∞"]
 
 
 def test_a_missed_mention_is_listed_with_its_gold_in_context(get):
@@ -160,3 +161,18 @@ def test_reports_are_for_the_projects_leads_and_scientists(
         client.force_login(user)
         assert {client.get(each).status_code for each in reading + corpus_pages} == {reads}
         assert {client.post(each).status_code for each in changing + corpus_pages[1:]} == {changes}
+
+
+def test_a_record_that_a_retry_replaced_is_listed_as_such(get, worked):
+    worked.records.filter(quote="woozy").delete()
+    assert "“woozy”: a retry has since replaced" in get("records", where="record").text
+
+
+def test_gold_that_the_check_rejects_leads_to_its_document(worked, client, lead, address, sheet):
+    worked.corpus.documents.create(
+        key="odd one", text="A limp.", gold=[{"spans": [[2, 6]], "codes": ["X:1"]}]
+    )
+    sheet(worked)
+    client.force_login(lead)
+    link = re.search(r'href="([^"]*)">odd one<', client.get(address(worked, "checks")).text)[1]
+    assert [each["key"] for each in client.get(link).context["documents"]] == ["odd one"]

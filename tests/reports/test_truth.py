@@ -1,5 +1,6 @@
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.urls import reverse
 
 from pipeline.documents import Annotation
 from pipeline.measure.findings import findings
@@ -7,10 +8,12 @@ from pipeline.measure.splits import Split
 from reviewapp.demo import task
 from reviewapp.errors import UserError
 from reviewapp.reports.services import split_corpus
+from reviewapp.reports.truth import held_out_scorings
 from reviewapp.review import completing
 from reviewapp.review.ledger import ledger_of
 from reviewapp.review.marks import marks
 from reviewapp.runs.models import Work
+from reviewapp.runs.services import repeat
 from tests.review import scene
 
 
@@ -107,3 +110,40 @@ def test_splits_are_refused_when_they_make_no_sense(go, corpus, lead, scientist)
         split_corpus(user=lead, corpus=corpus, development=60, held_out=40)
     with pytest.raises(PermissionDenied):
         split_corpus(user=scientist, corpus=corpus, development=10, held_out=10)
+
+
+def test_a_run_scored_before_the_split_counts_as_a_scoring(go, corpus, lead, sheet):
+    scored, _ = go(), go()
+    sheet(scored)
+    split_corpus(user=lead, corpus=corpus, development=1, held_out=1)
+    later = go()
+    assert (sheet(later).held_out_scorings, list(held_out_scorings(corpus))) == (1, [scored])
+
+
+def test_held_out_words_stay_off_the_todo_list_of_another_run(worked, corpus, lead, sheet):
+    assert sheet(worked).todo
+    splitting = split_corpus(user=lead, corpus=corpus, development=1, held_out=98)
+    assert splitting.documents(Split.HELD_OUT).exists()
+    assert sheet(worked).todo == []
+
+
+def test_an_example_from_a_reviewed_document_is_no_finding(go, project, lead, sheet):
+    scene.decide(lead, go().records.get(quote="woozy"), "S:3")
+    project.examples.create(text="So woozy today.")
+    got = sheet(go())
+    assert (got.documents.seen, findings(got.crosscheck)) == (1, [])
+
+
+def test_a_splits_size_leads_to_its_documents(splitting, client, lead, corpus):
+    client.force_login(lead)
+    address = reverse("reports:splits", args=[corpus.project_id, corpus.pk])
+    assert 'href="?show=held_out"' in client.get(address).text
+    listed = client.get(address, {"show": "held_out"}).context["page"]
+    assert {each["pk"] for each in listed} == {each.pk for each in splitting.documents(Split.HELD_OUT)}
+
+
+def test_the_list_of_runs_labels_splits_and_repeats(go, splitting, client, lead, project):
+    repeat(user=lead, run=go(use_models=False, split=Split.HELD_OUT), most=1)
+    client.force_login(lead)
+    page = client.get(reverse("runs:list", args=[project.pk])).text
+    assert (page.count("Held out"), page.count("Repeat of run 1")) == (2, 1)

@@ -1,6 +1,8 @@
 """What is measured on a corpus before a run: gatecheck, and the splits."""
 
 from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -11,6 +13,7 @@ from reviewapp.projects.access import Can, member
 from reviewapp.reports import freshness, services
 from reviewapp.reports.forms import SplitForm
 from reviewapp.reports.models import GATE
+from reviewapp.reports.truth import held_out_scorings
 from reviewapp.reports.views.report import is_opened
 from reviewapp.runs.models import Splitting
 
@@ -44,7 +47,6 @@ def splits(request: HttpRequest, project_id: int, corpus_id: int) -> HttpRespons
             services.split_corpus(user=membership.user, corpus=corpus, **form.cleaned_data)
             messages.success(request, "The corpus is split. Choose a split when you start a run.")
             return redirect(request.path)
-    runs = corpus.runs.select_related("started_by").order_by("number")
     context = {
         "project": membership.project,
         "leads": Can.MANAGE.allows(membership.role),
@@ -52,8 +54,10 @@ def splits(request: HttpRequest, project_id: int, corpus_id: int) -> HttpRespons
         "form": form,
         "splitting": splitting,
         "sizes": [(each, splitting.documents(each).count()) for each in Split] if splitting else [],
-        "fixed": runs.exclude(split="").exists(),
-        "scorings": runs.filter(split=Split.HELD_OUT),
-        "before": runs.filter(started_at__lt=splitting.drawn_at).count() if splitting else 0,
+        "fixed": corpus.runs.exclude(split="").exists(),
+        "scorings": held_out_scorings(corpus).select_related("started_by"),
     }
+    if splitting and (shown := next((each for each in Split if each == request.GET.get("show")), None)):
+        documents = splitting.documents(shown).order_by("pk").values("pk", "key", opening=Left("text", 200))
+        context |= {"shown": shown, "page": Paginator(documents, 25).get_page(request.GET.get("page"))}
     return render(request, "reports/splits.html", context)

@@ -80,7 +80,7 @@ def rule(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     membership, run = run_of(request, project_id, number, Can.MANAGE)
     form = RuleForm(request.POST)
     with refusals.on_next_page(request):
-        if not form.is_valid() or not form.cleaned_data["conditions"]:
+        if not form.is_valid():
             raise UserError("That is not a shipping rule.")
         shipping.set_rule(user=membership.user, run=run, rule=Rule.of(form.cleaned_data["conditions"]))
         messages.success(

@@ -113,3 +113,28 @@ def test_conventions_become_guideline_lines():
     assert "denied" not in " ".join(
         guideline_lines(conventions([Document("b", TEXT, (Annotation(place("woozy")),))]))
     )
+
+
+def test_stagecheck_passes_a_run_with_no_model():
+    names = census([record("Nausea", "S:5", readers=("lexicon",))])
+    assert said(stagecheck(names, Config("symptoms"), DEFAULT_RULE, reviewed=True)) == ""
+
+
+def test_stagecheck_excuses_idle_paid_layers_only_when_nothing_was_held():
+    assert "Voting" not in stages([record("Nausea", "S:5")])
+    assert "Voting: It judged nothing" in stages([record("woozy", "S:1")])
+
+
+def test_stagecheck_lets_the_report_be_the_reader_of_an_experiment():
+    config = Config("symptoms", reader=READER, judge=JUDGE)
+    assert said(stagecheck(census(), config, DEFAULT_RULE, reviewed=False, experiment=True)) == ""
+
+
+def test_gatecheck_lists_the_gold_that_it_rejects_before_what_is_ambiguous():
+    places = Vocabulary(Concept(f"P:{n}", "Springfield") for n in range(2))
+    gold = (Annotation(((0, 11),), ("P:1",)), Annotation(((13, 17),), ("P:9",)))
+    troubles = gatecheck([Document("news", "Springfield, Ohio", gold)], places).troubles
+    assert [(each.document, each.quote, each.rejected) for each in troubles] == [
+        ("news", "Ohio", True),
+        ("news", "Springfield", False),
+    ]

@@ -53,7 +53,7 @@ def test_a_steady_gain_is_beyond_the_noise():
     [
         (pairs((5, 1), (1, 4)), None, "includes zero"),
         (pairs((3, 3), (2, 2)), None, "includes zero"),
-        (pairs((4, 3), (3, 2)), 0.25, "Cold repeats"),
+        (pairs((4, 3), (3, 2)), 0.25, "Repeats of one"),
         (pairs((4, 3), times=3), None, "too few"),
     ],
 )

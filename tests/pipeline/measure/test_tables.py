@@ -92,11 +92,11 @@ def test_the_ledger_agrees_with_a_worked_table():
     got = ledger(census(), DEFAULT_RULE, {})
     assert {each.layer: values(each, COUNTS) for each in got.entries} == {
         "check": [6, 6, 0, 0, 0, 0],
-        "correction": [0, 0, 0, 0, 0, 0],
+        "correction": [0, 0, 0, 0, None, None],
         "voting": [6, 6, 1, 0, 0, 0],
         "judge": [6, 6, 3, 0, 0, 0],
         "refusal": [6, 6, 4, 0, 0, 0],
-        "person": [4, 0, 0, 0, 0, 0],
+        "person": [4, 0, 0, 0, None, None],
     }
     check, judge = got.entries[0].separation, got.entries[3].separation
     assert (*values(check, "passed others"), check.ratio) == (1 / 2, 1 / 4, 2)

@@ -56,4 +56,4 @@ def census(records=RECORDS, gold=GOLD, independent=True):
 
 
 def values(figures, names):
-    return [getattr(figures, name).value for name in names.split()]
+    return [(figure := getattr(figures, name)) and figure.value for name in names.split()]

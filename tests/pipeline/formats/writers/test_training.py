@@ -8,8 +8,8 @@ from pipeline.formats.writers.registry import Format
 from pipeline.linking.pick import ask_model
 from pipeline.llm import prompts
 from pipeline.llm.chat import Purpose, Reply
-from pipeline.readers.quoting import quote_passages
-from pipeline.records import Mention, MenuLine, Reader
+from pipeline.readers import model
+from pipeline.records import Mention, MenuLine
 from pipeline.vocabulary import Vocabulary
 from tests.fakes import SYMPTOMS
 from tests.pipeline.formats.writers.writing import CONFIG, MENU, entry, item, rows, write
@@ -45,7 +45,7 @@ def test_a_model_that_learns_the_quote_pairs_makes_the_pipeline_find_the_mention
     left_out = write(tmp_path, Format.CHAT_QUOTE, PARTLY_COMPLETE)
     context = taught(tmp_path, TEXT[:57])
 
-    found = quote_passages(context, Reader.MODEL, context.config.reader, Purpose.READ, "read").mentions
+    found = model.read(context).mentions
 
     assert [(each.segments, each.denied) for each in found] == [(m.segments, m.denied) for m in MENTIONS[:4]]
     assert left_out["Mentions outside text marked complete, left out"] == 1

@@ -55,7 +55,7 @@ def test_axe_finds_nothing_serious_in_light_or_dark(busy_document, lead, open_de
     ]:
         desk.visit(path).press(*keys)
         if keys == ["r"]:
-            desk.page.wait_for_selector("dialog[open]")
+            assert desk.page.is_visible("#preview"), (desk.text("#said"), desk.text("#problem"))
         # Only the colours differ in the dark.
         for scheme, options in (("light", {}), ("dark", {"runOnly": ["color-contrast"]})):
             desk.page.emulate_media(color_scheme=scheme, reduced_motion="reduce")

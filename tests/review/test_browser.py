@@ -149,6 +149,28 @@ def test_repeats_are_previewed_unticked_and_undone_together(corpus, lead, open_d
     assert [current(each.document)[0][2] for each in records] == ["held"] * 3
 
 
+def test_the_preview_survives_a_dropped_request_and_an_early_enter(corpus, lead, open_desk):
+    run(corpus, lead, "[MS] flare", "[MS] relapse")
+    desk, waiting = open_desk(lead), []
+    desk.page.route("**/bench/preview*", lambda route: waiting.append(route), times=1)
+    with desk.page.expect_request("**/bench/preview*"):
+        desk.page.keyboard.press("r")
+    desk.page.keyboard.press("Enter")
+    while not waiting:
+        desk.page.wait_for_timeout(10)
+    waiting[0].abort()
+    expect(desk.settle().page.locator("#preview")).to_be_visible()
+    assert not Decision.objects.exists()
+
+
+def test_escape_unticks_the_previewed_repeats(corpus, lead, open_desk):
+    records = run(corpus, lead, "[MS] flare", "[MS] Word crashed")
+    desk = open_desk(lead).press("r", "Enter")
+    assert desk.text("#accept-label") == "Accept for 2"
+    desk.press("Escape", "2")
+    assert [current(each.document)[0][2] for each in records] == ["reviewed", "held"]
+
+
 def test_repeats_in_the_same_document_are_offered_with_the_record(corpus, lead, open_desk):
     first, _, other = run(corpus, lead, "[Foggy] today, [foggy] again", "[foggy]")
     desk = open_desk(lead)

@@ -4,8 +4,8 @@ import { complain, say } from "./bench.js";
 import { ask, askForNote, askForRepeats } from "./dialogs.js";
 import { same } from "./draft.js";
 import { Menu } from "./menu.js";
-import { explain, newToken, post } from "./server.js";
-import { change, elsewhere, exchange, here, onward, session, show } from "./session.js";
+import { explain, newToken } from "./server.js";
+import { change, elsewhere, exchange, here, lookUp, onward, session, show } from "./session.js";
 
 const byId = (id) => document.getElementById(id);
 
@@ -157,8 +157,7 @@ const onSubject = {
     const { repeats, draft } = bench;
     if (!repeats.panel || !draft.plain) return say("There are no open repeats of these words.");
     try {
-      const { html } = await post("preview", { view: here(), record: bench.focus.record });
-      if (session.bench !== bench || session.busy) return;
+      const { html } = await lookUp("preview", { view: here(), record: bench.focus.record });
       const records = await askForRepeats(html, repeats.previewed && repeats.chosen);
       if (records) repeats.choose(records);
       bench.drawChoice();
@@ -177,6 +176,7 @@ const onText = {
   cancel: shaping((_, __, bench) => {
     bench.restart();
     bench.menu.endSearch();
+    bench.repeats.forgetPreview();
     say("");
   }),
   /** Words selected with the mouse reshape the mention that they touch, or else begin a new one. */

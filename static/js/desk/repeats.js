@@ -40,6 +40,13 @@ export class Repeats {
     this.previewed = true;
   }
 
+  /** Ticks from the preview are out of sight, so they must not outlast a cancelled draft. */
+  forgetPreview() {
+    if (!this.previewed) return;
+    this.chosen.clear();
+    this.previewed = false;
+  }
+
   /** `applicable` is false once the words have been changed. */
   draw(applicable) {
     if (!this.panel) return;

@@ -86,6 +86,17 @@ export async function exchange(name, body, { label = "", keep = false } = {}) {
   }
 }
 
+/** Fetch what the next key depends on. Keys are ignored meanwhile, or one meant for it would decide the record. */
+export async function lookUp(name, body) {
+  setBusy(true);
+  complain("");
+  try {
+    return await insist(name, body);
+  } finally {
+    setBusy(false);
+  }
+}
+
 export const show = (view) => exchange("show", { view });
 
 export async function change(name, body, label) {

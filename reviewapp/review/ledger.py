@@ -122,7 +122,8 @@ class Ledger:
 def ledgers(documents: Sequence[Document], up_to: int | None = None) -> dict[int, Ledger]:
     """Each document's ledger by its pk, in two queries. `up_to` is the newest decision id to count."""
     rows: dict[int, list[Decision]] = {document.pk: [] for document in documents}
-    live = Decision.objects.filter(document__in=list(rows)).live(up_to)
+    # What was shown is a whole menu for each decision, and a key press reads the ledger three times.
+    live = Decision.objects.filter(document__in=list(rows)).live(up_to).defer("shown")
     for row in live.select_related("user").prefetch_related("mentions").order_by("pk"):
         rows[row.document_id].append(row)
     return {pk: Ledger(tuple(each)) for pk, each in rows.items()}

@@ -33,10 +33,11 @@ def busy_document(project, corpus, lead, annotator, teammate, vocabulary):
 
 def test_a_record_is_wholly_visible_without_scrolling(busy_document, lead, open_desk):
     overflows = "all => all.filter((e) => e.scrollHeight > e.clientHeight + 1).map((e) => e.id || e.tagName)"
-    page = open_desk(lead).page
-    assert (
-        page.eval_on_selector_all("html, #bench, #evidence, #lines, #concept, .repeat-list", overflows) == []
-    )
+    panels = "html, #bench, #evidence, #lines, #concept, .repeat-list"
+    desk = open_desk(lead)
+    assert desk.page.eval_on_selector_all(panels, overflows) == []
+    desk.visit(f"documents/{busy_document.pk}/")
+    assert desk.page.eval_on_selector_all(panels, overflows) == []
 
 
 def test_axe_finds_nothing_serious_in_light_or_dark(busy_document, lead, open_desk):

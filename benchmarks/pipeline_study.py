@@ -1,12 +1,14 @@
-"""The starter models on the first NCBI Disease develop abstracts, with every layer on every record."""
+"""The starter models on the shortest NCBI Disease develop abstracts, with every layer on every record."""
 
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
 from benchmarks import studies
 from benchmarks.figures import DATA, Figure
 from benchmarks.pipeline_code import MEDIC
 from pipeline.documents import Annotation
-from pipeline.formats import Report, read_corpus
+from pipeline.formats import Report, native, read_corpus
 from pipeline.text.spans import extent
 from pipeline.text.words import sentences
 from reviewapp.accounts.models import User
@@ -28,7 +30,12 @@ def measure() -> Iterator[Figure | str]:
     vocabulary = headless.import_vocabulary(user, project, MEDIC)
     if (vectors := vocabulary.vectors) and not vectors.ready:
         headless.wait_for_job(vectors, "Embedding the vocabulary's names")
-    corpus = headless.import_corpus(user, project, DEVELOP, limit=_ABSTRACTS)
+    with DEVELOP.open("rb") as file, tempfile.TemporaryDirectory() as folder:
+        # Ten of ordinary length would take hours on two cores.
+        shortest = sorted(read_corpus(file, DEVELOP.name, Report()), key=lambda each: len(each.text))
+        path = Path(folder) / "shortest.jsonl"
+        path.write_text("\n".join(map(native.document_line, shortest[:_ABSTRACTS])), encoding="utf-8")
+        corpus = headless.import_corpus(user, project, path)
     run = studies.studied(user, corpus, _ABSTRACTS)
     yield from studies.tables(run)
     assert run.finished_at
@@ -39,7 +46,7 @@ def measure() -> Iterator[Figure | str]:
 
 def _project(user: User) -> Project:
     """Its worked examples are the openings of the first two training abstracts."""
-    project = create_project(user=user, name=_PROJECT, entity="diseases, and abbreviations of diseases")
+    project = create_project(user=user, name=_PROJECT, entity="names of diseases, and their abbreviations")
     with TRAIN.open("rb") as file:
         for document, _ in zip(read_corpus(file, TRAIN.name, Report()), range(2), strict=False):
             end = sentences(document.text)[_EXAMPLE_SENTENCES - 1][1]

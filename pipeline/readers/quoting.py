@@ -72,7 +72,7 @@ def _placed_quotes(
 ) -> list[tuple[Quoted, Segments]]:
     # Small models repeat themselves until they are stopped, so the list has an end. If it fills up
     # with real mentions there may be more, and the passage is read again with more room.
-    most = min(30, 4 + len(words(text, span)) // 6)
+    most = min(30, 4 + len(words(text, span)) // 12)
     while True:
         reply, _ = ask(Question(prompt, shown, _shape(most), _TOKENS_A_MENTION * most))
         places = locate(text, span, [Quote(each.quote, each.before) for each in reply.mentions])

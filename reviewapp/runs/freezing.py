@@ -9,7 +9,7 @@ from reviewapp.projects.models import Project, WorkedExample
 from reviewapp.runs import model_server
 from reviewapp.vocabularies.models import Vocabulary
 
-_WORDS_BEFORE = 3
+_WORDS_BEFORE = 2
 # Guidelines and examples up to this size leave a small context room for a passage and its reply.
 _SHORT_PROMPT_BYTES = 3000
 

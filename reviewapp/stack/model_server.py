@@ -1,6 +1,7 @@
 """The embedded Ollama."""
 
 import os
+import sys
 
 from django.conf import settings
 
@@ -22,6 +23,8 @@ def start(home: Home, address: str) -> None:
         "OLLAMA_KEEP_ALIVE": "15m",
         "OLLAMA_NUM_PARALLEL": str(settings.MODEL_CONCURRENCY),
     }
+    if build == "cpu" and sys.platform != "darwin":
+        defaults["OLLAMA_FLASH_ATTENTION"] = "0"  # On a processor it is the slower way.
     environment = {name: os.environ.get(name) or value for name, value in defaults.items()}
     # Ollama keeps its key under HOME.
     environment |= {"HOME": str(folder), "OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}

@@ -84,7 +84,7 @@ def test_case_9_a_broken_reply_is_retried_and_then_reported_and_the_rest_is_kept
 
 def test_a_list_that_fills_up_with_real_mentions_is_asked_for_again_with_more_room():
     names = ["woozy", "shaky", "clammy", "puffy", "achy", "jumpy", "itchy"]
-    replies = iter([quotes(*names[:5]), quotes(*names)])
+    replies = iter([quotes(*names[:4]), quotes(*names)])
     reading = read(context(", ".join(names), Script(read=lambda call: next(replies))))
     assert [mention.quote for mention in reading.mentions] == names
 
@@ -93,4 +93,4 @@ def test_case_21_text_that_looks_like_code_reaches_the_model_as_it_is():
     text = "=1+1 <b>x</b> {{ 7*7 }} {% raw %}"
     script = Script()
     read(context(text, script))
-    assert script.calls[0].prompt == f"Text: {text}"
+    assert script.calls[0].prompt.startswith(f"Text: {text}\n")

@@ -34,14 +34,21 @@ TYPED_NAMES = 40
 _EXPECTED = {"breast cancer": "D001943", "wilson desease": "D006527", "DMD": "D020388"}
 _READY = "body:not(:has([aria-busy=true]))"
 _READING_MS = 400
-# From the key's own timestamp to just after the first frame that has the next record in it.
+# From the key's own timestamp to just after the first frame that shows the record which the server then
+# confirms; and to the frame in which the decision is saved and the next key would be taken.
 _STOPWATCH = """
     window.painted = new Promise((done) => addEventListener("keydown", ({ timeStamp }) => {
+        const bench = document.getElementById("bench"), firstSeen = {};
         const watch = new MutationObserver(() => {
-            watch.disconnect();
-            requestAnimationFrame(() => setTimeout(() => done(performance.now() - timeStamp)));
+            const { record } = bench.dataset, saved = bench.ariaBusy === "false";
+            if (saved) watch.disconnect();
+            requestAnimationFrame(() => setTimeout(() => {
+                const now = performance.now() - timeStamp;
+                firstSeen[record] ??= now;
+                if (saved) done([firstSeen[record], now]);
+            }));
         });
-        watch.observe(document.getElementById("bench"), { childList: true });
+        watch.observe(bench, { childList: true });
     }, { once: true, capture: true })); null
 """
 _LINKS = "[...document.links].map((link) => link.href)"
@@ -69,6 +76,7 @@ def perfect() -> Iterator[Figure | str]:
 def keys() -> Iterator[Figure | str]:
     with instance() as running:
         site = Site.prepare(running, MEDIC, DEVELOP, ABSTRACTS)
+        _wait_for_encoder(Endpoints(site))
         with site.browser() as page:
             yield from _decide_by_keys(page, site, at_most=100)
             yield Figure("Script and style, uncompressed", page.evaluate(_WEIGHT) / 1000, "kB", at_most=200)
@@ -91,9 +99,7 @@ def search() -> Iterator[Figure | str]:
     with instance() as running:
         for label, path in (("MEDIC", MEDIC), ("HPO", HPO)):
             desk, vocabulary = Endpoints(Site.prepare(running, path)), _vocabulary(path)
-            warm_by = time.monotonic() + 60
-            while "not available" in desk.search("warm up")["html"] and time.monotonic() < warm_by:
-                time.sleep(1)
+            _wait_for_encoder(desk)
             times, without_meaning = [], 0
             for query in _typed(vocabulary):
                 began = time.perf_counter()
@@ -122,6 +128,13 @@ def accessibility() -> Iterator[Figure | str]:
                             faults += 1
                             yield f"{kind}, {scheme}: {found['id']} at {found['nodes'][0]['target']}"
         yield Figure(f"Serious or critical findings on {pages} kinds of page", faults, at_most=0)
+
+
+def _wait_for_encoder(desk: Endpoints) -> None:
+    """It takes a core while it loads, in an instance's first seconds."""
+    warm_by = time.monotonic() + 60
+    while "not available" in desk.search("warm up")["html"] and time.monotonic() < warm_by:
+        time.sleep(1)
 
 
 def _vocabulary(path: Path) -> Vocabulary:
@@ -209,10 +222,11 @@ def _decide_by_keys(page: Page, site: Site, at_most: int) -> Iterator[Figure]:
     yield Figure(
         "With the right concept in the first nine lines, decided by one key", one_key, at_least=on_menu
     )
-    yield Figure("Key press to next record painted, median", float(np.median(times)), "ms")
-    yield Figure(
-        "Key press to next record painted, p95", float(np.percentile(times, 95)), "ms", at_most=at_most
-    )
+    (painted, saved), (painted_p95, saved_p95) = np.percentile(times, [50, 95], axis=0).tolist()
+    yield Figure("Key press to next record painted, median", painted, "ms")
+    yield Figure("Key press to next record painted, p95", painted_p95, "ms", at_most=at_most)
+    yield Figure("Key press to saved and ready for a key, median", saved, "ms")
+    yield Figure("Key press to saved and ready for a key, p95", saved_p95, "ms")
 
 
 def _typed(vocabulary: Vocabulary) -> Iterator[str]:

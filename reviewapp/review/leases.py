@@ -93,6 +93,16 @@ def claim_next(member: Membership, tab: UUID, queue: Queue) -> Record | None:
     return None
 
 
+def likely_next(member: Membership, tab: UUID, queue: Queue, after: int) -> Record | None:
+    """What `claim_next` would give once the record `after` is decided. It takes no lease."""
+    # Walking the ranking of repeats uses it up, and only a claim may do that.
+    for source in () if queue.order == Order.REPEATED else _sources(member, queue):
+        available = source.filter(Where(_NOT_SKIPPED, "pk", member.user_id), free_for(member, tab))
+        if record := available.exclude(pk=after).select_related("run", "document").first():
+            return record
+    return None
+
+
 def skip(*, member: Membership, record: Record) -> None:
     Skip.objects.bulk_create([Skip(record=record, user=member.user)], ignore_conflicts=True)
     Lease.objects.filter(record=record, user=member.user).delete()

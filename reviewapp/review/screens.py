@@ -32,6 +32,12 @@ def desk(member: Membership, tab: UUID, queue: Queue, record: Record | None, con
     if record is None:
         has_runs = member.project.runs.filter(active=True).exists()
         return Bench({"leftovers": leases.leftovers(member, queue), "queue": queue, "has_runs": has_runs})
+    bench = of_record(member, record, context)
+    bench.context["taken"] = taken
+    return bench
+
+
+def of_record(member: Membership, record: Record, context: int = 0) -> Bench:
     document, ledger = record.document, ledger_of(record.document)
     seen = ledger.as_seen_by(member.user)
     every = marks(document, seen, passages.around(document.text, as_segments(record.segments), context))
@@ -39,7 +45,7 @@ def desk(member: Membership, tab: UUID, queue: Queue, record: Record | None, con
     window = passages.around(document.text, focus.segments, context)
     bench = Builder(member, document, ledger).build(window, every, focus)
     more = window != (0, len(document.text)) and context + 1 < len(passages.CONTEXTS)
-    bench.context |= {"taken": taken, "more_context": more}
+    bench.context["more_context"] = more
     bench.state["record"] = record.pk
     return bench
 

@@ -15,6 +15,7 @@ urlpatterns = [
     path("documents/<int:after>/next/", planning.next_document, name="next_document"),
     path("team/", planning.team_page, name="team"),
     path("bench/show", bench.show, name="show"),
+    path("bench/peek", bench.peek, name="peek"),
     path("bench/decide", bench.decide, name="decide"),
     path("bench/note", bench.note, name="note"),
     path("bench/complete", bench.complete, name="complete"),

@@ -251,3 +251,26 @@ def test_two_tabs_and_the_back_button_keep_to_their_own_records(corpus, lead, op
     one.visit("history/").page.get_by_role("button", name="Undo: “b”").click()
     expect(one.page.get_by_role("status")).to_contain_text("Undone")
     assert [codes for _, codes, _ in reviewed(first.document)] == [("S:4",)]
+
+
+def test_the_next_record_shows_while_saving_takes_no_key_and_gives_way_to_a_refusal(corpus, lead, open_desk):
+    first, _ = run(corpus, lead, "[one] [two]")
+    desk, held = open_desk(lead), []
+    with desk.page.expect_response("**/bench/peek") as peek:
+        desk.visit()
+    peek.value.finished()
+    desk.press("d")
+    assert [lease.record for lease in Lease.objects.all()] == [first]
+    desk.page.route("**/bench/decide", lambda route: held.append(route))
+    seen = desk.page.evaluate(
+        """() => ["2", "x"].map((key) => {
+            document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+            return document.querySelector("#text mark").textContent;
+        })"""
+    )
+    assert seen == ["two", "two"]
+    expect(desk.page.locator("#text mark")).to_have_text("one")
+    [route] = held
+    route.fulfill(status=422, json={"error": "Refused."})
+    assert "Refused." in desk.settle().text("#problem")
+    assert (desk.highlighted, desk.text("#draft-state")) == (["one"], "Denied")

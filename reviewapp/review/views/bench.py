@@ -11,7 +11,7 @@ from django.template.loader import render_to_string
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership
 from reviewapp.review import completing, deciding, history, leases, notes, screens, undoing
-from reviewapp.review.bench import unseal
+from reviewapp.review.bench import Bench, unseal
 from reviewapp.review.deciding import Subject
 from reviewapp.review.forms import QueueForm
 from reviewapp.review.models import Decision
@@ -26,6 +26,13 @@ Reply = dict[str, Any]
 @endpoint(protocol.Request)
 def show(member: Membership, sent: protocol.Request) -> Reply:
     return _bench(member, sent.view)
+
+
+@endpoint(protocol.OnRecord)
+def peek(member: Membership, sent: protocol.OnRecord) -> Reply:
+    """The bench that will probably follow this record, for the page to show while a decision is saved."""
+    record = leases.likely_next(member, sent.view.tab, _queue(member, sent.view), after=sent.record or 0)
+    return _rendered(member, sent.view, screens.of_record(member, record)) if record else {}
 
 
 @endpoint(protocol.Decide)
@@ -110,12 +117,19 @@ def _bench(member: Membership, view: protocol.View) -> Reply:
         else None
     )
     if view.document is None:
-        queue = QueueForm(member, QueryDict(view.queue)).queue() if view.queue else Queue()
-        bench = screens.desk(member, view.tab, queue, record, view.context)
+        bench = screens.desk(member, view.tab, _queue(member, view), record, view.context)
     else:
         document = get_object_or_404(Document, pk=view.document, corpus__project=member.project)
         record = record if record and record.document_id == document.pk else None
         bench = screens.reading(member, document, view.page, screens.Cursor(record, view.place, view.after))
+    return _rendered(member, view, bench)
+
+
+def _queue(member: Membership, view: protocol.View) -> Queue:
+    return QueueForm(member, QueryDict(view.queue)).queue() if view.queue else Queue()
+
+
+def _rendered(member: Membership, view: protocol.View, bench: Bench) -> Reply:
     template = "review/bench.html" if bench.state else "review/bench/empty.html"
     context = {"project": member.project, "lead": Can.MANAGE.allows(member.role), "view": view}
     return {"html": render_to_string(template, bench.context | context), "state": bench.state}

@@ -1,5 +1,6 @@
 // One tab's way through the work: which bench is up, and one exchange with the server at a time.
 
+import { lookAhead, showAhead } from "./ahead.js";
 import { Bench, complain, element, say } from "./bench.js";
 import { Refusal, insist, newToken, post, save, unsaved } from "./server.js";
 
@@ -7,6 +8,7 @@ const POLL = 3000;
 const RENEW = 30000;
 const IDLE = 10 * 60000;
 const COUNT_PAUSE = 300;
+const DOUBLE_TAKE = 500;
 const CONFLICT = 409;
 
 const query = new URLSearchParams(location.search);
@@ -54,6 +56,7 @@ function put(reply, view) {
   session.bench = new Bench(reply, view, session.bench);
   const address = session.reading ? (reply.state.page > 1 ? `page=${reply.state.page}` : "") : home.queue;
   history.replaceState(null, "", location.pathname + (address && `?${address}`));
+  if (!session.reading && !session.bench.empty) lookAhead(session.bench, home);
   clearTimeout(timer);
   timer = setTimeout(pulse, COUNT_PAUSE);
 }
@@ -65,13 +68,21 @@ function put(reply, view) {
 export async function exchange(name, body, { label = "", keep = false } = {}) {
   setBusy(true);
   complain("");
+  const sent = (keep ? save : insist)(name, body, label);
+  // A decision on repeats may settle the very record that would have come next.
+  const movesOn = ["decide", "skip"].includes(name) && body.view === home && !body.repeats?.length;
+  const picture = movesOn ? showAhead(session.bench, home) : null;
   try {
-    const reply = await (keep ? save : insist)(name, body, label);
+    const reply = await sent;
+    const misled = picture?.keep() && element.dataset.record !== String(reply.state.record);
     put(reply, body.view);
+    // Someone else took the record that was pictured. A key meant for it must not decide this one.
+    if (misled) await new Promise((resolve) => setTimeout(resolve, DOUBLE_TAKE));
     if (label) say(reply.message ?? `✓ Saved: ${label}`);
     complain(reply.warning ?? "");
     return true;
   } catch (error) {
+    picture?.putBack();
     if (!(error instanceof Refusal)) throw error;
     // After a conflict the bench shows how things really stand. Any other refusal leaves the draft as it is.
     if (error.status === CONFLICT && session.bench) {

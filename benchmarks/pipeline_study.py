@@ -1,8 +1,10 @@
-"""The starter models on the shortest NCBI Disease develop abstracts, with every layer on every record."""
+"""Starter models on the shortest NCBI Disease develop abstracts, with every layer on every record."""
 
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+
+from django.conf import settings
 
 from benchmarks import studies
 from benchmarks.figures import DATA, Figure
@@ -19,14 +21,15 @@ from reviewapp.runs import headless
 
 DEVELOP = DATA / "ncbi-disease" / "NCBIdevelopset_corpus.txt"
 TRAIN = DATA / "ncbi-disease" / "NCBItrainset_corpus.txt"
-_PROJECT = "Benchmark: study"
 _ABSTRACTS = 10
 _EXAMPLE_SENTENCES = 2
 
 
 def measure() -> Iterator[Figure | str]:
     user = headless.administrator()
-    project = Project.objects.filter(name=_PROJECT).first() or _project(user)
+    # Each choice of models has a project, and so a run, of its own.
+    name = f"Benchmark: {settings.DEFAULT_READER_MODEL} and {settings.DEFAULT_JUDGE_MODEL}"[:100]
+    project = Project.objects.filter(name=name).first() or _project(user, name)
     vocabulary = headless.import_vocabulary(user, project, MEDIC)
     if (vectors := vocabulary.vectors) and not vectors.ready:
         headless.wait_for_job(vectors, "Embedding the vocabulary's names")
@@ -44,9 +47,9 @@ def measure() -> Iterator[Figure | str]:
     )
 
 
-def _project(user: User) -> Project:
+def _project(user: User, name: str) -> Project:
     """Its worked examples are the openings of the first two training abstracts."""
-    project = create_project(user=user, name=_PROJECT, entity="names of diseases, and their abbreviations")
+    project = create_project(user=user, name=name, entity="names of diseases, and their abbreviations")
     with TRAIN.open("rb") as file:
         for document, _ in zip(read_corpus(file, TRAIN.name, Report()), range(2), strict=False):
             end = sentences(document.text)[_EXAMPLE_SENTENCES - 1][1]

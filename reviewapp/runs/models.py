@@ -36,6 +36,8 @@ class Run(models.Model):
     """The lead asked for votes and the judge on the records that the mode had passed over."""
     waiting_for = models.TextField(blank=True)
     """Why the run cannot go on just now. It goes on by itself when the cause is gone."""
+    calibrated = models.BooleanField(db_default=False, default=False)
+    """Its records' trust comes from a fitted model. Otherwise it is an order, not a probability."""
 
     # Frozen when the run starts.
     vocabulary = models.ForeignKey(Vocabulary, models.RESTRICT, related_name="runs")
@@ -172,6 +174,8 @@ class Record(models.Model):
     """The shipping conditions that the verdicts meet."""
     shipped = models.BooleanField()
     """Whether `conditions` meet the run's rule."""
+    trust = models.FloatField(db_default=0.0, default=0.0)
+    """From 0 to 1: how likely the record is to be right, if the run is calibrated."""
 
     standing = models.CharField(max_length=8, choices=Standing, default=Standing.OPEN)
 
@@ -185,6 +189,12 @@ class Record(models.Model):
             ),
             # Serves the repeats of a record's words, and the queue of the most repeated.
             models.Index(fields=["run", "wording"], name="record_by_wording"),
+            # Serves the desk's queues of the least and the most trusted.
+            models.Index(
+                fields=["run", "trust", "id"],
+                condition=models.Q(standing__in=["open", "conflict"]),
+                name="record_by_trust",
+            ),
         ]
 
     def __str__(self) -> str:

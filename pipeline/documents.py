@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from pipeline.text.spans import Segments
+from pipeline.text.spans import Segments, Span
 
 
 class Status(StrEnum):
@@ -26,6 +26,10 @@ class Annotation:
     answered: bool = True
     """With no codes: True says that no concept exists, False that the pipeline gave no answer."""
 
+    @property
+    def by_people(self) -> bool:
+        return self.status in (None, Status.REVIEWED)
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
@@ -34,3 +38,18 @@ class Document:
     annotations: tuple[Annotation, ...] | None = None
     """None when nobody marked this text; empty when somebody did and found nothing."""
     metadata: Mapping[str, str] = field(default_factory=dict)
+    rejections: tuple[Segments, ...] = ()
+    """Words that a person said are not a mention."""
+    complete: tuple[Span, ...] | None = None
+    """The stretches that the file calls complete. None when it does not say."""
+    lost: int = field(default=0, compare=False)
+    """How many of the file's mentions of this text could not be read."""
+
+    @property
+    def finished(self) -> tuple[Span, ...]:
+        """Where people marked every mention: as the file says, or else all of a text that they marked."""
+        if self.annotations is None:
+            return ()
+        if self.complete is not None:
+            return self.complete
+        return ((0, len(self.text)),) if all(each.by_people for each in self.annotations) else ()

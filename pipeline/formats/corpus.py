@@ -90,7 +90,8 @@ def _storable(document: Document) -> Document:
         for mention in document.annotations
     )
     metadata = {storable(key): storable(value) for key, value in document.metadata.items()}
-    return Document(storable(document.id), storable(document.text), annotations, metadata)
+    identifier, text = storable(document.id), storable(document.text)
+    return replace(document, id=identifier, text=text, annotations=annotations, metadata=metadata)
 
 
 def _distinct(documents: Iterable[tuple[str, Document]], report: Report) -> Iterator[Document]:

@@ -9,13 +9,14 @@ from pipeline.text.spans import quote_of
 from pipeline.text.wording import wording
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class MentionCheck:
     """Checks the mentions of one text. Anything short of a match is reported."""
 
     text: str
     report: Report
     keep_misplaced: bool
+    lost: int = 0
 
     def __call__(self, mention: Annotation, quote: str, place: str) -> Annotation | None:
         """The mention, or None when its offsets cannot be trusted."""
@@ -40,8 +41,12 @@ class MentionCheck:
         if self.keep_misplaced:
             self.report.warn(place, cause)
             return mention
-        self.report.skip(place, cause)
+        self.skip(place, cause)
         return None
+
+    def skip(self, place: str, cause: str) -> None:
+        self.lost += 1
+        self.report.skip(place, cause)
 
 
 def _letters(words: str) -> str:

@@ -41,6 +41,13 @@ def document_line(
             {**_mention_fields(annotation, document.text), **extra}
             for annotation, extra in zip(document.annotations, more, strict=True)
         ]
+    if document.rejections:
+        line["rejections"] = [
+            {"spans": segments, "quote": quote_of(document.text, segments)}
+            for segments in document.rejections
+        ]
+    if document.complete is not None:
+        line["complete"] = document.complete
     if document.metadata:
         line["metadata"] = dict(sorted(document.metadata.items()))
     return _line({**line, **(fields or {})})
@@ -136,7 +143,31 @@ def _document(fields: Fields, number: int, place: str, source: Source, report: R
         text,
         None if mentions is None else tuple(_annotations(mentions, check, place)),
         {key: _flat(value) for key, value in metadata.items() if value is not None},
+        _rejections(fields.get("rejections"), text),
+        _complete(fields.get("complete"), text),
+        check.lost,
     )
+
+
+def _rejections(written: Any, text: str) -> tuple[Segments, ...]:
+    if not isinstance(written, list | None) or not all(isinstance(each, dict) for each in written or ()):
+        raise _Unreadable('"rejections" is not a list of objects')
+    places = (_within(each.get("spans"), text, "spans") for each in written or ())
+    return tuple(filter(None, places))
+
+
+def _complete(written: Any, text: str) -> Segments | None:
+    if isinstance(written, bool):
+        return ((0, len(text)),) if written else ()
+    # A column of that name in somebody's own data is no claim about mentions.
+    return _within(written, text, "complete") if isinstance(written, list) else None
+
+
+def _within(spans: Any, text: str, key: str) -> Segments:
+    segments = _segments(spans, key)
+    if any(not 0 <= start < end <= len(text) for start, end in segments):
+        raise _Unreadable(f'"{key}" has offsets outside the text')
+    return segments
 
 
 def _annotations(mentions: list[Any], check: MentionCheck, place: str) -> Iterator[Annotation]:
@@ -145,7 +176,7 @@ def _annotations(mentions: list[Any], check: MentionCheck, place: str) -> Iterat
             annotation = _annotation(mention)
             quote = storable(_string(mention, "quote"))
         except _Unreadable as fault:
-            check.report.skip(place, f"in mention {number}, {fault}")
+            check.skip(place, f"in mention {number}, {fault}")
         else:
             if checked := check(annotation, quote, place):
                 yield checked
@@ -167,12 +198,12 @@ def _annotation(mention: Any) -> Annotation:
     )
 
 
-def _segments(spans: Any) -> Segments:
+def _segments(spans: Any, key: str = "spans") -> Segments:
     if isinstance(spans, list) and all(
         isinstance(span, list) and len(span) == 2 and all(map(_whole, span)) for span in spans
     ):
         return as_segments(sorted([int(start), int(end)] for start, end in spans))
-    raise _Unreadable('"spans" is not a list of [start, end] pairs of whole numbers')
+    raise _Unreadable(f'"{key}" is not a list of [start, end] pairs of whole numbers')
 
 
 def _whole(value: Any) -> bool:

@@ -35,7 +35,7 @@ def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Docume
         text = _text(article)
         check = MentionCheck(text, report, source.keep_misplaced)
         annotations = tuple(_annotations(article, check)) if annotated else None
-        yield article.place, Document(article.id, text, annotations)
+        yield article.place, Document(article.id, text, annotations, lost=check.lost)
 
 
 def _articles(source: Source, report: Report) -> Iterator[_Article]:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from pipeline.documents import Status
 from pipeline.formats.writers.entries import Entry, Item, Note, Provenance, Reading, Review, without_text
+from pipeline.text.complete import still_complete
 from pipeline.text.spans import Segments
 from reviewapp.exports import evidence
 from reviewapp.exports.decisions import ledgers, shown
-from reviewapp.exports.selection import Selection, still_complete
+from reviewapp.exports.selection import Selection
 from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Document
 from reviewapp.review.current import CurrentMention, current_mentions

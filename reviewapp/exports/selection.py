@@ -1,7 +1,5 @@
 """Which documents, mentions and decisions an export's filters keep."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -9,8 +7,6 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from pipeline.documents import Status
-from pipeline.text.spans import Segments, Span, extent
-from pipeline.text.words import sentences
 from reviewapp.exports.models import Export
 from reviewapp.exports.options import Options
 from reviewapp.projects.models import Corpus, Document, Project
@@ -72,23 +68,3 @@ class Selection:
             if not (options.decided_from or date.min) <= day <= (options.decided_until or date.max):
                 return False
         return self.keeps_status(Status.REVIEWED)
-
-
-def still_complete(text: str, complete: Sequence[Span], missing: Sequence[Segments]) -> tuple[Span, ...]:
-    """Without the sentences of mentions that the export lacks. A model would learn to miss those."""
-    if not (complete and any(missing)):
-        return tuple(complete)
-    every = sentences(text)
-    starts = [start for start, _ in every]
-    spoiled = {
-        number
-        for start, end in (extent(segments) for segments in missing if segments)
-        for number in range(bisect_right(starts, start) - 1, bisect_left(starts, end))
-    }
-    kept: list[Span] = []
-    for start, end in complete:
-        for number in range(bisect_right(starts, start) - 1, bisect_left(starts, end)):
-            if number not in spoiled:
-                a, b = max(start, every[number][0]), min(end, every[number][1])
-                kept.append((kept.pop()[0] if kept and kept[-1][1] == a else a, b))
-    return tuple(kept)

@@ -15,6 +15,7 @@ from pipeline.formats.limits import LISTED_PROBLEMS
 from pipeline.formats.report import shown
 from reviewapp.projects import stored_files
 from reviewapp.projects.models import Corpus, CorpusUpload, Document
+from reviewapp.review.importing import Corrections
 
 _BATCH_DOCUMENTS = 2000
 _BATCH_CHARACTERS = 4_000_000
@@ -36,6 +37,8 @@ def import_corpus(upload: CorpusUpload) -> None:
                 added=tally["added"],
                 known=tally["known"],
                 gold_mentions=tally["gold_mentions"],
+                corrections=tally["corrections"],
+                completed=tally["completed"],
             )
     except FormatError as error:
         with transaction.atomic():
@@ -87,10 +90,14 @@ def _import_file(
 ) -> Counter[str]:
     tally: Counter[str] = Counter()
     before = upload.progress
+    corrections = Corrections(upload.uploaded_by, upload.project) if upload.as_corrections else None
     with stored_files.opened(file) as stream:
         documents = read_corpus(stream, file["name"], report, label=upload.label)
         for batch in _batches(islice(documents, limit)):
-            tally += _write(corpus, batch, report)
+            if corrections:
+                tally += _write_corrections(corpus, batch, corrections, report)
+            else:
+                tally += _write(corpus, batch, report)
             upload.progress = before + stream.tell()
     upload.progress = before + file["size"]
     return tally
@@ -130,6 +137,18 @@ def _write(corpus: Corpus, batch: list[values.Document], report: Report) -> Coun
             report.warn(place, "the corpus already has other gold mentions for this document, which stay")
     Document.objects.bulk_update(given_gold, ["gold"])
     return tally
+
+
+def _write_corrections(
+    corpus: Corpus, batch: list[values.Document], corrections: Corrections, report: Report
+) -> Counter[str]:
+    marked = {each.id: each for each in batch if each.annotations is not None or each.rejections}
+    before = _stored(corpus, list(marked))
+    tally = _write(corpus, [replace(each, annotations=None) for each in batch], report)
+    added = _stored(corpus, [key for key in marked if key not in before])
+    new = {added[key].pk: each for key, each in marked.items() if key in added}
+    known = {row.pk: marked[key] for key, row in before.items() if row.text == marked[key].text}
+    return tally + corrections.write(new, known, report)
 
 
 def _stored(corpus: Corpus, keys: list[str]) -> dict[str, Document]:

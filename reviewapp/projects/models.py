@@ -110,6 +110,10 @@ class Upload(Job):
     """What the corpus or vocabulary is to be called."""
     files = models.JSONField()
     """`[{"name", "size", "stored_as"}, ...]`"""
+    columns = models.JSONField(default=dict)
+    """`{role: heading}` where the lead overruled the guess. An empty heading says that there is none."""
+    sheet = models.CharField(max_length=200, blank=True)
+    """The sheet of a workbook to read. Empty takes the likeliest."""
     report_data = models.JSONField(default=dict)
 
     class Meta(Job.Meta):
@@ -135,10 +139,15 @@ class CorpusUpload(Upload):
     label = models.CharField(max_length=100, blank=True)
     """The one entity type whose gold is kept. Empty keeps all."""
     limit = models.PositiveIntegerField(null=True, blank=True)
+    as_corrections = models.BooleanField(default=False)
+    """Whether marked mentions become decisions, rather than gold."""
     added = models.PositiveIntegerField(default=0)
     known = models.PositiveIntegerField(default=0)
     """Documents that the corpus already had, with the same text."""
     gold_mentions = models.PositiveIntegerField(default=0)
+    corrections = models.PositiveIntegerField(default=0)
+    completed = models.PositiveIntegerField(default=0)
+    """Documents in which the import marked text complete."""
 
     def get_absolute_url(self) -> str:
         return reverse("projects:corpus_upload", args=[self.project_id, self.pk])

@@ -13,6 +13,7 @@ from reviewapp.projects import stored_files
 from reviewapp.projects.access import Can, log, require
 from reviewapp.projects.checks import check_fields
 from reviewapp.projects.models import Corpus, CorpusUpload, Project
+from reviewapp.review.importing import required_vocabulary
 
 
 def upload_corpus(
@@ -24,19 +25,29 @@ def upload_corpus(
     corpus: Corpus | None = None,
     label: str = "",
     limit: int | None = None,
+    as_corrections: bool = False,
 ) -> CorpusUpload:
     """Queue an import into `corpus`, or else into the corpus called `name`, which is made if need be.
 
-    `label` keeps the gold of one entity type, and `limit` the first documents only.
+    `label` keeps the mentions of one entity type, and `limit` the first documents only. Marked mentions
+    become gold, or with `as_corrections` decisions that runs learn from.
     """
     require(user, project, Can.MANAGE)
     if corpus and corpus.project_id != project.pk:
         raise UserError("That corpus belongs to another project.")
     if limit is not None and limit < 1:
         raise UserError("The limit must be at least one document.")
+    if as_corrections:
+        required_vocabulary(project)
     name = corpus.name if corpus else name.strip()
     upload = CorpusUpload(
-        project=project, uploaded_by=user, corpus=corpus, name=name, label=label, limit=limit
+        project=project,
+        uploaded_by=user,
+        corpus=corpus,
+        name=name,
+        label=label,
+        limit=limit,
+        as_corrections=as_corrections,
     )
     check_fields(upload, "label", "limit", *(["name"] if name else []))
     upload.files = stored_files.store(files)

@@ -35,7 +35,11 @@ def documents(draw):
     marked = draw(
         st.none() | st.lists(annotations, max_size=3, unique_by=lambda each: each.segments).map(tuple)
     )
-    return Document(draw(NAMES), text, marked, draw(st.dictionaries(NAMES, NAMES, max_size=2)))
+    metadata = draw(st.dictionaries(NAMES, NAMES, max_size=2))
+    if marked is None:
+        return Document(draw(NAMES), text, None, metadata, complete=())
+    rejections = draw(st.lists(segments.filter(bool), max_size=2).map(tuple))
+    return Document(draw(NAMES), text, marked, metadata, rejections, draw(segments))
 
 
 def as_entry(document):
@@ -52,9 +56,11 @@ def as_entry(document):
 
     reading = Reading(ReadingState.FAILED if document.annotations is None else ReadingState.READ)
     mentions = [as_item(each) for each in document.annotations or ()]
-    return Entry(
-        document.id, document.text, mentions, corpus="Posts", metadata=document.metadata, reading=reading
-    )
+    rejections = [
+        Item(each, quote_of(document.text, each), Status.REVIEWED, None) for each in document.rejections
+    ]
+    about = {"corpus": "Posts", "metadata": document.metadata, "reading": reading}
+    return Entry(document.id, document.text, mentions, rejections, document.complete, **about)
 
 
 @given(st.lists(documents(), min_size=1, max_size=3, unique_by=lambda each: each.id))

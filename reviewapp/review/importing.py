@@ -1,0 +1,150 @@
+"""A file's marked mentions as earlier corrections: decisions like the desk's, but marked as imported."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from uuid import uuid4
+
+from pipeline import documents as values
+from pipeline.formats.report import Report, shown
+from pipeline.text import abbreviations
+from pipeline.text.complete import still_complete
+from pipeline.text.spans import Segments, overlap, quote_of
+from pipeline.text.wording import wording
+from reviewapp.accounts.models import User
+from reviewapp.errors import UserError
+from reviewapp.projects.models import Document, Project
+from reviewapp.review import results
+from reviewapp.review.ledger import Ledger, ledgers
+from reviewapp.review.models import DecidedMention, Decision
+from reviewapp.review.settling import reconcile
+from reviewapp.vocabularies import loading
+from reviewapp.vocabularies.models import Vocabulary
+
+_ROWS_A_QUERY = 2000
+
+
+def required_vocabulary(project: Project) -> Vocabulary:
+    if vocabulary := Vocabulary.current_in(project):
+        return vocabulary
+    raise UserError("Corrections name concepts, so the project needs its vocabulary first. Upload that.")
+
+
+class Corrections:
+    """Writes one import's decisions, inside its transaction. What was decided before always stands."""
+
+    def __init__(self, user: User, project: Project) -> None:
+        self._release = required_vocabulary(project)
+        self._vocabulary = loading.vocabulary(self._release, tuple(project.branches))
+        self._author = {"project_id": project.pk, "vocabulary_id": self._release.pk, "user_id": user.pk}
+
+    def write(
+        self, new: Mapping[int, values.Document], known: Mapping[int, values.Document], report: Report
+    ) -> Counter[str]:
+        """Documents come by pk: those that this import added, and those that the corpus had."""
+        rows = Document.objects.filter(pk__in=list(known)).order_by("pk").only("text")
+        locked = list(rows.select_for_update(no_key=True))
+        earlier = ledgers(locked)
+        made = [
+            pair
+            for pk, document in {**new, **known}.items()
+            for pair in self._decisions(pk, document, earlier.get(pk, Ledger()), report)
+        ]
+        decisions = Decision.objects.bulk_create((row for row, _ in made), _ROWS_A_QUERY)
+        for row, mention in made:
+            if mention:
+                mention.decision_id = row.pk
+        DecidedMention.objects.bulk_create((mention for _, mention in made if mention), _ROWS_A_QUERY)
+        changed = known.keys() & {row.document_id for row in decisions}
+        for document in rows.filter(pk__in=changed, records__isnull=False).distinct():
+            reconcile(document)
+        return Counter(
+            corrections=sum(row.kind == Decision.Kind.MENTIONS for row in decisions),
+            completed=len({row.document_id for row in decisions if row.kind == Decision.Kind.COMPLETE}),
+        )
+
+    def _decisions(
+        self, pk: int, document: values.Document, ledger: Ledger, report: Report
+    ) -> Iterator[tuple[Decision, DecidedMention | None]]:
+        text, token, place = document.text, uuid4(), f"document {shown(document.id)}"
+        said, missing = self._said(document, place, report)
+        fresh = {}
+        for segments, mention in said.items():
+            quote = shown(quote_of(text, segments))
+            if segments in ledger.places:
+                if not _agrees(ledger.places[segments], segments, mention):
+                    report.skip(place, f"{quote} has been decided otherwise, and that decision stays")
+            elif _contested(segments, ledger, said, text):
+                report.skip(place, f"{quote} is in text that has been reviewed otherwise, which stays")
+                missing.append(segments)
+            else:
+                fresh[segments] = mention
+
+        row = {**self._author, "document_id": pk, "way": Decision.Way.IMPORT}
+        defined = abbreviations.definitions(text) if fresh else {}
+        for position, (segments, mention) in enumerate(fresh.items()):
+            quote = quote_of(text, segments)
+            key = wording(abbreviations.expand(quote, text, defined) or quote)
+            words = {"quote": quote, "wording": key}
+            if mention:
+                answer = {"codes": list(mention.codes), "denied": mention.denied}
+                decided = DecidedMention(spans=segments, **words, **answer)
+                yield Decision(**row, token=token, position=position), decided
+            else:
+                yield Decision(**row, token=token, position=position, replaces=[segments], **words), None
+        # A token each, so that a lead who reopens the text does not take back its mentions too.
+        for start, end in () if document.lost else still_complete(text, document.finished, missing):
+            if not ledger.is_complete(start, end):
+                yield Decision(**row, token=uuid4(), kind=Decision.Kind.COMPLETE, start=start, end=end), None
+
+    def _said(
+        self, document: values.Document, place: str, report: Report
+    ) -> tuple[dict[Segments, values.Annotation | None], list[Segments]]:
+        """What people said of each place, None being "not a mention", and the mentions that are left out."""
+        said: dict[Segments, values.Annotation | None] = {}
+        missing = [each.segments for each in document.annotations or () if not each.by_people]
+        marked = [(each.segments, each) for each in document.annotations or () if each.by_people]
+        for segments, mention in [*((segments, None) for segments in document.rejections), *marked]:
+            quote = shown(quote_of(document.text, segments))
+            try:
+                results.check_segments(document.text, segments)
+                codes = self._codes(mention, quote, place, report) if mention else ()
+            except UserError as fault:
+                report.skip(place, f"the mention {quote} was left out. {str(fault).removesuffix('.')}")
+                missing.append(segments)
+                continue
+            # Files that allow one code a mention repeat the mention for each.
+            before = other.codes if (other := said.get(segments)) else ()
+            said[segments] = mention and replace(mention, codes=tuple(dict.fromkeys((*before, *codes))))
+        return said, missing
+
+    def _codes(self, mention: values.Annotation, quote: str, place: str, report: Report) -> tuple[str, ...]:
+        if not (mention.codes or mention.answered):
+            raise UserError("The file gives it no code.")
+        codes = []
+        for written in mention.codes:
+            if not (concepts := self._vocabulary.resolve(written)):
+                raise UserError(f"{self._release} has no concept with the code {shown(written)}.")
+            if len(concepts) > 1:
+                report.warn(place, f"{shown(written)}, for {quote}, is a code of several concepts; all count")
+            elif not (concepts[0].active and self._vocabulary.in_branches(concepts[0].code)):
+                report.warn(place, f"{shown(written)}, for {quote}, is retired or outside the branches")
+            codes += [concept.code for concept in concepts]
+        return tuple(codes)
+
+
+def _agrees(decision: Decision, segments: Segments, mention: values.Annotation | None) -> bool:
+    there = [(set(each.codes), each.denied) for each in decision.mentions.all() if each.segments == segments]
+    return there == ([(set(mention.codes), mention.denied)] if mention else [])
+
+
+def _contested(
+    segments: Segments, ledger: Ledger, said: Mapping[Segments, values.Annotation | None], text: str
+) -> bool:
+    """Whether a mention would go against other boundaries, or into text that the team found complete."""
+    if not ledger.rows or not said[segments]:
+        return False
+    standing = (each.segments for row in ledger.decisions for each in row.mentions.all())
+    if any(overlap(segments, other) and other not in said for other in standing):
+        return True
+    return Ledger(tuple(row for row in ledger.rows if row.way != Decision.Way.IMPORT)).covers(segments, text)

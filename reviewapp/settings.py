@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "reviewapp.vocabularies",
     "reviewapp.runs",
     "reviewapp.review",
+    "reviewapp.certificates",
     "reviewapp.learning",
     "reviewapp.reports",
     "reviewapp.exports",

@@ -38,6 +38,8 @@ class Run(models.Model):
     """Why the run cannot go on just now. It goes on by itself when the cause is gone."""
     calibrated = models.BooleanField(db_default=False, default=False)
     """Its records' trust comes from a fitted model. Otherwise it is an order, not a probability."""
+    trust_model = models.JSONField(null=True, blank=True)
+    """The fitted model that gave those scores."""
 
     # Frozen when the run starts.
     vocabulary = models.ForeignKey(Vocabulary, models.RESTRICT, related_name="runs")
@@ -45,6 +47,8 @@ class Run(models.Model):
     configuration = models.JSONField()
     last_decision = models.BigIntegerField(default=0)
     """The id of the newest decision that this run's memory may see."""
+    last_ruling = models.BigIntegerField(db_default=0, default=0)
+    """The same, for the lead's rulings."""
     cold = models.BooleanField(default=False)
     """Replies stored by other runs are not reused."""
     split = models.CharField(max_length=12, blank=True, choices=[(each.value, each.label) for each in Split])
@@ -136,6 +140,23 @@ class Work(Job):
         return "models" if self.run.config.reader else "encoding"
 
 
+class Handover(Job):
+    """Makes a run a re-read. It waits until that run has finished, and then makes it the active one."""
+
+    handler = "reviewapp.runs.handover.hand_over"
+
+    run = models.OneToOneField(Run, models.CASCADE, related_name="handover")
+    replaces = models.ForeignKey(Run, models.CASCADE, related_name="rereads")
+    origin = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    """The run that a lead started, and whose documents every re-read after it is drawn from."""
+    held = models.PositiveIntegerField(null=True, blank=True)
+    """How many records waited for a person just before the run took over. Null until it has."""
+    removed = models.PositiveIntegerField(default=0)
+    """Those of them that the re-read ships, or does not propose."""
+    added = models.PositiveIntegerField(default=0)
+    """Held records in places where none was held before."""
+
+
 class Record(models.Model):
     """A mention in a run. `storage.load` gives it back whole, with its menu, answer and verdicts.
 
@@ -189,11 +210,16 @@ class Record(models.Model):
             ),
             # Serves the repeats of a record's words, and the queue of the most repeated.
             models.Index(fields=["run", "wording"], name="record_by_wording"),
-            # Serves the desk's queues of the least and the most trusted.
+            # These two serve the desk's queues of the least and the most trusted.
             models.Index(
                 fields=["run", "trust", "id"],
-                condition=models.Q(standing__in=["open", "conflict"]),
-                name="record_by_trust",
+                condition=models.Q(standing="open", shipped=False) | models.Q(standing="conflict"),
+                name="record_held_by_trust",
+            ),
+            models.Index(
+                fields=["run", "trust", "id"],
+                condition=models.Q(standing="open", shipped=True),
+                name="record_shipped_by_trust",
             ),
         ]
 

@@ -1,0 +1,133 @@
+"""What is kept of learning. The memory itself is not: it follows from decisions and rulings."""
+
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+from pgvector.django import HalfVectorField
+
+from reviewapp.jobs.models import Job
+from reviewapp.projects.models import Project
+from reviewapp.vocabularies.models import VectorSet
+
+_UNDER_WAY = models.Q(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+
+
+class Ruling(models.Model):
+    """The lead's word on a wording. Rows are only added, so a run can see them as they stood."""
+
+    class Kind(models.TextChoices):
+        SETTLE = "settle"
+        NEVER = "never"
+        FORGET = "forget"
+        """Ends the ruling before it, so that decisions count again."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rulings", db_index=False)
+    wording = models.TextField()
+    words = models.TextField()
+    kind = models.CharField(max_length=6, choices=Kind)
+    code = models.TextField(blank=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        # Serves the newest ruling on each wording.
+        indexes = [models.Index(fields=["project", "wording", "-id"], name="ruling_by_wording")]
+
+    @property
+    def codes(self) -> tuple[str, ...] | None:
+        return (self.code,) if self.code else None
+
+
+class WordingVector(models.Model):
+    """A remembered wording under a vocabulary's encoder. What it means is for each run's memory to say."""
+
+    vectors = models.ForeignKey(VectorSet, models.CASCADE, related_name="wordings", db_index=False)
+    wording = models.TextField()
+    embedding = HalfVectorField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["vectors", "wording"], name="one_vector_a_wording")]
+
+
+class Version(Job):
+    """A learner, and the job of training it."""
+
+    handler = "reviewapp.learning.training.train_version"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="learners")
+    number = models.PositiveIntegerField()
+    """Counts from 1 in each project."""
+    requested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    on_everything = models.BooleanField(default=False)
+    """No document is kept out, so it goes into use without a test."""
+    last_decision = models.BigIntegerField(default=0)
+
+    weights = models.FileField(max_length=200, blank=True)
+    texts = ArrayField(models.CharField(max_length=32), default=list)
+    """The digests of the texts that it was trained on. No run that uses it is scored on those."""
+    documents = models.PositiveIntegerField(default=0)
+    mentions = models.PositiveIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+
+    marks = models.JSONField(null=True, blank=True)
+    """The fields of `Marks`, on the documents that were kept out."""
+    rival = models.PositiveIntegerField(default=0)
+    """The number of the version that was in use then, or 0."""
+    rival_marks = models.JSONField(null=True, blank=True)
+    reason = models.TextField(blank=True)
+    """Why it was promoted, or was not."""
+
+    in_use = models.BooleanField(default=False)
+    ever_used = models.BooleanField(default=False)
+
+    class Meta(Job.Meta):
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="one_learner_a_number"),
+            models.UniqueConstraint(
+                fields=["project"], condition=models.Q(in_use=True), name="one_learner_in_use"
+            ),
+            models.UniqueConstraint(fields=["project"], condition=_UNDER_WAY, name="one_training_at_a_time"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Learner {self.number}"
+
+    @property
+    def queue(self) -> str:
+        return "encoding"
+
+    @classmethod
+    def number_in_use(cls, project: Project) -> int:
+        """0 stands for no learner."""
+        return project.learners.filter(in_use=True).values_list("number", flat=True).first() or 0
+
+
+class Schedule(models.Model):
+    """A project that trains by itself. Without a row, it trains on request."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="schedule")
+    every = models.PositiveIntegerField()
+    """How many new decisions start a training."""
+
+
+class Calibration(Job):
+    """A trust model, and the job of fitting it."""
+
+    handler = "reviewapp.learning.fitting.fit_trust"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="calibrations")
+    requested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    trust_model = models.JSONField(null=True, blank=True)
+    """Null until it is fitted, and where there was too little to fit it on."""
+    outcomes = models.PositiveIntegerField(default=0)
+    """How many records were known to be right or wrong."""
+
+    class Meta(Job.Meta):
+        constraints = [
+            models.UniqueConstraint(fields=["project"], condition=_UNDER_WAY, name="one_fit_at_a_time")
+        ]
+
+    @property
+    def queue(self) -> str:
+        return "encoding"

@@ -54,6 +54,8 @@ class Config:
     second: ModelSpec | None = None
     judge: ModelSpec | None = None
     lexicon: bool = True
+    learner: int = 0
+    """The number of the learner's version, or 0 for none."""
     majority_replaces: bool = False
     votes: int = 3
     vote_temperature: float = 0.7

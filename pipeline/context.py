@@ -1,15 +1,17 @@
 """What every step needs while one document is processed."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 from pydantic import BaseModel
 
 from pipeline.config import Config, ModelSpec
 from pipeline.documents import Document
+from pipeline.learning.learner import Learner
+from pipeline.learning.memory import NO_MEMORY, Memory
 from pipeline.linking.menu import ConceptIndex
 from pipeline.llm import prompts
 from pipeline.llm.chat import ChatModel, Purpose, Request, Token
@@ -24,12 +26,6 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 # The same call would fail in the same way, so the second try is a sample.
 RETRY_TEMPERATURE = 0.3
-
-
-class Memory(Protocol):
-    def settled(self, wordings: Collection[str]) -> Mapping[str, tuple[str, ...]]:
-        """The codes of those wordings that people settled alike in two documents, with no conflict."""
-        ...
 
 
 class CallFailed(Exception):
@@ -57,6 +53,11 @@ class Context:
     chat: ChatModel | None = None
     retries: int = 0
     """How often this document has been tried before; a new try draws new samples for what failed."""
+    learner: Learner | None = None
+
+    @property
+    def recollection(self) -> Memory:
+        return self.memory or NO_MEMORY
 
     @property
     def text(self) -> str:

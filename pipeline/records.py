@@ -31,6 +31,8 @@ class Mention:
     """For a quote that could not be placed: the passage that the model was reading."""
     denial_disputed: bool = False
     """A model and the text's own cues disagree on whether the mention is denied."""
+    confidence: float | None = None
+    """The tagger's probability that these segments are a mention, in a run that has one."""
 
     @property
     def words(self) -> str:
@@ -62,6 +64,10 @@ class Source(StrEnum):
 
     EXACT_NAME = "exact_name"
     MEMORY = "memory"
+    """People settled these words."""
+    PRECEDENT = "precedent"
+    """People gave these words this answer in one document, which is not enough to ship it."""
+    RANKER = "ranker"
     MODEL = "model"
     FIRST_LINE = "first_line"
     MAJORITY = "majority"
@@ -76,6 +82,8 @@ class Answer:
     """Why there is no answer."""
     probabilities: tuple[float, ...] = ()
     """The model's probability for each menu line, then for none, where its server gives them."""
+    ranked: float | None = None
+    """The ranker's probability for this concept, in a run that has one."""
 
 
 @dataclass(frozen=True, slots=True)

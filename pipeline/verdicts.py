@@ -51,6 +51,11 @@ class Check:
     settled: bool = False
     """People gave these words this answer in two documents, and never another."""
     retired: bool = False
+    contested: bool = False
+    """People's decisions on these words conflict, or give them another answer."""
+    confirmed: int = 0
+    """In how many documents people gave these words this answer."""
+    contradicted: int = 0
 
 
 class CorrectionOutcome(StrEnum):

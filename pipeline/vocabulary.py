@@ -1,7 +1,7 @@
 """Concepts, and looking them up by code, by name and by branch."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -85,6 +85,14 @@ class Vocabulary:
 
     def in_branches(self, code: str) -> bool:
         return not self.branches or not self.branches.isdisjoint(self.lineage(code))
+
+    def allows(self, code: str) -> bool:
+        """Whether the code is that of a usable concept."""
+        return bool((concept := self.get(code)) and concept.active and self.in_branches(code))
+
+    @cached_property
+    def children(self) -> Counter[str]:
+        return Counter(parent for concept in self for parent in concept.parents)
 
     @cached_property
     def usable(self) -> tuple[Concept, ...]:

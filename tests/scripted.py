@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pipeline.config import Config, ModelSpec
 from pipeline.context import Context
 from pipeline.documents import Document
+from pipeline.learning.memory import Memory, ruled
 from pipeline.llm.chat import Reply, fault_in
 from pipeline.llm.prompts import current_prompts
 from pipeline.vocabulary import Vocabulary
@@ -77,19 +78,13 @@ class Script:
         return sum(call.kind == kind for call in self.calls)
 
 
-class Settled(dict):
-    def settled(self, wordings):
-        return {words: codes for words, codes in self.items() if words in wordings}
-
-
 def context(text, script=None, *, concepts=SYMPTOMS, settled=None, **config):
     """Everything that `process` needs, in memory. With a script, the reader and the judge follow it."""
     models = {"reader": READER, "judge": JUDGE} if script else {}
     config = Config("symptoms", prompts=current_prompts(), **models | config)
     vocabulary = Vocabulary(concepts, config.branches)
-    return Context(
-        Document("doc", text), config, vocabulary, ExactIndex(vocabulary), Settled(settled or {}), script
-    )
+    memory = Memory({words: ruled(words, codes) for words, codes in (settled or {}).items()})
+    return Context(Document("doc", text), config, vocabulary, ExactIndex(vocabulary), memory, script)
 
 
 class ScriptedServer:

@@ -59,7 +59,7 @@ def conditions_met(record: Record) -> frozenset[Condition]:
         return frozenset()
     check, votes = record.check, record.voting.outcome
     independent = not record.mention.readers.isdisjoint(_INDEPENDENT_READERS)
-    named = check.settled or (check.unique and independent)
+    named = check.settled or (check.unique and independent and not check.contested)
     met = {
         Condition.EVERYTHING: True,
         Condition.CORROBORATED: named and not record.mention.denial_disputed,

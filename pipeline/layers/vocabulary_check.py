@@ -11,7 +11,17 @@ from pipeline.vocabulary import Concept, Vocabulary
 
 
 def checked(context: Context, record: Record) -> Record:
-    return replace(record, check=check(record.mention, record.answer, context.vocabulary))
+    entry = context.recollection.recall(record.mention.words)
+    confirmed, ours = entry.votes_for(record.answer.code), (record.answer.code,) if record.answer.code else ()
+    verdict = replace(
+        check(record.mention, record.answer, context.vocabulary),
+        contested=entry.conflicting
+        or bool(entry.rejections)
+        or any(codes != ours for codes in entry.answers),
+        confirmed=confirmed,
+        contradicted=entry.confirmations - confirmed + entry.rejections,
+    )
+    return replace(record, check=verdict)
 
 
 def check(mention: Mention, answer: Answer, vocabulary: Vocabulary) -> Check:

@@ -36,8 +36,9 @@ class SentenceEncoder:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         # Vocabularies and writers capitalise as they please, and the case of a name says little.
+        # The space makes the first word the same piece as in running text: "nausea", not "n", "ause", "a".
         vectors = self._model.encode(
-            [text.lower() for text in texts],
+            [f" {text.lower()}" for text in texts],
             batch_size=256,
             normalize_embeddings=True,
             show_progress_bar=False,

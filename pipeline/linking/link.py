@@ -1,14 +1,16 @@
 """Mentions become records: a menu, a pick, and the free check of that pick."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 
-from pipeline.config import MENU_LINES
 from pipeline.context import Context
 from pipeline.layers.vocabulary_check import checked
+from pipeline.learning import ranker
 from pipeline.linking.menu import menus
 from pipeline.linking.pick import pick
-from pipeline.records import Mention, Menu, MenuLine, Record
-from pipeline.text.wording import wording
+from pipeline.linking.recall import recalled, with_memory
+from pipeline.records import Mention, Menu, Record
 
 
 class Linker:
@@ -16,21 +18,35 @@ class Linker:
 
     def __init__(self, context: Context, mentions: Sequence[Mention]) -> None:
         self._context = context
-        self._menus = menus([mention.words for mention in mentions], context.vocabulary, context.index)
-        wordings = {wording(mention.words) for mention in mentions}
-        settled = context.memory.settled(wordings) if context.memory and wordings else {}
-        # An answer is one concept or none, so a wording that people gave several codes stays a question.
-        self._settled = {words: codes for words, codes in settled.items() if len(codes) <= 1}
+        vocabulary, memory = context.vocabulary, context.recollection
+        nearest = menus([mention.words for mention in mentions], vocabulary, context.index)
+        self._recalled = recalled(list(nearest), vocabulary, memory)
+        self._menus = {
+            words: with_memory(menu, self._recalled.get(words, ()), memory.recall(words), vocabulary)
+            for words, menu in nearest.items()
+        }
+
+    @cached_property
+    def tables(self) -> dict[str, ranker.Table]:
+        """What the ranker sees of each menu."""
+        return ranker.tables(
+            self._menus, self._recalled, self._context.vocabulary, self._context.recollection
+        )
 
     def menu(self, mention: Mention) -> Menu:
-        """The nearest concepts, under the one that people settled on, if they did."""
-        menu = self._menus[mention.words]
-        for code in self._settled.get(wording(mention.words), ()):
-            if (concept := self._context.vocabulary.get(code)) and self._context.vocabulary.in_branches(code):
-                others = (line for line in menu if line.code != code)
-                return (MenuLine(code, concept.name, mention.words, 1.0), *others)[:MENU_LINES]
-        return menu
+        chances = self._chances(mention)
+        given = self._context.recollection.recall(mention.words).precedent or ()
+        lines = self._menus[mention.words]
+        return tuple(sorted(lines, key=lambda line: (line.code not in given, -chances.get(line.code, 0))))
 
     def link(self, mention: Mention) -> Record:
-        menu, settled = self.menu(mention), self._settled.get(wording(mention.words))
-        return checked(self._context, Record(mention, menu, pick(self._context, mention, menu, settled)))
+        menu, chances = self.menu(mention), self._chances(mention)
+        answer = pick(self._context, mention, menu, chances)
+        return checked(self._context, Record(mention, menu, replace(answer, ranked=chances.get(answer.code))))
+
+    def _chances(self, mention: Mention) -> dict[str, float]:
+        learner, menu = self._context.learner, self._menus[mention.words]
+        if not (learner and learner.ranker and menu):
+            return {}
+        chances = learner.ranker.chances(self.tables[mention.words])
+        return {line.code: round(float(chance), 4) for line, chance in zip(menu, chances, strict=True)}

@@ -1,6 +1,6 @@
 """The pick: a line of the menu. The model sees names, and never writes a code."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from string import ascii_uppercase
 from typing import Any, Literal
@@ -11,16 +11,25 @@ from pipeline.context import CallFailed, Context, Question
 from pipeline.llm.chat import Purpose, Token
 from pipeline.records import Answer, AnswerKind, Mention, Menu, Source
 
+# Above this probability, the ranker needs no model.
+_SURE = 0.8
 
-def pick(context: Context, mention: Mention, menu: Menu, settled: tuple[str, ...] | None) -> Answer:
-    if settled:
-        return Answer(AnswerKind.CONCEPT, Source.MEMORY, settled[0])
-    named = context.vocabulary.named(mention.words)
+
+def pick(context: Context, mention: Mention, menu: Menu, chances: Mapping[str, float]) -> Answer:
+    """`chances` are the ranker's, if there is one. It has then ordered the menu."""
+    named = [concept.code for concept in context.vocabulary.named(mention.words)]
+    entry, first = context.recollection.recall(mention.words), menu[0].code if menu else ""
+    source = Source.PRECEDENT if entry.settled is None else Source.MEMORY
+    # An answer is one concept or none, so a wording that people gave several codes stays a question.
+    if entry.precedent and len(entry.precedent) == 1:
+        return Answer(AnswerKind.CONCEPT, source, entry.precedent[0])
     # That no concept existed for some words is out of date once they are a name.
-    if settled is not None and not named:
-        return Answer(AnswerKind.NO_CONCEPT, Source.MEMORY)
-    if len(named) == 1:
-        return Answer(AnswerKind.CONCEPT, Source.EXACT_NAME, named[0].code)
+    if entry.precedent == () and not named:
+        return Answer(AnswerKind.NO_CONCEPT, source)
+    if named == [first]:
+        return Answer(AnswerKind.CONCEPT, Source.EXACT_NAME, first)
+    if chances and (context.config.reader is None or chances[first] >= _SURE):
+        return Answer(AnswerKind.CONCEPT, Source.RANKER, first)
     if context.config.reader is None:
         return first_line(menu)
     return ask_model(context, mention, menu, Purpose.PICK)

@@ -1,13 +1,16 @@
-"""The lexicon reader: the longest of the vocabulary's names at each place in the text."""
+"""The lexicon reader: the longest of the known names at each place in the text."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from pipeline.learning.memory import Memory
 from pipeline.records import Mention, Reader
 from pipeline.text import abbreviations
 from pipeline.text.abbreviations import Definitions
 from pipeline.text.spans import Span
+from pipeline.text.wording import wording
 from pipeline.text.words import is_possessive, stem, stems, words
 from pipeline.vocabulary import Vocabulary
 
@@ -29,59 +32,82 @@ class _Word:
 
 
 class Lexicon:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, concepts: Sequence[Sequence[str]] = (), *, shouted: bool = False) -> None:
+        """From the names of each concept. Where they are all `shouted`, capitals mark no acronym."""
+        self.uses: Counter[str] = Counter()
+        """How many concepts have each stem in a name."""
+        self.endings: Counter[str] = Counter()
         self._acronyms: set[str] = set()
         self._names: set[_Key] = set()
         self._openings: set[_Key] = set()
-        capitals = [name.isupper() for concept in vocabulary.usable for name in concept.names]
-        # In a vocabulary written all in capitals, capitals mark no acronym.
-        shouted = sum(capitals) > 0.9 * len(capitals)
-        endings: Counter[_Key] = Counter()
-        for concept in vocabulary.usable:
-            keys = {name: stems(name) for name in concept.names if len(name) > 1 and not name.isdigit()}
+        self._written = {wording(name) for names in concepts for name in names}
+        for names in concepts:
+            keys = {name: stems(name) for name in names if len(name) > 1 and not name.isdigit()}
             for name, key in keys.items():
                 if not shouted and len(name) <= _LONGEST_ACRONYM and name.isupper():
                     self._acronyms.add(name)
                 elif key:
                     self._names.add(key)
                 self._openings.update(key[:length] for length in range(1, len(key) + 1))
-            endings.update({key[-1:] for key in keys.values()})
-        often = max(_GENERIC_COUNT, _GENERIC_SHARE * len(vocabulary.usable))
-        self._names -= {word for word, count in endings.items() if count > often}
+            self.uses.update({word for key in keys.values() for word in key})
+            self.endings.update({key[-1] for key in keys.values() if key})
+        often = max(_GENERIC_COUNT, _GENERIC_SHARE * len(concepts))
+        self._names -= {(word,) for word, count in self.endings.items() if count > often}
+
+    def __or__(self, other: "Lexicon") -> "Lexicon":
+        both = Lexicon()
+        vars(both).update({name: part | vars(other)[name] for name, part in vars(self).items()})
+        return both
 
     def is_name(self, quote: str) -> bool:
         return quote in self._acronyms or stems(quote) in self._names
 
     def read(self, text: str, defined: Definitions) -> list[Mention]:
-        spans = _with_abbreviations(text, self._longest_matches(text, _words(text, defined)), defined)
-        return [Mention(((a, b),), text[a:b], frozenset({Reader.LEXICON})) for a, b in sorted(spans)]
+        spans = self.longest_matches(text, defined)
+        return [Mention(((a, b),), text[a:b], frozenset({Reader.LEXICON})) for a, b in spans]
 
-    def _longest_matches(self, text: str, run: list[_Word]) -> list[Span]:
-        spans, first = [], 0
-        while first < len(run):
+    def longest_matches(self, text: str, defined: Definitions) -> list[Span]:
+        spans: list[Span] = []
+        # Of the matches that start at one place, the last is the longest.
+        for start, end in dict(self.every_match(text, defined)).items():
+            if not spans or start >= spans[-1][1]:
+                spans.append((start, end))
+        return sorted(_with_abbreviations(text, spans, defined))
+
+    def every_match(self, text: str, defined: Definitions) -> Iterator[Span]:
+        run = _words(text, defined)
+        for first in range(len(run)):
             key: _Key = ()
-            longest, last = None, first
+            last = first
             while last < len(run) and (key := (*key, run[last].stem)) in self._openings:
                 if self._matches(text, run[first : last + 1], key):
-                    longest = last
+                    yield run[first].start, run[last].end
                 last += 1
-            if longest is not None:
-                spans.append((run[first].start, run[longest].end))
-            first = first + 1 if longest is None else longest + 1
-        return spans
 
     def _matches(self, text: str, run: list[_Word], key: _Key) -> bool:
         quote = text[run[0].start : run[-1].end]
         if key not in self._names:
             return quote in self._acronyms
         # "cancer, breast" may be two things: across such a mark, only the name as it is written will do.
-        return all(word.joined for word in run[1:]) or bool(self._vocabulary.named(quote))
+        return all(word.joined for word in run[1:]) or wording(quote) in self._written
 
 
 @lru_cache(maxsize=2)
 def lexicon_of(vocabulary: Vocabulary) -> Lexicon:
-    return Lexicon(vocabulary)
+    concepts = [concept.names for concept in vocabulary.usable]
+    capitals = [name.isupper() for names in concepts for name in names]
+    return Lexicon(concepts, shouted=sum(capitals) > 0.9 * len(capitals))
+
+
+@lru_cache(maxsize=2)
+def remembered_lexicon(memory: Memory) -> Lexicon:
+    return Lexicon([(words,) for words in memory.proposals])
+
+
+@lru_cache(maxsize=2)
+def extended_lexicon(vocabulary: Vocabulary, memory: Memory) -> Lexicon:
+    """The vocabulary's names, and the wordings that people confirmed."""
+    return lexicon_of(vocabulary) | remembered_lexicon(memory) if memory.proposals else lexicon_of(vocabulary)
 
 
 def _words(text: str, defined: Definitions) -> list[_Word]:

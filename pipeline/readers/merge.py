@@ -67,7 +67,9 @@ def _stretches(mention: Mention) -> range:
 
 def _cuts_short(mention: Mention, name: Mention) -> bool:
     inside = overlap(mention.segments, name.segments)
-    return name.readers == {Reader.LEXICON} and 0 < inside == length(mention.segments) < length(name.segments)
+    # The tagger has seen the names, and drew its boundary as people do.
+    may_yield = name.readers == {Reader.LEXICON} and Reader.LEARNED not in mention.readers
+    return may_yield and 0 < inside == length(mention.segments) < length(name.segments)
 
 
 def _joined(mention: Mention, rival: Mention) -> Mention:
@@ -77,5 +79,6 @@ def _joined(mention: Mention, rival: Mention) -> Mention:
     return replace(
         mention,
         readers=mention.readers | rival.readers,
+        denied=mention.denied or rival.denied,
         alternatives=tuple(each for each in boundaries if each != mention.segments),
     )

@@ -28,6 +28,8 @@ _READERS = {
 _SOURCES = {
     Source.EXACT_NAME: "an exact name",
     Source.MEMORY: "from earlier decisions",
+    Source.PRECEDENT: "from an earlier decision",
+    Source.RANKER: "ranked first, by what people chose before",
     Source.MODEL: "chosen by the model",
     Source.FIRST_LINE: "the nearest concept; no model was asked",
     Source.MAJORITY: "the votes' majority",
@@ -93,6 +95,10 @@ def _unmet(record: Record, condition: Condition) -> str:
         return "The judge does not pass the pick."
     if condition is Condition.CORROBORATED and record.mention.denial_disputed:
         return "The model and the words around the mention disagree on whether it is denied."
+    if condition is Condition.CORROBORATED and record.check.contested:
+        return "People have decided these words in another way before."
+    if condition is Condition.CORROBORATED and record.answer.source is Source.PRECEDENT:
+        return "People have given these words this answer in one document only. A second settles them."
     if condition is not Condition.CORROBORATED or record.check.outcome is not CheckOutcome.ACCEPT:
         return _NOT_A_NAME
     if not record.check.unique:

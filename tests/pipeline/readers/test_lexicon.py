@@ -1,10 +1,10 @@
-from pipeline.readers.lexicon import Lexicon
+from pipeline.readers.lexicon import lexicon_of
 from pipeline.text.abbreviations import definitions
 from pipeline.vocabulary import Concept, Vocabulary
 
 
 def found(text, *names):
-    lexicon = Lexicon(Vocabulary(Concept(f"C{n}", name) for n, name in enumerate(names)))
+    lexicon = lexicon_of(Vocabulary(Concept(f"C{n}", name) for n, name in enumerate(names)))
     return [mention.quote for mention in lexicon.read(text, definitions(text))]
 
 

@@ -1,0 +1,1 @@
+"""Learning from decisions: a memory of wordings, a tagger, a ranker, and a trust score."""

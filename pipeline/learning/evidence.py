@@ -1,0 +1,88 @@
+"""A record's evidence as named numbers, for the trust score. What a run did not gather is left out."""
+
+import math
+
+from pipeline.records import Reader, Record, Source
+from pipeline.verdicts import CheckOutcome, JudgeOutcome, VoteKind, VotingOutcome
+
+_MODEL_READERS = frozenset({Reader.MODEL, Reader.SECOND, Reader.SAMPLE})
+_AGAINST = (JudgeOutcome.WRONG, JudgeOutcome.NOT_ON_MENU, JudgeOutcome.NOT_A_MENTION)
+
+
+def evidence(record: Record) -> dict[str, float]:
+    parts = _reading(record) | _linking(record) | _memory(record) | _layers(record)
+    return {name: float(value) for name, value in parts.items() if value}
+
+
+def from_a_model(record: Record) -> bool:
+    """Whether the record's run had a language model."""
+    voted = record.voting.outcome is not VotingOutcome.NOT_RUN
+    return voted or not record.mention.readers.isdisjoint(_MODEL_READERS)
+
+
+def _reading(record: Record) -> dict[str, float]:
+    mention = record.mention
+    return {
+        **dict.fromkeys(map(str, mention.readers), 1),
+        "with_model": from_a_model(record),
+        "tagged": mention.confidence is not None,
+        "tagger": _log_odds(mention.confidence),
+        "tagger_chance": mention.confidence or 0,
+        "rivals": bool(mention.alternatives),
+        "gapped": len(mention.segments) > 1,
+        "words": math.log(max(len(mention.quote.split()), 1)),
+        "expanded": bool(mention.expansion),
+        "capitals": mention.words.isupper(),
+        "denied": mention.denied,
+        "denial_disputed": mention.denial_disputed,
+    }
+
+
+def _linking(record: Record) -> dict[str, float]:
+    answer, check, number = record.answer, record.check, record.line
+    ours = record.menu[number - 1].similarity if number else 0.9
+    rival = max((line.similarity for line in record.menu if line.code != answer.code), default=ours)
+    return {
+        f"by_{answer.source}": 1,
+        "no_concept": not answer.code,
+        "accept": check.outcome is CheckOutcome.ACCEPT,
+        "reject": check.outcome is CheckOutcome.REJECT,
+        "lenient": check.lenient,
+        "unique": check.unique,
+        "retired": check.retired,
+        "similarity": 10 * (ours - 0.9),
+        "margin": 10 * (ours - rival),
+        "line": math.log(number or 1),
+        "rank": _log_odds(answer.ranked),
+        "rank_chance": answer.ranked or 0,
+        "pick": _log_odds(answer.probabilities[number - 1]) if number and answer.probabilities else 0,
+        "corrected": record.earlier is not None and answer.source is not Source.MAJORITY,
+    }
+
+
+def _memory(record: Record) -> dict[str, float]:
+    check = record.check
+    return {
+        "settled": check.settled,
+        "contested": check.contested,
+        "seen": check.confirmed > 0,
+        "confirmed": math.log1p(check.confirmed),
+        "contradicted": math.log1p(check.contradicted),
+    }
+
+
+def _layers(record: Record) -> dict[str, float]:
+    votes = [vote for vote in record.voting.votes if vote.kind is not VoteKind.FAILED]
+    agreeing = sum(vote.kind is VoteKind.CONCEPT and vote.code == record.answer.code for vote in votes)
+    return {
+        "voted": bool(votes),
+        "votes": 2 * agreeing / len(votes) - 1 if votes else 0,
+        "judge_right": record.judgement.outcome is JudgeOutcome.RIGHT,
+        "judge_against": record.judgement.outcome in _AGAINST,
+        "judge_no_mention": record.judgement.outcome is JudgeOutcome.NOT_A_MENTION,
+    }
+
+
+def _log_odds(chance: float | None) -> float:
+    """Halved, to be of a size with the rest."""
+    return 0 if chance is None else math.log((chance + 1e-3) / (1 - chance + 1e-3)) / 2

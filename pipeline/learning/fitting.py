@@ -1,0 +1,119 @@
+"""Fine-tuning the encoder as a tagger. Importing this module loads torch."""
+
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from transformers import AutoModel, AutoTokenizer
+
+from pipeline.learning.clues import Clues, Run
+from pipeline.learning.lessons import Lesson
+from pipeline.learning.network import WIDEST, Cutter, Network, Window, stacked
+from pipeline.learning.targets import MASKED, targets
+
+_BATCH = 8
+_ENCODER_RATE, _CLUE_RATE, _HEAD_RATE = 2e-4, 1e-3, 2e-3
+_PASSES, _MOST_PASSES, _STEPS_WANTED, _MOST_STEPS = 8, 40, 500, 6000
+_HIDE_CLUES, _HIDE_WORDS, _DROPOUT = 0.25, 0.1, 0.1
+
+
+@dataclass(frozen=True)
+class _Example:
+    window: Window
+    runs: Tensor
+    roles: Tensor
+    gaps: dict[Run, list[bool]]
+
+
+def fit(
+    base_model: str, lessons: Sequence[tuple[Lesson, Clues]], seed: int, progress: Callable[[float], None]
+) -> tuple[Network, Cutter]:
+    torch.manual_seed(seed)
+    draw, cutter = random.Random(seed), Cutter(AutoTokenizer.from_pretrained(base_model))
+    encoder = AutoModel.from_pretrained(base_model, dtype=torch.float32)
+    for name, module in encoder.named_modules():
+        # Dropping attention weights rules out the fast attention kernel, and doubles the time on a CPU.
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0 if name.endswith("self.dropout") else _DROPOUT
+    network = Network(encoder).to("cuda" if torch.cuda.is_available() else "cpu").train()
+    examples = [example for lesson, clues in lessons for example in _examples(lesson, clues, cutter)]
+    a_pass = math.ceil(len(examples) / _BATCH)
+    steps = min(max(_PASSES * a_pass, _STEPS_WANTED), _MOST_PASSES * a_pass, _MOST_STEPS)
+    optimiser = _optimiser(network)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / (0.1 * steps), (steps - step) / (0.9 * steps))
+    )
+    for step, batch in zip(range(steps), _batches(examples, draw), strict=False):
+        blurred = [_blurred(each.window, cutter.tokenizer.mask_token_id, draw) for each in batch]
+        _loss(network, blurred, batch).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+        optimiser.step()
+        optimiser.zero_grad()
+        schedule.step()
+        progress((step + 1) / steps)
+    return network.eval(), cutter
+
+
+def _examples(lesson: Lesson, clues: Clues, cutter: Cutter) -> Iterator[_Example]:
+    taught = targets(lesson, clues, WIDEST)
+    for window in cutter.windows(clues):
+        start, stop = window.place.start, window.place.stop
+        runs = torch.tensor(taught.runs[start:stop])
+        runs[torch.arange(start, stop)[:, None] + torch.arange(WIDEST) >= stop] = MASKED
+        gaps = {(a - start, b - start): gap for (a, b), gap in taught.gaps.items() if start <= a and b < stop}
+        if (runs != MASKED).any():
+            yield _Example(window, runs, torch.tensor(taught.roles[start:stop]), gaps)
+
+
+def _optimiser(network: Network) -> torch.optim.Optimizer:
+    # The table of word pieces is most of the weights, and a corpus touches little of it.
+    network.encoder.get_input_embeddings().requires_grad_(False)
+    rates = {"encoder": _ENCODER_RATE, "clues": _CLUE_RATE}
+    groups: dict[float, list[Tensor]] = {}
+    for name, weights in network.named_parameters():
+        if weights.requires_grad:
+            groups.setdefault(rates.get(name.split(".")[0], _HEAD_RATE), []).append(weights)
+    return torch.optim.AdamW([{"params": each, "lr": rate} for rate, each in groups.items()], fused=True)
+
+
+def _batches(examples: Sequence[_Example], draw: random.Random) -> Iterator[list[_Example]]:
+    """Without end, and of like lengths, so that little is padding."""
+    while True:
+        ordered = sorted(examples, key=lambda each: len(each.window.pieces) + draw.gauss(0, 8))
+        batches = [ordered[start : start + _BATCH] for start in range(0, len(ordered), _BATCH)]
+        yield from draw.sample(batches, len(batches))
+
+
+def _blurred(window: Window, mask: int | None, draw: random.Random) -> Window:
+    """With some words or all clues hidden, so that the network leans on neither alone."""
+    if draw.random() < _HIDE_CLUES:
+        return replace(
+            window, token_clues=window.token_clues * _SHAPES, span_clues=torch.zeros_like(window.span_clues)
+        )
+    if mask is None:
+        return window
+    hidden = torch.rand(len(window.token_clues)) < _HIDE_WORDS
+    return replace(window, pieces=window.pieces.masked_fill(hidden[window.owners], mask))
+
+
+_SHAPES = torch.tensor([0, 0, 1, 1, 1, 1, 1, 1])
+
+
+def _loss(network: Network, windows: list[Window], batch: list[_Example]) -> Tensor:
+    scores = network(windows)
+    runs = stacked([each.runs for each in batch], MASKED).to(scores.runs.device)
+    roles = stacked([each.roles for each in batch], MASKED).to(scores.runs.device)
+    known = runs != MASKED
+    loss = functional.binary_cross_entropy_with_logits(
+        scores.runs, runs.clamp(min=0).float(), weight=known, reduction="sum"
+    )
+    loss += functional.nll_loss(scores.roles.transpose(1, 2), roles, ignore_index=MASKED, reduction="sum")
+    for states, example in zip(scores.states, batch, strict=True):
+        for run, left_out in example.gaps.items():
+            odds = network.gap_odds(states, *run)
+            loss += functional.binary_cross_entropy_with_logits(odds, odds.new_tensor(left_out))
+    return loss / len(batch)

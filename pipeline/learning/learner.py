@@ -1,0 +1,60 @@
+"""What training makes: a tagger that finds mentions, and a ranker that orders their menus."""
+
+from dataclasses import dataclass
+from typing import IO, Protocol
+from zipfile import ZipFile
+
+from pydantic import TypeAdapter
+
+from pipeline.learning.clues import Clues
+from pipeline.learning.ranker import Ranker
+from pipeline.text.spans import Segments
+
+_SETTINGS = "learner.json"
+
+
+class Tagger(Protocol):
+    def tag(self, clues: Clues) -> dict[Segments, float]:
+        """Each place that may be a mention, with its probability. Places left out have next to none."""
+        ...
+
+    def save(self, archive: ZipFile) -> None: ...
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What the lessons allow the tagger to do."""
+
+    proposes: bool = True
+    """False without enough complete text: the tagger has then seen only what other readers propose."""
+    nests: bool = False
+
+
+@dataclass(frozen=True)
+class _Settings:
+    habits: Habits
+    ranker: Ranker | None
+    layout: int = 1
+    """Clues, network and ranker features belong together. A change to any of them is a new layout."""
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    tagger: Tagger
+    ranker: Ranker | None = None
+    """None where it measured no better than the menu's own order."""
+    habits: Habits = Habits()
+
+    def save(self, file: IO[bytes]) -> None:
+        """A ZIP of JSON and safetensors, so that loading it runs no stored code."""
+        with ZipFile(file, "w") as archive:
+            archive.writestr(_SETTINGS, TypeAdapter(_Settings).dump_json(_Settings(self.habits, self.ranker)))
+            self.tagger.save(archive)
+
+    @classmethod
+    def load(cls, file: IO[bytes]) -> "Learner":
+        from pipeline.learning.tagger import NetworkTagger
+
+        with ZipFile(file) as archive:
+            settings = TypeAdapter(_Settings).validate_json(archive.read(_SETTINGS))
+            return cls(NetworkTagger.load(archive), settings.ranker, settings.habits)

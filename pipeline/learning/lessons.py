@@ -1,0 +1,57 @@
+"""What people said of one document, in the form that everything here learns from."""
+
+import hashlib
+from dataclasses import dataclass, replace
+
+from pipeline.documents import Annotation, Document
+from pipeline.text.spans import Segments, Span, extent, overlap
+from pipeline.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    id: str
+    text: str
+    mentions: tuple[Annotation, ...]
+    """Confirmed, with the vocabulary's own codes."""
+    rejected: tuple[Segments, ...] = ()
+    """Not a mention."""
+    complete: tuple[Span, ...] = ()
+    """Stretches in which no mention is missing."""
+
+    @property
+    def whole(self) -> bool:
+        return self.is_complete(((0, len(self.text)),))
+
+    def is_complete(self, segments: Segments) -> bool:
+        reached, end = extent(segments)
+        for start, to in sorted(self.complete):
+            if start <= reached:
+                reached = max(reached, to)
+        return reached >= end
+
+    def is_decided(self, segments: Segments) -> bool:
+        """Whether the lesson says if a mention here would be right."""
+        places = (mention.segments for mention in self.mentions)
+        return bool(segments) and (
+            self.is_complete(segments)
+            or segments in self.rejected
+            or any(overlap(segments, place) for place in places)
+        )
+
+    def draw(self, purpose: str, sides: int) -> int:
+        """A throw of a die that follows from the text, so that copies of a document fall together."""
+        return int.from_bytes(hashlib.sha256(f"{purpose} {self.text}".encode()).digest()[:8]) % sides
+
+
+def lesson_of(document: Document, vocabulary: Vocabulary) -> Lesson:
+    """An annotated document, taken as complete."""
+    mentions = tuple(_resolved(each, vocabulary) for each in document.annotations or () if each.segments)
+    return Lesson(document.id, document.text, mentions, complete=((0, len(document.text)),))
+
+
+def _resolved(mention: Annotation, vocabulary: Vocabulary) -> Annotation:
+    codes = {concepts[0].code for code in mention.codes if (concepts := vocabulary.resolve(code))}
+    # A code that the vocabulary lacks still marks a mention, but says nothing about its concept.
+    answered = mention.answered and bool(codes) == bool(mention.codes)
+    return replace(mention, codes=tuple(sorted(codes)), answered=answered)

@@ -1,0 +1,135 @@
+"""What people have said about the same words, across documents. It takes effect without training."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pipeline.learning.lessons import Lesson
+from pipeline.linking.menu import ConceptIndex
+from pipeline.text import abbreviations
+from pipeline.text.spans import quote_of
+from pipeline.text.wording import wording
+
+Codes = tuple[str, ...]
+"""Empty when no concept exists."""
+
+DOCUMENTS_TO_SETTLE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Saying:
+    wording: str
+    words: str
+    document: str
+    codes: Codes | None
+    """None when these words, as they were put, are not a mention there."""
+    firm: bool = True
+    """False while it waits for a second review: it can then conflict, and do nothing else."""
+    redrawn: bool = False
+    """With no codes: there was a mention, with other boundaries. The words are still worth proposing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """All that is known of one wording. It counts documents, since repeats within one prove nothing."""
+
+    words: str
+    answers: Mapping[Codes, int] = field(default_factory=dict)
+    rejections: int = 0
+    conflicting: bool = False
+    ruled: bool = False
+    """The lead's own word, which needs no second document."""
+
+    @property
+    def confirmations(self) -> int:
+        return sum(self.answers.values())
+
+    @property
+    def likeliest(self) -> Codes | None:
+        return max(sorted(self.answers), key=self.answers.__getitem__, default=None)
+
+    @property
+    def precedent(self) -> Codes | None:
+        """The one answer that these words have had, however seldom."""
+        return None if self.conflicting else self.likeliest
+
+    @property
+    def settled(self) -> Codes | None:
+        return self.precedent if self.ruled or self.confirmations >= DOCUMENTS_TO_SETTLE else None
+
+    @property
+    def suppressed(self) -> bool:
+        enough = self.ruled or self.rejections >= DOCUMENTS_TO_SETTLE
+        return enough and not self.answers and not self.conflicting
+
+    @property
+    def proposed(self) -> bool:
+        """Whether the lexicon should look for these words."""
+        return self.confirmations > self.rejections
+
+    def votes_for(self, code: str) -> int:
+        return sum(count for codes, count in self.answers.items() if code in codes or not (code or codes))
+
+
+def ruled(words: str, codes: Codes | None) -> Entry:
+    """Settled as these codes, or with None never proposed."""
+    return Entry(words, {} if codes is None else {codes: 1}, ruled=True)
+
+
+def remember(said: Iterable[Saying]) -> dict[str, Entry]:
+    by_wording: dict[str, list[Saying]] = defaultdict(list)
+    for saying in said:
+        by_wording[saying.wording].append(saying)
+    return {key: _entry(group) for key, group in by_wording.items()}
+
+
+def _entry(group: list[Saying]) -> Entry:
+    documents: dict[Codes | None, set[str]] = defaultdict(set)
+    for saying in group:
+        if saying.firm and not saying.redrawn:
+            documents[saying.codes].add(saying.document)
+    # Words that were ever written in small letters are not an acronym.
+    words = max((saying.words for saying in group if saying.codes is not None), default=group[0].words)
+    return Entry(
+        words,
+        answers={codes: len(each) for codes, each in documents.items() if codes is not None},
+        rejections=len(documents.get(None, ())),
+        conflicting=len({(saying.codes, saying.redrawn) for saying in group}) > 1,
+    )
+
+
+def sayings(lesson: Lesson) -> Iterator[Saying]:
+    defined = abbreviations.definitions(lesson.text)
+    confirmed = [(each.segments, each.codes) for each in lesson.mentions if each.answered or each.codes]
+    for segments, codes in (*confirmed, *((each, None) for each in lesson.rejected)):
+        quote = quote_of(lesson.text, segments)
+        words = abbreviations.expand(quote, lesson.text, defined) or quote
+        yield Saying(wording(words), words, lesson.id, codes)
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    entries: Mapping[str, Entry] = field(default_factory=dict)
+    index: ConceptIndex | None = None
+    """Gives the concepts whose remembered wordings lie nearest to some words."""
+
+    def recall(self, words: str) -> Entry:
+        return self.entries.get(wording(words)) or Entry(words)
+
+    @cached_property
+    def proposals(self) -> tuple[str, ...]:
+        return tuple(entry.words for entry in self.entries.values() if entry.proposed)
+
+    @cached_property
+    def usage(self) -> Mapping[str, int]:
+        """How often people have given each code."""
+        counts: dict[str, int] = defaultdict(int)
+        for entry in self.entries.values():
+            for codes, count in entry.answers.items():
+                for code in codes:
+                    counts[code] += count
+        return dict(counts)
+
+
+NO_MEMORY = Memory()

@@ -1,0 +1,68 @@
+"""A trained network as a tagger, and as files. Importing this module loads torch."""
+
+import tempfile
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from zipfile import ZipFile
+
+import safetensors.torch
+import torch
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+from pipeline.learning.clues import Clues
+from pipeline.learning.network import GAPPED, Cutter, Network, Scores, Window
+from pipeline.text.spans import Segments
+
+_WINDOWS_AT_ONCE = 16
+_WORTH_NOTING = 0.01
+_WEIGHTS, _ENCODER = "tagger.safetensors", "encoder/"
+
+
+class NetworkTagger:
+    def __init__(self, network: Network, cutter: Cutter) -> None:
+        self._network, self._cutter = network, cutter
+
+    def tag(self, clues: Clues) -> dict[Segments, float]:
+        windows, found = self._cutter.windows(clues), dict[Segments, float]()
+        with torch.inference_mode():
+            for start in range(0, len(windows), _WINDOWS_AT_ONCE):
+                batch = windows[start : start + _WINDOWS_AT_ONCE]
+                found.update(self._places(clues, batch, self._network(batch)))
+        return found
+
+    def _places(self, clues: Clues, batch: list[Window], scores: Scores) -> Iterator[tuple[Segments, float]]:
+        chances = scores.runs.sigmoid()
+        for number, first, width, kind in (chances > _WORTH_NOTING).nonzero().tolist():
+            place, last = batch[number].place, first + width
+            if last >= len(place):
+                continue
+            left_out = [False] * (width + 1)
+            if kind == GAPPED:
+                left_out[1:-1] = (self._network.gap_odds(scores.states[number], first, last) > 0).tolist()
+                if not any(left_out):
+                    continue
+            parts = groupby(zip(place[first : last + 1], left_out, strict=True), key=lambda pair: pair[1])
+            kept = ([position for position, _ in part] for gap, part in parts if not gap)
+            segments = tuple(clues.span((part[0], part[-1])) for part in kept)
+            yield segments, float(chances[number, first, width, kind])
+
+    def save(self, archive: ZipFile) -> None:
+        """With the encoder's tokenizer and layout, so that loading needs no download."""
+        weights = {name: each.half().cpu() for name, each in self._network.state_dict().items()}
+        archive.writestr(_WEIGHTS, safetensors.torch.save(weights))
+        with tempfile.TemporaryDirectory() as folder:
+            self._network.encoder.config.save_pretrained(folder)
+            self._cutter.tokenizer.save_pretrained(folder)
+            for path in sorted(Path(folder).iterdir()):
+                archive.write(path, _ENCODER + path.name)
+
+    @classmethod
+    def load(cls, archive: ZipFile) -> "NetworkTagger":
+        with tempfile.TemporaryDirectory() as folder:
+            archive.extractall(folder, [name for name in archive.namelist() if name.startswith(_ENCODER)])
+            layout = AutoConfig.from_pretrained(Path(folder, _ENCODER))
+            cutter = Cutter(AutoTokenizer.from_pretrained(Path(folder, _ENCODER)))
+        network = Network(AutoModel.from_config(layout, dtype=torch.float32))
+        network.load_state_dict(safetensors.torch.load(archive.read(_WEIGHTS)))
+        return cls(network.to("cuda" if torch.cuda.is_available() else "cpu").eval(), cutter)

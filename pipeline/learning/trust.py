@@ -1,0 +1,151 @@
+"""The trust score: the probability that a record is right, from all of its evidence."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.config import Config
+from pipeline.documents import Annotation
+from pipeline.learning.evidence import evidence, from_a_model
+from pipeline.learning.lessons import Lesson
+from pipeline.measure.matching import Kind
+from pipeline.measure.scoring import score_document
+from pipeline.records import AnswerKind, Record
+from pipeline.vocabulary import Vocabulary
+
+FEWEST_RECORDS, FEWEST_DOCUMENTS, _FEWEST_OF_EACH = 50, 5, 5
+_EDGES = (0.0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
+# Sensible signs and sizes, fitted to nothing.
+_RULE_OF_THUMB = {
+    "tagged": 0.5,
+    "tagger": 1.0,
+    "model": 0.5,
+    "lexicon": 0.5,
+    "sample": -2.0,
+    "unique": 1.0,
+    "settled": 1.5,
+    "contested": -1.0,
+    "similarity": 0.5,
+    "rank": 0.5,
+    "votes": 1.0,
+    "judge_right": 0.5,
+    "judge_against": -1.0,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    document: str
+    record: Record
+    right: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Bin:
+    low: float
+    high: float
+    records: int
+    mean_trust: float
+    share_right: float
+
+
+@dataclass(frozen=True)
+class TrustModel:
+    """A logistic regression. Its weights go by name, so evidence that is added later counts for nothing."""
+
+    weights: dict[str, float]
+    base: float
+    kinds: tuple[tuple[bool, bool], ...]
+    """The runs that it was fitted on: with a language model or not, and with a learner or not."""
+    reliability: tuple[Bin, ...] = ()
+    """Each record scored by a fit that left its document out."""
+    records: int = 0
+    documents: int = 0
+
+    def score(self, record: Record) -> float:
+        if not _answered(record):
+            return 0.0
+        odds = self.base + sum(self.weights.get(name, 0) * value for name, value in evidence(record).items())
+        return 1 / (1 + math.exp(-odds))
+
+    def covers(self, config: Config) -> bool:
+        return (config.reader is not None, bool(config.learner)) in self._kinds
+
+    @cached_property
+    def _kinds(self) -> set[tuple[bool, bool]]:
+        return set(self.kinds)
+
+
+def uncalibrated(record: Record) -> float:
+    """An order for the queue, and no probability."""
+    return TrustModel(_RULE_OF_THUMB, -1.5, ()).score(record)
+
+
+def as_annotation(record: Record) -> Annotation:
+    answer = record.answer
+    codes = (answer.code,) if answer.code else ()
+    return Annotation(record.mention.segments, codes, record.mention.denied, answered=_answered(record))
+
+
+def outcomes(lesson: Lesson, records: Iterable[Record], vocabulary: Vocabulary) -> list[Outcome]:
+    """Of the records in complete text only: those that people chose to decide are a biased sample."""
+    seen = [each for each in records if each.mention.segments and lesson.is_complete(each.mention.segments)]
+    matches = score_document(list(map(as_annotation, seen)), lesson.mentions, vocabulary).matches
+    return [
+        Outcome(
+            lesson.id,
+            record,
+            match.kind is Kind.RIGHT and lesson.mentions[match.gold or 0].denied == record.mention.denied,
+        )
+        for record, match in zip(seen, matches, strict=True)
+    ]
+
+
+def fit(known: Iterable[Outcome]) -> TrustModel | None:
+    """None with too few records, documents, right answers or wrong ones."""
+    from sklearn.feature_extraction import DictVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
+
+    rows = [each for each in known if _answered(each.record)]
+    right, documents = np.array([each.right for each in rows]), [each.document for each in rows]
+    sides = ({each.document for each in rows if each.right is side} for side in (True, False))
+    if len(rows) < FEWEST_RECORDS or min(map(len, sides)) < _FEWEST_OF_EACH:
+        return None
+    columns, regression = DictVectorizer(sparse=False), LogisticRegression(C=0.5, max_iter=1000)
+    table = columns.fit_transform([evidence(each.record) for each in rows])
+    folds = StratifiedGroupKFold(FEWEST_DOCUMENTS)
+    unseen = cross_val_predict(regression, table, right, groups=documents, cv=folds, method="predict_proba")
+    regression.fit(table, right)
+    weights = dict(zip(columns.feature_names_, regression.coef_[0].tolist(), strict=True))
+    model = TrustModel(weights, float(regression.intercept_[0]), _kinds(rows))
+    bins = _bins(unseen[:, 1], right)
+    return replace(model, reliability=bins, records=len(rows), documents=len(set(documents)))
+
+
+def _kinds(rows: Sequence[Outcome]) -> tuple[tuple[bool, bool], ...]:
+    kinds = [(from_a_model(each.record), each.record.mention.confidence is not None) for each in rows]
+    return tuple(sorted(kind for kind in set(kinds) if kinds.count(kind) >= FEWEST_RECORDS))
+
+
+def _bins(trust: NDArray[np.float64], right: NDArray[np.bool_]) -> tuple[Bin, ...]:
+    places = np.digitize(trust, _EDGES[1:-1])
+    return tuple(
+        Bin(
+            _EDGES[n],
+            _EDGES[n + 1],
+            int(inside.sum()),
+            float(trust[inside].mean()),
+            float(right[inside].mean()),
+        )
+        for n in range(len(_EDGES) - 1)
+        if (inside := places == n).any()
+    )
+
+
+def _answered(record: Record) -> bool:
+    return bool(record.mention.segments) and record.answer.kind in (AnswerKind.CONCEPT, AnswerKind.NO_CONCEPT)

@@ -1,0 +1,74 @@
+"""The pipeline as training sees it: no language model, and a memory of chosen lessons only."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pipeline.config import Config, Mode
+from pipeline.context import Context
+from pipeline.documents import Document
+from pipeline.learning.learner import Learner
+from pipeline.learning.lessons import Lesson
+from pipeline.learning.memory import Memory, remember, sayings
+from pipeline.linking.encoder import Vectors
+from pipeline.linking.menu import ConceptIndex
+from pipeline.records import Menu, MenuLine
+from pipeline.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Workshop:
+    config: Config
+    vocabulary: Vocabulary
+    index: ConceptIndex
+    encode: Callable[[Sequence[str]], Vectors]
+    base_model: str
+    """The name or folder of the encoder that the tagger starts from."""
+    # Training and its folds ask about the same words again and again.
+    _vectors: dict[str, Vectors] = field(default_factory=dict, init=False)
+    _menus: dict[str, Menu] = field(default_factory=dict, init=False)
+
+    def context(self, lesson: Lesson, memory: Memory, learner: Learner | None = None) -> Context:
+        config = replace(self.config, mode=Mode.STANDARD, reader=None, second=None, judge=None)
+        return Context(
+            Document(lesson.id, lesson.text), config, self.vocabulary, self, memory, learner=learner
+        )
+
+    def memory(self, lessons: Iterable[Lesson]) -> Memory:
+        entries = remember(saying for lesson in lessons for saying in sayings(lesson))
+        pairs = [(each.words, code) for each in entries.values() for code in each.likeliest or ()]
+        return Memory(entries, _Wordings(self, pairs) if pairs else None)
+
+    def nearest(self, texts: Sequence[str], count: int) -> list[Menu]:
+        if new := [text for text in dict.fromkeys(texts) if text not in self._menus]:
+            self._menus.update(zip(new, self.index.nearest(new, count), strict=True))
+        return [self._menus[text] for text in texts]
+
+    def vectors(self, texts: Sequence[str]) -> Vectors:
+        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
+            self._vectors.update(zip(new, self.encode(new), strict=True))
+        return np.stack([self._vectors[text] for text in texts])
+
+
+class _Wordings:
+    """An exact index of remembered wordings, each with its code."""
+
+    def __init__(self, workshop: Workshop, pairs: list[tuple[str, str]]) -> None:
+        self._workshop, self._pairs = workshop, pairs
+        self._vectors = workshop.vectors([words for words, _ in pairs])
+
+    def nearest(self, texts: Sequence[str], count: int) -> list[Menu]:
+        return [self._menu(row, count) for row in self._workshop.vectors(texts) @ self._vectors.T]
+
+    def _menu(self, similarities: Vectors, count: int) -> Menu:
+        lines: dict[str, MenuLine] = {}
+        for place in np.argsort(-similarities):
+            words, code = self._pairs[place]
+            if concept := self._workshop.vocabulary.get(code):
+                lines.setdefault(
+                    code, MenuLine(code, concept.name, words, round(float(similarities[place]), 4))
+                )
+            if len(lines) == count:
+                break
+        return tuple(lines.values())

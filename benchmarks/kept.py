@@ -15,8 +15,8 @@ import django
 from benchmarks.figures import Figure, Part
 
 
-def in_kept_instance(module: str, *, models: bool) -> Part:
-    """The `measure` of a module here, which is imported once Django knows the instance."""
+def in_kept_instance(module: str, *, models: bool, function: str = "measure") -> Part:
+    """A function of a module here, which is imported once Django knows the instance."""
 
     def measure() -> Iterator[Figure | str]:
         os.environ.setdefault("HOLDBACK_HOME", str(Path(tempfile.gettempdir()) / "holdback-benchmarks"))
@@ -30,7 +30,7 @@ def in_kept_instance(module: str, *, models: bool) -> Part:
         try:
             with running_stack(models=models):
                 first_login(Home.locate())
-                yield from importlib.import_module(f"benchmarks.{module}").measure()
+                yield from getattr(importlib.import_module(f"benchmarks.{module}"), function)()
         except UserError as error:
             sys.exit(str(error))
 

@@ -51,6 +51,8 @@ class Config:
     mode: Mode = Mode.STANDARD
     reader: ModelSpec | None = None
     """Quotes, picks, corrects itself and votes. Without it, no model is called at all."""
+    reading_temperature: float = 0.0
+    """For the reader's quoting alone. Picks, corrections, the second reader and the judge stay at 0."""
     second: ModelSpec | None = None
     judge: ModelSpec | None = None
     lexicon: bool = True

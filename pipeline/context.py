@@ -79,13 +79,14 @@ class Context:
         """Call a model, and once more if that fails. Draws from 1 up are samples above temperature 0."""
         if model is None or self.chat is None:
             raise ValueError(f"No model is configured to {purpose}.")
+        usual = self.config.reading_temperature if purpose is Purpose.READ else 0.0
         request = Request(
             model,
             purpose,
             prompts.render(self.config.prompts, question.prompt, config=self.config, **question.values),
             question.shape,
             question.max_tokens,
-            temperature=self.config.vote_temperature if draw else 0.0,
+            temperature=self.config.vote_temperature if draw else usual,
             seed=self._seed(draw, 0) if draw else self.config.seed,
             probabilities=question.probabilities and not draw,
         )

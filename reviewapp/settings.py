@@ -44,6 +44,7 @@ INSTALLED_APPS = [
     "reviewapp.learning",
     "reviewapp.reports",
     "reviewapp.exports",
+    "reviewapp.consistency",
     "reviewapp.demo",
     "reviewapp.stack",
     "allauth",

@@ -7,5 +7,6 @@ urlpatterns = [
     path("projects/<int:project_id>/runs/", include("reviewapp.runs.urls")),
     path("projects/<int:project_id>/runs/", include("reviewapp.reports.urls")),
     path("projects/<int:project_id>/review/", include("reviewapp.review.urls")),
+    path("projects/<int:project_id>/consistency/", include("reviewapp.consistency.urls")),
     path("projects/<int:project_id>/exports/", include("reviewapp.exports.urls")),
 ]

@@ -196,7 +196,8 @@ def _fault(config: Config, calls: Calls, openings: Mapping[str, Opening]) -> str
         return "were sent a prompt other than the frozen one"
     if calls.context != model.context:
         return f"had a context of {calls.context} tokens, where the run declares {model.context}"
-    temperature = config.vote_temperature if calls.purpose is Purpose.VOTE else 0.0
+    declared = {Purpose.VOTE: config.vote_temperature, Purpose.READ: config.reading_temperature}
+    temperature = declared.get(calls.purpose, 0.0)
     if calls.temperature not in (temperature, max(temperature, RETRY_TEMPERATURE)):
         return f"ran at temperature {calls.temperature}, where the run declares {temperature}"
     return ""

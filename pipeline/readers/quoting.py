@@ -56,7 +56,7 @@ def quote_passages(
     for passage in passages(context.text, context.config.passage_bytes):
         shown = {"passage": quote_of(context.text, (passage.span,)), **values(passage.span)}
         try:
-            placed = _placed_quotes(context.text, passage.span, ask, prompt, shown)
+            placed = placed_quotes(context.text, passage.span, ask, prompt, shown)
         except CallFailed as failure:
             unread.append(Unread(reader, passage.span, failure.cause))
             continue
@@ -67,7 +67,7 @@ def quote_passages(
     return Reading(tuple(mentions.values()), tuple(unread))
 
 
-def _placed_quotes(
+def placed_quotes(
     text: str, span: Span, ask: Callable[[Question[Any]], Any], prompt: str, shown: Mapping[str, object]
 ) -> list[tuple[Quoted, Segments]]:
     # Small models repeat themselves until they are stopped, so the list has an end. If it fills up

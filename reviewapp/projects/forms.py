@@ -8,7 +8,7 @@ from pipeline.documents import Annotation
 from pipeline.formats import limits
 from pipeline.llm.ollama import ModelInfo
 from reviewapp.projects import model_choices
-from reviewapp.projects.models import Project, Role
+from reviewapp.projects.models import HOTTEST, Project, Role
 
 
 class ProjectForm(forms.Form):
@@ -35,6 +35,13 @@ class ModelsForm(forms.Form):
         required=False,
         help_text="Quotes mentions, picks from the menu and votes. With no reader, runs call no model.",
     )
+    temperature = forms.FloatField(
+        label="Reading temperature",
+        required=False,
+        min_value=0,
+        max_value=HOTTEST,
+        help_text="For the reader's quoting. The consistency lab shows what it does to your model.",
+    )
     second = forms.ChoiceField(
         label="Second reader",
         required=False,
@@ -50,8 +57,9 @@ class ModelsForm(forms.Form):
             "second": project.second_model,
             "judge": project.judge_model,
         }
-        super().__init__(data, initial=chosen)
-        for name, field in self.fields.items():
+        super().__init__(data, initial={**chosen, "temperature": project.reading_temperature})
+        for name in chosen:
+            field = self.fields[name]
             assert isinstance(field, forms.ChoiceField)
             field.choices = model_choices.options(chosen[name], available)
             field.error_messages["invalid_choice"] = "The model server does not list %(value)s just now."

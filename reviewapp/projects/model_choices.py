@@ -12,7 +12,7 @@ def options(chosen: str, available: Sequence[ModelInfo] | None) -> list[tuple[st
     """The server's models, and always the present choice. `available` is None while the server is away."""
     labels = {"": "No model"}
     for model in available or ():
-        name = chosen if _tagged(chosen) == model.name else model.name
+        name = chosen if tagged(chosen) == model.name else model.name
         weak = "starter, weak" if model.name in settings.STARTER_MODELS else ""
         labels[name] = " · ".join(filter(None, (name, model.parameter_size, weak)))
     labels.setdefault(chosen, chosen if available is None else f"{chosen} · not on the server")
@@ -22,10 +22,10 @@ def options(chosen: str, available: Sequence[ModelInfo] | None) -> list[tuple[st
 def cautions(project: Project, available: Sequence[ModelInfo] | None) -> list[str]:
     if not project.reader_model:
         return []
-    families = {_tagged(model.name): model.family for model in available or ()}
-    reader = _tagged(project.reader_model)
+    families = {tagged(model.name): model.family for model in available or ()}
+    reader = tagged(project.reader_model)
     others = {"second reader": project.second_model, "judge": project.judge_model}
-    others = {role: _tagged(name) for role, name in others.items() if name}
+    others = {role: tagged(name) for role, name in others.items() if name}
     chosen = dict.fromkeys((reader, *others.values()))
     found = []
     if available is not None:
@@ -51,6 +51,6 @@ def cautions(project: Project, available: Sequence[ModelInfo] | None) -> list[st
     return found
 
 
-def _tagged(name: str) -> str:
+def tagged(name: str) -> str:
     """Ollama lists a model that was named without a tag as `name:latest`."""
     return name if ":" in name.rpartition("/")[2] else f"{name}:latest"

@@ -9,6 +9,8 @@ from pipeline.formats import Report
 from reviewapp.jobs.models import Job
 
 REPORT = TypeAdapter(Report)
+HOTTEST = 2
+"""The highest temperature that a model may be asked at."""
 
 
 class Role(models.TextChoices):
@@ -25,6 +27,7 @@ class Project(models.Model):
     """Codes that answers must be or descend from. Empty allows the whole vocabulary."""
     reader_model = models.CharField(max_length=200, blank=True)
     """Empty means that runs call no model."""
+    reading_temperature = models.FloatField(default=0.0, db_default=0.0)
     second_model = models.CharField(max_length=200, blank=True)
     judge_model = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(default=timezone.now)

@@ -7,7 +7,7 @@ from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, log, require
 from reviewapp.projects.checks import check_fields
-from reviewapp.projects.models import Project, Role
+from reviewapp.projects.models import HOTTEST, Project, Role
 
 GUIDELINE_CHARACTERS = 4000
 
@@ -48,14 +48,21 @@ def describe_task(*, user: User, project: Project, name: str, entity: str, guide
 
 
 @transaction.atomic
-def choose_models(*, user: User, project: Project, reader: str, second: str, judge: str) -> None:
+def choose_models(
+    *, user: User, project: Project, reader: str, second: str, judge: str, temperature: float | None = None
+) -> None:
+    """`temperature` is the one that the reader reads at. None leaves it as it is."""
     require(user, project, Can.MANAGE)
+    if temperature is not None:
+        if not 0 <= temperature <= HOTTEST:
+            raise UserError(f"A temperature must be from 0 to {HOTTEST}.")
+        project.reading_temperature = temperature
     project.reader_model, project.second_model, project.judge_model = reader, second, judge
-    fields = ["reader_model", "second_model", "judge_model"]
+    fields = ["reader_model", "second_model", "judge_model", "reading_temperature"]
     check_fields(project, *fields)
     project.save(update_fields=fields)
     chosen = f"reader {reader or 'none'}, second reader {second or 'none'}, judge {judge or 'none'}"
-    log(user, project, f"chose the models: {chosen}")
+    log(user, project, f"chose the models: {chosen}; reading temperature {project.reading_temperature:g}")
 
 
 def _describe(project: Project, name: str, entity: str, guidelines: str) -> None:

@@ -36,7 +36,7 @@ class RecordedChat:
         if earlier:
             reply, seconds = self._server.read(request, earlier.received), earlier.seconds
         else:
-            reply, seconds = self._call(request)
+            reply, seconds = timed_call(request)
         ModelCall.objects.create(
             run=self._run,
             document=self._document,
@@ -55,13 +55,12 @@ class RecordedChat:
         )
         return reply
 
-    def _call(self, request: Request) -> tuple[Reply, float]:
-        started = time.monotonic()
-        reply = self._server.chat(request)
-        seconds = time.monotonic() - started
-        # If even a test question fails, the fault is the server's and not this document's.
-        if reply.cause in (Cause.TIMEOUT, Cause.SERVER_ERROR) and (
-            fault := model_server.fault(request.model)
-        ):
-            raise ServerUnavailable(fault)
-        return reply, seconds
+
+def timed_call(request: Request) -> tuple[Reply, float]:
+    started = time.monotonic()
+    reply = model_server.server().chat(request)
+    seconds = time.monotonic() - started
+    # If even a test question fails, the fault is the server's and not this call's.
+    if reply.cause in (Cause.TIMEOUT, Cause.SERVER_ERROR) and (fault := model_server.fault(request.model)):
+        raise ServerUnavailable(fault)
+    return reply, seconds

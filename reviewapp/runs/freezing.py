@@ -34,7 +34,7 @@ def freeze(
     known = vocabulary.concepts.filter(code__in=project.branches).values_list("code", flat=True)
     if missing := sorted(set(project.branches) - set(known)):
         raise UserError(f"{vocabulary} has no {', '.join(missing)}. Change the project's allowed branches.")
-    examples = tuple(map(_example, project.examples.all()))
+    examples = worked_examples(project)
     fixed = len(f"{project.guidelines}{examples}".encode())
     context = 4096 if fixed < _SHORT_PROMPT_BYTES else 8192
     specs = {name: model_server.proven(name, context) for name in dict.fromkeys(names) if name}
@@ -47,6 +47,7 @@ def freeze(
         synonyms=local_synonyms(project),
         mode=mode,
         reader=reader,
+        reading_temperature=project.reading_temperature,
         second=second,
         judge=judge,
         lexicon=lexicon,
@@ -54,6 +55,10 @@ def freeze(
         seed=seed,
         prompts=current_prompts(),
     )
+
+
+def worked_examples(project: Project) -> tuple[Example, ...]:
+    return tuple(map(_example, project.examples.all()))
 
 
 def local_synonyms(project: Project) -> tuple[tuple[str, str], ...]:

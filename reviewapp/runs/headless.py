@@ -49,7 +49,7 @@ def import_corpus(user: User, project: Project, path: Path, **details: Any) -> C
 
 
 def wait_for_job(job: Job, doing: str) -> None:
-    with _bar(doing) as show:
+    with progress_bar(doing) as show:
         while not job.ended:
             time.sleep(_POLL_SECONDS)
             job.refresh_from_db()
@@ -61,7 +61,7 @@ def wait_for_job(job: Job, doing: str) -> None:
 def wait_for_run(run: Run) -> None:
     """Until the run has finished or is cancelled. It gives up on a run that cannot go on for minutes."""
     unhindered, told = time.monotonic(), ""
-    with _bar("Coding the documents") as show:
+    with progress_bar("Coding the documents") as show:
         while run.state == Run.State.RUNNING:
             time.sleep(_POLL_SECONDS)
             run.refresh_from_db(fields=["state", "waiting_for", "finished_at"])
@@ -83,7 +83,7 @@ def _wait_for_import(upload: Upload) -> None:
 
 
 @contextmanager
-def _bar(doing: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(doing: str) -> Iterator[Callable[[int, int], None]]:
     """A live bar on a terminal. Elsewhere, a line now and then."""
     if console.is_terminal:
         columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()

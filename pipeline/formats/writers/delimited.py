@@ -8,7 +8,7 @@ from pipeline.formats.writers import tables
 from pipeline.formats.writers.entries import Entry
 from pipeline.formats.writers.folder import Folder
 
-_FORMULA = ("=", "+", "-", "@")
+FORMULA = ("=", "+", "-", "@")
 
 
 def write(entries: Iterable[Entry], folder: Folder) -> None:
@@ -31,7 +31,7 @@ def write(entries: Iterable[Entry], folder: Folder) -> None:
 
 
 def _as_text(cell: str, folder: Folder) -> str:
-    if cell.lstrip().startswith(_FORMULA):
+    if cell.lstrip().startswith(FORMULA):
         folder.left_out["Cells that would start a formula, written after an apostrophe"] += 1
         return f"'{cell}"
     return cell

@@ -1,0 +1,77 @@
+import io
+import json
+from contextlib import nullcontext
+from types import SimpleNamespace
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from reviewapp.consistency import headless
+from reviewapp.consistency.management.commands import larc as command
+from reviewapp.consistency.models import Experiment
+from tests import builders
+from tests.consistency.models import POST, Lister
+
+SMALL = ("--trials", 2, "--temperature", 0, "--model", "reader")
+
+
+@pytest.fixture
+def post(tmp_path):
+    (tmp_path / "post.txt").write_text(POST, encoding="utf-16")
+    return tmp_path / "post.txt"
+
+
+@pytest.fixture
+def larc(start, lead, work, monkeypatch):
+    """The command on the test's own database, with the jobs done while it waits."""
+    lead.is_superuser = True
+    lead.save()
+    monkeypatch.setattr(command.signal, "signal", lambda *_: None)
+    monkeypatch.setattr(command, "running_stack", lambda models: nullcontext())
+    monkeypatch.setattr(command, "first_login", lambda home: None)
+    monkeypatch.setattr(headless, "time", SimpleNamespace(monotonic=lambda: 0, sleep=lambda seconds: work()))
+
+    def run(*arguments):
+        call_command("larc", *map(str, arguments), stdout=(out := io.StringIO()))
+        return out.getvalue()
+
+    return run
+
+
+def test_it_prints_tables_writes_files_and_prints_them_again(larc, post, tmp_path, models):
+    printed = larc(post, "--list", "symptoms", *SMALL, "--out", tmp_path / "out")
+    assert "| reader | hard | 0 | 3 | 33.3% (" in printed
+    assert json.loads((tmp_path / "out" / "results.json").read_text())["design"]["texts"][0]["text"] == POST
+    calls = len(models.script.calls)
+    assert (larc("--resume", 1), len(models.script.calls)) == (printed, calls)
+
+
+def test_it_samples_a_projects_corpus(larc, project, corpus):
+    builders.document(corpus, POST)
+    design = json.loads(larc("--project", project.name, "--corpus", "Posts", *SMALL, "--json"))["design"]
+    assert (design["subject"], design["texts"]) == (project.entity, [{"name": "post-1", "text": POST}])
+
+
+def test_an_estimate_starts_nothing(larc, post):
+    assert "expect 20 calls" in larc(post, "--list", "symptoms", *SMALL, "--estimate")
+    assert not Experiment.objects.exists()
+
+
+def test_it_fails_when_no_survey_is_usable(larc, post, models):
+    models.script = Lister(["{"])
+    with pytest.raises(CommandError, match=r"No survey gave a usable list: .* not in the form"):
+        larc(post, "--list", "symptoms", *SMALL)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((), "Say what to list"),
+        (("--list", "x", "--link"), "need --project"),
+        (("--list", "x", "--key", "absent.txt"), "There is no file"),
+        (("--list", "x", "--temperature", "3"), "from 0 to 2"),
+    ],
+)
+def test_bad_arguments_are_refused_before_anything_starts(post, arguments, message):
+    with pytest.raises(CommandError, match=message):
+        call_command("larc", str(post), *arguments)

@@ -12,13 +12,13 @@ from transformers import AutoModel, AutoTokenizer
 
 from pipeline.learning.clues import Clues, Run
 from pipeline.learning.lessons import Lesson
-from pipeline.learning.network import WIDEST, Cutter, Network, Window, stacked
+from pipeline.learning.network import ENCODER_OPTIONS, WIDEST, Cutter, Network, Window, device, stacked
 from pipeline.learning.targets import MASKED, targets
 
 _BATCH = 8
 _ENCODER_RATE, _CLUE_RATE, _HEAD_RATE = 2e-4, 1e-3, 2e-3
 _PASSES, _MOST_PASSES, _STEPS_WANTED, _MOST_STEPS = 8, 40, 500, 6000
-_HIDE_CLUES, _HIDE_WORDS, _DROPOUT = 0.25, 0.1, 0.1
+_HIDE_CLUES, _HIDE_WORDS = 0.25, 0.1
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,9 @@ def fit(
 ) -> tuple[Network, Cutter]:
     torch.manual_seed(seed)
     draw, cutter = random.Random(seed), Cutter(AutoTokenizer.from_pretrained(base_model))
-    encoder = AutoModel.from_pretrained(base_model, dtype=torch.float32)
-    for name, module in encoder.named_modules():
-        # Dropping attention weights rules out the fast attention kernel, and doubles the time on a CPU.
-        if isinstance(module, torch.nn.Dropout):
-            module.p = 0.0 if name.endswith("self.dropout") else _DROPOUT
-    network = Network(encoder).to("cuda" if torch.cuda.is_available() else "cpu").train()
+    # Out of training mode, since drawing the encoder's dropout takes a tenth of the time.
+    network = Network(AutoModel.from_pretrained(base_model, **ENCODER_OPTIONS))
+    network.to(device()).train().encoder.eval()
     examples = [example for lesson, clues in lessons for example in _examples(lesson, clues, cutter)]
     a_pass = math.ceil(len(examples) / _BATCH)
     steps = min(max(_PASSES * a_pass, _STEPS_WANTED), _MOST_PASSES * a_pass, _MOST_STEPS)

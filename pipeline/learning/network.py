@@ -21,6 +21,8 @@ WIDEST = 14
 PLAIN, GAPPED = 0, 1
 ROLES = 5
 """Outside a mention, all of it, first, inside, last."""
+# On a CPU in bfloat16, the fused attention kernel takes as long as all the rest.
+ENCODER_OPTIONS = {"dtype": torch.float32, "attn_implementation": "eager"}
 _HIDDEN = 96
 _PIECES_A_WINDOW = 510
 
@@ -145,6 +147,10 @@ def _from_roles(roles: Tensor) -> Tensor:
 def _ahead(values: Tensor) -> Tensor:
     """At each token, its value and those of the tokens that follow: a new third axis."""
     return functional.pad(values, (0, 0, 0, WIDEST - 1)).unfold(1, WIDEST, 1).transpose(2, 3)
+
+
+def device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def stacked(tensors: list[Tensor], filler: int) -> Tensor:

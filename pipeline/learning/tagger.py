@@ -11,7 +11,7 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from pipeline.learning.clues import Clues
-from pipeline.learning.network import GAPPED, Cutter, Network, Scores, Window
+from pipeline.learning.network import ENCODER_OPTIONS, GAPPED, Cutter, Network, Scores, Window, device
 from pipeline.text.spans import Segments
 
 _WINDOWS_AT_ONCE = 16
@@ -63,6 +63,6 @@ class NetworkTagger:
             archive.extractall(folder, [name for name in archive.namelist() if name.startswith(_ENCODER)])
             layout = AutoConfig.from_pretrained(Path(folder, _ENCODER))
             cutter = Cutter(AutoTokenizer.from_pretrained(Path(folder, _ENCODER)))
-        network = Network(AutoModel.from_config(layout, dtype=torch.float32))
+        network = Network(AutoModel.from_config(layout, **ENCODER_OPTIONS))
         network.load_state_dict(safetensors.torch.load(archive.read(_WEIGHTS)))
-        return cls(network.to("cuda" if torch.cuda.is_available() else "cpu").eval(), cutter)
+        return cls(network.to(device()).eval(), cutter)

@@ -44,6 +44,8 @@ class Document:
     """The stretches that the file calls complete. None when it does not say."""
     lost: int = field(default=0, compare=False)
     """How many of the file's mentions of this text could not be read."""
+    numbered: bool = field(default=False, compare=False)
+    """The file gave no id, so this one only counts its rows."""
 
     @property
     def finished(self) -> tuple[Span, ...]:

@@ -62,6 +62,7 @@ VOCABULARY: Headings = {
     Role.PREFERRED: ("(is ?)?preferred",),
 }
 
+_NONE: Mapping[str, str] = {}
 _YES = {"true", "t", "yes", "y", "1", "1.0", "x", "on"}
 _NO = {"false", "f", "no", "n", "0", "0.0", "off"}
 
@@ -72,14 +73,16 @@ def heading_key(heading: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
-def assign(header: Sequence[str], headings: Headings) -> dict[Role, int]:
-    """The position of each role's column. A column has one role at most."""
+def assign(header: Sequence[str], headings: Headings, chosen: Mapping[str, str] = _NONE) -> dict[Role, int]:
+    """The position of each role's column: the chosen one, or else a guess. A column has one role at most."""
     keys = [heading_key(heading) for heading in header]
-    positions: dict[Role, int] = {}
+    positions = {
+        role: header.index(chosen[role]) for role in headings if (chosen.get(role) or None) in header
+    }
     for role, patterns in headings.items():
         free = [(at, key) for at, key in enumerate(keys) if at not in positions.values()]
         found = next((at for pattern in patterns for at, key in free if re.fullmatch(pattern, key)), None)
-        if found is not None:
+        if found is not None and role not in chosen:
             positions[role] = found
     return positions
 

@@ -1,25 +1,44 @@
 """Reading a vocabulary: the checks that every format's concepts go through."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import BinaryIO
 
 from pipeline.formats import limits
-from pipeline.formats.registry import VOCABULARY_FORMATS, choose
+from pipeline.formats.files import File, held
+from pipeline.formats.registry import VOCABULARY_FORMATS
 from pipeline.formats.report import FormatError, Report, shown
-from pipeline.formats.source import Source, storable
+from pipeline.formats.source import Choices, SeenEnough, storable
+from pipeline.formats.walking import Walk, named
 from pipeline.vocabulary import Concept
+
+_GLANCE_ROWS = 500
 
 
 def read_vocabulary(file: BinaryIO, name: str, report: Report) -> Iterator[Concept]:
-    """A seekable file's concepts: at least one, each with a name and a code of its own.
+    """`read_vocabulary_files` for one seekable file, which stays open."""
+    yield from read_vocabulary_files([held(file, name)], report)
 
-    Rows that share a code are one concept, so the whole file is read before the first is given.
+
+def read_vocabulary_files(
+    files: Sequence[File],
+    report: Report,
+    *,
+    choices: Choices | None = None,
+    glance: bool = False,
+    on_row: Callable[[], None] = lambda: None,
+) -> Iterator[Concept]:
+    """The files' concepts: at least one, each with a name and a code of its own.
+
+    Rows that share a code are one concept, so everything is read before the first is given.
     """
-    source = Source(file, storable(name))
+    read = Walk(VOCABULARY_FORMATS, choices or Choices(), glance=glance).read(files, report)
     rows: dict[str, list[Concept]] = defaultdict(list)
     places: dict[str, str] = {}
-    for place, row in choose(VOCABULARY_FORMATS, source, report).read(source, report):
+    for place, row in _opening(read) if glance else read:
+        on_row()
         if fault := _fault(row):
             report.skip(place, fault)
             continue
@@ -31,7 +50,7 @@ def read_vocabulary(file: BinaryIO, name: str, report: Report) -> Iterator[Conce
         places.setdefault(code, place)
         if len(rows) > limits.CONCEPTS:
             raise FormatError(
-                f"{source.name} has more than the limit of {limits.CONCEPTS:,} concepts. "
+                f"{named(files)} has more than the limit of {limits.CONCEPTS:,} concepts. "
                 "Keep only the part that the project needs."
             )
     report.version = storable(report.version)[: limits.ID_CHARACTERS]
@@ -46,7 +65,18 @@ def read_vocabulary(file: BinaryIO, name: str, report: Report) -> Iterator[Conce
         else:
             report.skip(places[code], f"the concept {shown(code)} has no name")
     if empty:
-        raise report.nothing_read(source.name, "concepts")
+        raise report.nothing_read(named(files), "concepts")
+
+
+def _opening(rows: Iterator[tuple[str, Concept]]) -> Iterator[tuple[str, Concept]]:
+    seen = False
+    with suppress(SeenEnough):
+        for row in islice(rows, _GLANCE_ROWS):
+            seen = True
+            yield row
+        return
+    if not seen:
+        raise SeenEnough
 
 
 def _fault(row: Concept) -> str:

@@ -2,41 +2,56 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import BinaryIO
 
 from pipeline.documents import Document
 from pipeline.formats import limits
-from pipeline.formats.registry import CORPUS_FORMATS, choose
+from pipeline.formats.files import File, held
+from pipeline.formats.registry import CORPUS_FORMATS
 from pipeline.formats.report import FormatError, Report, listed, shown
-from pipeline.formats.source import Source, storable
+from pipeline.formats.source import Choices, storable
+from pipeline.formats.walking import Walk, named
 
 
 def read_corpus(
     file: BinaryIO, name: str, report: Report, *, label: str = "", keep_misplaced: bool = False
 ) -> Iterator[Document]:
-    """Stream a seekable file's documents: at least one, each with text and an id of its own.
+    """`read_corpus_files` for one seekable file, which stays open."""
+    yield from read_corpus_files([held(file, name)], report, label=label, keep_misplaced=keep_misplaced)
+
+
+def read_corpus_files(
+    files: Sequence[File],
+    report: Report,
+    *,
+    label: str = "",
+    keep_misplaced: bool = False,
+    choices: Choices | None = None,
+    glance: bool = False,
+) -> Iterator[Document]:
+    """Stream the files' documents: at least one, each with text and an id of its own.
 
     `label` keeps the mentions of one entity type, whatever its letter case. A mention whose offsets
     do not give its words is skipped, unless `keep_misplaced`: dropping a prediction would flatter a score.
 
     `FormatError` is raised while iterating, possibly after some documents, so import in one transaction.
     """
-    source = Source(file, storable(name), keep_misplaced)
-    reader = choose(CORPUS_FORMATS, source, report)
+    walk = Walk(CORPUS_FORMATS, choices or Choices(), keep_misplaced, glance)
     if label:
-        _require_label(label, (document for _, document in reader.read(source, Report())), source)
+        with closing(walk.read(files, Report())) as ahead:
+            _require_label(label, (document for _, document in ahead), named(files))
     empty = True
-    for document in _distinct(_acceptable(reader.read(source, report), report), report):
+    for document in _distinct(_acceptable(walk.read(files, report), report), report):
         empty = False
         yield _with_label(document, label) if label else document
     if empty:
-        raise report.nothing_read(source.name, "documents")
+        raise report.nothing_read(named(files), "documents")
 
 
-def _require_label(label: str, documents: Iterable[Document], source: Source) -> None:
+def _require_label(label: str, documents: Iterable[Document], name: str) -> None:
     """Look ahead, so that a reader who stops after a few documents still hears of a misspelt label."""
     others = set()
     for document in documents:
@@ -46,7 +61,7 @@ def _require_label(label: str, documents: Iterable[Document], source: Source) ->
             others.add(annotation.label)
     labels = sorted(others - {""})
     advice = f"Its types are {listed(labels)}." if labels else "It marks no types, so leave the type out."
-    raise FormatError(f"{source.name} has no mention of the type {shown(label)}. {advice}")
+    raise FormatError(f"{name} has no mention of the type {shown(label)}. {advice}")
 
 
 def _with_label(document: Document, label: str) -> Document:
@@ -61,10 +76,16 @@ def _acceptable(documents: Iterable[tuple[str, Document]], report: Report) -> It
         if fault := _fault(document):
             report.skip(place, fault)
             continue
-        clean = _storable(document)
-        if clean != document:
+        if not _is_storable(document):
             report.warn(place, "a NUL or half of a surrogate pair cannot be stored, and became U+FFFD")
-        yield place, clean
+            document = _storable(document)
+        yield place, document
+
+
+def _is_storable(document: Document) -> bool:
+    marks = (text for each in document.annotations or () for text in (each.label, *each.codes))
+    text = "".join((document.id, document.text, *document.metadata, *document.metadata.values(), *marks))
+    return "\0" not in text if text.isascii() else storable(text) == text
 
 
 def _fault(document: Document) -> str:

@@ -7,7 +7,7 @@ from itertools import islice
 from pipeline.documents import Document
 from pipeline.formats import columns, limits, tables
 from pipeline.formats.report import FormatError, Report
-from pipeline.formats.source import Source
+from pipeline.formats.source import SeenEnough, Source
 from pipeline.vocabulary import Concept
 
 _SEPARATORS = ",\t;|"
@@ -78,4 +78,6 @@ def _quotes_balance(lines: Iterable[str]) -> bool:
             pass
     except csv.Error:
         return False
+    except SeenEnough:
+        pass
     return True

@@ -1,6 +1,17 @@
 """Sizes past which a file, or a part of it, is refused. docs/formats.md states them."""
 
 FILE_BYTES = 4 * 1024**3
+UNPACKED_BYTES = 16 * 1024**3
+PACKING_RATIO = 500
+"""Prose packs to a third and tables to a tenth. Only a file that repeats itself comes near this."""
+FREELY_UNPACKED_BYTES = 256 * 1024**2
+"""Up to this size the ratio is no concern."""
+ARCHIVED_FILES = 3_000_000
+ARCHIVE_DEPTH = 3
+WORKBOOK_BYTES = 2 * 1024**3
+SHEET_CELLS = 50_000_000
+NESTING = 100
+"""Levels of JSON or XML."""
 LINE_CHARACTERS = 32_000_000
 """An exported line holds a document and the menus of all its records."""
 DOCUMENT_CHARACTERS = 2_000_000

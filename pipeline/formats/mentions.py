@@ -1,12 +1,15 @@
 """Checking a marked mention against its text, the same way in every annotated format."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from pipeline.documents import Annotation
 from pipeline.formats.report import Report, shown
-from pipeline.text.spans import quote_of
+from pipeline.text.spans import Segments, quote_of
 from pipeline.text.wording import wording
+
+_NO_CONCEPT = {"", "-", "-1"}
 
 
 @dataclass(slots=True)
@@ -47,6 +50,18 @@ class MentionCheck:
     def skip(self, place: str, cause: str) -> None:
         self.lost += 1
         self.report.skip(place, cause)
+
+
+def coded(mention: Annotation, written: str) -> Annotation:
+    """With the codes of one field. `-1` says that no concept exists; an empty field says nothing."""
+    codes = (code.strip() for code in re.split(r"[|+,;]", written))
+    kept = tuple(dict.fromkeys(code for code in codes if code not in _NO_CONCEPT))
+    return replace(mention, codes=kept, answered=bool(written.strip()))
+
+
+def joined(quote: str, segments: Segments) -> str:
+    """Without the dots that some programs put between the parts of a mention."""
+    return re.sub(r" (\.\.\.|\[\.\.\.\]|…) ", " ", quote) if len(segments) > 1 else quote
 
 
 def _letters(words: str) -> str:

@@ -1,22 +1,27 @@
-"""The native format, for import and export alike: JSON Lines, a document or a concept a line."""
+"""The native format, for import and export alike: JSON Lines, a document or a concept a line.
+
+The same objects are read from a JSON list.
+"""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
 from pipeline.documents import Annotation, Document, Status
-from pipeline.formats import columns
+from pipeline.formats import columns, json_values, limits
 from pipeline.formats.columns import Role
+from pipeline.formats.json_values import Fields
 from pipeline.formats.mentions import MentionCheck
-from pipeline.formats.report import FormatError, Report, listed, shown
+from pipeline.formats.report import Report, listed, shown
 from pipeline.formats.source import Source, storable
 from pipeline.records import AnswerKind
 from pipeline.text.spans import Segments, as_segments, quote_of
 from pipeline.vocabulary import Concept
 
-Fields = Mapping[str, Any]
+_UNANSWERED = (AnswerKind.NO_ANSWER, AnswerKind.NONE_ON_MENU)
+_OWN_FIELDS = {"mentions", "rejections", "complete"}
 
 # Legal inside a JSON string, but `str.splitlines` and some editors break lines at them.
 _LINE_BREAKS = {ord(character): f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
@@ -75,78 +80,84 @@ def _line(fields: Fields) -> str:
     return line if line.isascii() else line.translate(_LINE_BREAKS)
 
 
-def recognises(source: Source) -> bool:
-    opening = "".join(source.head).lstrip()
-    return source.suffix in {".jsonl", ".ndjson", ".json"} or opening.startswith('{"')
-
-
 def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Document]]:
-    for number, (place, fields) in enumerate(_objects(source, report), 1):
+    def is_document(fields: Fields) -> bool:
+        return Role.TEXT in _keys(fields, source, Role.TEXT)
+
+    for number, (place, fields) in enumerate(json_values.objects(source, report, is_document), 1):
         try:
-            yield place, _document(fields, number, place, source, report)
+            keys = _required_keys(fields, source, Role.TEXT, report)
+            yield place, _document(fields, keys, f"{source.key}-{number}", place, source, report)
         except _Unreadable as fault:
             report.skip(place, str(fault))
 
 
 def read_concepts(source: Source, report: Report) -> Iterator[tuple[str, Concept]]:
-    for place, fields in _objects(source, report):
+    def is_concept(fields: Fields) -> bool:
+        return {Role.CODE, Role.NAME} <= _keys(fields, source, Role.CODE).keys()
+
+    for place, fields in json_values.objects(source, report, is_concept):
         try:
-            yield place, _concept(fields)
+            keys = _required_keys(fields, source, Role.CODE, report)
+            yield place, _concept({role: fields[key] for role, key in keys.items()})
         except _Unreadable as fault:
             report.skip(place, str(fault))
 
 
-def _objects(source: Source, report: Report) -> Iterator[tuple[str, Fields]]:
-    opening = "".join(source.head).lstrip()
-    if opening.startswith(("[", "{\n", "{\r")):
-        raise FormatError(
-            f"{source.name} is JSON, but not JSON Lines. Put each object on one line of its own, "
-            "with no brackets around them and no commas between."
+def _required_keys(fields: Fields, source: Source, role: Role, report: Report) -> dict[Role, str]:
+    keys = _keys(fields, source, role)
+    if not report.columns:
+        report.columns = [storable(key) for key in fields if key not in _OWN_FIELDS]
+        report.roles = {each.value: storable(key) for each, key in keys.items()}
+    if role not in keys:
+        wanted = source.choices.columns.get(role) or role
+        raise _Unreadable(
+            f"there is no {shown(wanted)} field, only {listed(list(fields)) or 'an empty object'}"
         )
-    for number, raw in enumerate(source.lines(), 1):
-        place, line = f"line {number}", raw.strip().lstrip("\ufeff")
-        if not line:
-            continue
-        try:
-            fields = json.loads(line, strict=False)
-        except json.JSONDecodeError as error:
-            report.skip(place, f"the line is not JSON ({error.msg.lower()}, column {error.colno})")
-        except (RecursionError, ValueError):
-            report.skip(place, "the line is nested too deeply, or has too long a number")
-        else:
-            if isinstance(fields, dict):
-                yield place, fields
-            else:
-                report.skip(place, "the line is not a JSON object")
+    return keys
+
+
+def _keys(fields: Fields, source: Source, main: Role) -> dict[Role, str]:
+    return _assigned(tuple(fields), main, tuple(source.choices.columns.items()))
 
 
 @lru_cache(maxsize=64)
-def _keys(keys: tuple[str, ...]) -> dict[Role, str]:
-    return {role: keys[at] for role, at in columns.assign(keys, columns.CORPUS).items()}
+def _assigned(keys: tuple[str, ...], main: Role, chosen: tuple[tuple[str, str], ...]) -> dict[Role, str]:
+    headings = columns.CORPUS if main is Role.TEXT else columns.VOCABULARY
+    return {role: keys[at] for role, at in columns.assign(keys, headings, dict(chosen)).items()}
 
 
-def _document(fields: Fields, number: int, place: str, source: Source, report: Report) -> Document:
-    keys = _keys(tuple(fields))
-    if Role.TEXT not in keys:
-        raise _Unreadable(f'there is no "text" field, only {listed(list(fields)) or "an empty object"}')
+def _document(
+    fields: Fields, keys: dict[Role, str], fallback: str, place: str, source: Source, report: Report
+) -> Document:
     text = _string(fields, keys[Role.TEXT])
-    identifier = _string(fields, keys[Role.ID]).strip() if Role.ID in keys else f"{source.stem}-{number}"
-    mentions, metadata = fields.get("mentions"), fields.get("metadata") or {}
-    if not isinstance(mentions, list | None):
+    identifier = _string(fields, keys[Role.ID]).strip() if Role.ID in keys else fallback
+    if not isinstance(mentions := fields.get("mentions"), list | None):
         raise _Unreadable('"mentions" is not a list')
-    if not isinstance(metadata, dict):
-        raise _Unreadable('"metadata" is not an object')
     place = f"{place} (document {shown(identifier)})"
     check = MentionCheck(storable(text), report, source.keep_misplaced)
     return Document(
         identifier,
         text,
         None if mentions is None else tuple(_annotations(mentions, check, place)),
-        {key: _flat(value) for key, value in metadata.items() if value is not None},
+        _metadata(fields, keys),
         _rejections(fields.get("rejections"), text),
         _complete(fields.get("complete"), text),
-        check.lost,
+        lost=check.lost,
+        numbered=Role.ID not in keys,
     )
+
+
+def _metadata(fields: Fields, keys: dict[Role, str]) -> dict[str, str]:
+    """The `metadata` object. Without one, the other plain fields, like the other columns of a table."""
+    if "metadata" in fields:
+        if not isinstance(metadata := fields["metadata"] or {}, dict):
+            raise _Unreadable('"metadata" is not an object')
+    else:
+        others = (pair for pair in fields.items() if pair[0] not in (*_OWN_FIELDS, *keys.values()))
+        metadata = {key: value for key, value in others if value != "" and not isinstance(value, dict | list)}
+    # NaN, which is how pandas writes an empty cell, differs from itself.
+    return {key: _flat(value) for key, value in metadata.items() if value is not None and value == value}
 
 
 def _rejections(written: Any, text: str) -> tuple[Segments, ...]:
@@ -194,7 +205,8 @@ def _annotation(mention: Any) -> Annotation:
         denied=_flag(mention, "denied", default=False),
         label=_string(mention, "label").strip(),
         status=Status(status) if status else None,
-        answered=mention.get("answer") not in (AnswerKind.NO_ANSWER, AnswerKind.NONE_ON_MENU),
+        answered=mention.get("answer", None if "codes" in mention else AnswerKind.NO_ANSWER)
+        not in _UNANSWERED,
     )
 
 
@@ -213,8 +225,6 @@ def _whole(value: Any) -> bool:
 
 
 def _concept(fields: Fields) -> Concept:
-    if "code" not in fields:
-        raise _Unreadable(f'there is no "code" field, only {listed(list(fields)) or "an empty object"}')
     return Concept(
         code=_string(fields, "code").strip(),
         name=_string(fields, "name").strip(),
@@ -222,7 +232,7 @@ def _concept(fields: Fields) -> Concept:
         alt_codes=_strings(fields, "alt_codes"),
         parents=_strings(fields, "parents"),
         definition=_string(fields, "definition").strip(),
-        active=_flag(fields, "active", default=True),
+        active=_flag(fields, "active", default=True) and not _flag(fields, "retired", default=False),
         successors=_strings(fields, "successors"),
     )
 
@@ -255,4 +265,15 @@ def _flag(fields: Fields, key: str, *, default: bool) -> bool:
 
 
 def _flat(value: Any) -> str:
+    level = [value]
+    for _ in range(limits.NESTING):
+        nested = (
+            each.values() if isinstance(each, dict) else each
+            for each in level
+            if isinstance(each, dict | list)
+        )
+        if not (level := [inner for each in nested for inner in each]):
+            break
+    else:
+        raise _Unreadable(f'"metadata" is nested deeper than the limit of {limits.NESTING} levels')
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -13,13 +13,15 @@ def recognises(source: Source) -> bool:
 
 
 def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Document]]:
-    lines, length = [], 0
-    for line in source.lines():
-        lines.append(line)
-        length += len(line)
-        if length > limits.DOCUMENT_CHARACTERS:
+    yield "the file", Document(source.key, text_of(source), metadata=source.metadata)
+
+
+def text_of(source: Source) -> str:
+    text = ""
+    for chunk in source.chunks():
+        if len(text := text + chunk) > limits.DOCUMENT_CHARACTERS:
             raise FormatError(
                 f"A text file is one document, and {source.name} is longer than the limit of "
                 f"{limits.DOCUMENT_CHARACTERS:,} characters. Use a table with one document a row."
             )
-    yield "the file", Document(source.stem, "".join(lines))
+    return text

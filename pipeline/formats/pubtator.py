@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pipeline.documents import Annotation, Document
-from pipeline.formats.mentions import MentionCheck
+from pipeline.formats.mentions import MentionCheck, coded
 from pipeline.formats.report import Report, shown
-from pipeline.formats.source import Source
+from pipeline.formats.source import SeenEnough, Source
 
 _PASSAGE = re.compile(r"\s*([^|\s]+)\|([ta])\|(.*)", re.DOTALL)
 _MENTION = re.compile(r"([^\t|]+)\t *(\d{1,12}) *\t *(\d{1,12}) *\t([^\t]*)(?:\t([^\t]*))?(?:\t([^\t]*))?")
 _RELATION = re.compile(r"[^\t]+\t[^\W\d][^\t]*\t[^\t]+\t[^\t]+(\t[^\t]*)?")
-_NO_CONCEPT = {"", "-", "-1"}
 
 
 @dataclass(slots=True)
@@ -21,6 +21,7 @@ class _Article:
     place: str
     passages: dict[str, str] = field(default_factory=dict)
     mentions: list[tuple[str, re.Match[str]]] = field(default_factory=list)
+    unreadable: int = 0
 
 
 def recognises(source: Source) -> bool:
@@ -30,10 +31,12 @@ def recognises(source: Source) -> bool:
 
 def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Document]]:
     # Without any mention the file is plain text, not a claim that its documents have none.
-    annotated = any(_MENTION.match(line) for line in source.lines())
+    annotated = False
+    with suppress(SeenEnough):
+        annotated = any(_MENTION.match(line) for line in source.lines())
     for article in _articles(source, report):
         text = _text(article)
-        check = MentionCheck(text, report, source.keep_misplaced)
+        check = MentionCheck(text, report, source.keep_misplaced, article.unreadable)
         annotations = tuple(_annotations(article, check)) if annotated else None
         yield article.place, Document(article.id, text, annotations, lost=check.lost)
 
@@ -56,6 +59,8 @@ def _articles(source: Source, report: Report) -> Iterator[_Article]:
                 report.skip(place, f"a mention of {shown(mention[1])} is not under that document's text")
         elif line.strip() and not _RELATION.fullmatch(line.strip()):
             report.skip(place, f"{shown(line)} is no title, abstract, tab-separated mention or relation")
+            if article:
+                article.unreadable += 1
     if article:
         yield article
 
@@ -74,11 +79,8 @@ def _text(article: _Article) -> str:
 def _annotations(article: _Article, check: MentionCheck) -> Iterator[Annotation]:
     for place, mention in article.mentions:
         _, start, end, quote, label, written = mention.groups("")
-        annotation = Annotation(((int(start), int(end)),), _codes(written), label=label.strip())
-        if checked := check(annotation, quote, f"{place} (document {shown(article.id)})"):
+        annotation = Annotation(
+            ((int(start), int(end)),), denied=label == "DeniedMention", label=label.strip()
+        )
+        if checked := check(coded(annotation, written), quote, f"{place} (document {shown(article.id)})"):
             yield checked
-
-
-def _codes(written: str) -> tuple[str, ...]:
-    codes = (code.strip() for code in re.split(r"[|+,;]", written))
-    return tuple(dict.fromkeys(code for code in codes if code not in _NO_CONCEPT))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from pipeline.documents import Document
-from pipeline.formats import delimited, limits, native, obo, plain, pubtator
+from pipeline.formats import bioc_xml, brat, delimited, excel, json_values, native, obo, plain, pubtator, rf2
 from pipeline.formats.report import FormatError, Report
 from pipeline.formats.source import Source
 from pipeline.vocabulary import Concept
@@ -19,48 +19,56 @@ class Format(Generic[Item]):
     recognises: Callable[[Source], bool]
     read: Callable[[Source, Report], Iterator[tuple[str, Item]]]
     """Yields each item with its place in the file. `corpus` and `concepts` do the checks that all share."""
+    packed: bool = False
+    """Its files are not text. It is asked about a ZIP before that is unpacked, and reads it for itself."""
+    quick: bool = False
+    """Whether a packed format gives its first items soon enough for a preview."""
 
 
 # The first that recognises a file reads it. PubTator and tables are often named .txt.
 CORPUS_FORMATS: Sequence[Format[Document]] = (
-    Format("JSON Lines", native.recognises, native.read_documents),
+    Format("Excel", excel.recognises, excel.read_documents, packed=True, quick=True),
+    Format("brat", brat.recognises, brat.read_documents),
+    Format("BioC XML", bioc_xml.recognises, bioc_xml.read_documents),
+    Format("JSON", json_values.recognises, native.read_documents),
     Format("PubTator", pubtator.recognises, pubtator.read_documents),
     Format("CSV or TSV", delimited.recognises_corpus, delimited.read_documents),
     Format("plain text", plain.recognises, plain.read_documents),
 )
 VOCABULARY_FORMATS: Sequence[Format[Concept]] = (
-    Format("JSON Lines", native.recognises, native.read_concepts),
+    Format("Excel", excel.recognises, excel.read_concepts, packed=True, quick=True),
+    Format("SNOMED CT RF2", rf2.recognises, rf2.read_concepts, packed=True),
+    Format("JSON", json_values.recognises, native.read_concepts),
     Format("OBO", obo.recognises, obo.read_concepts),
     Format("CSV or TSV", delimited.recognises_vocabulary, delimited.read_concepts),
 )
 
 _NOT_TEXT = {
-    b"PK\x03\x04": "a ZIP archive or an Office file. Unpack it, or save it as CSV",
-    b"\xd0\xcf\x11\xe0": "an Office file. Save it as CSV or plain text",
-    b"\x1f\x8b": "compressed with gzip. Unpack it first",
+    b"\xd0\xcf\x11\xe0": "an office document. Save it as text, CSV or .xlsx",
+    b"7z\xbc\xaf": "a 7-Zip archive. Pack it as ZIP",
+    b"Rar!\x1a": "a RAR archive. Pack it as ZIP",
+    b"\xfd7zXZ": "compressed with xz. Unpack it, or use gzip",
     b"%PDF-": "a PDF. Save its text as a text file",
     b"{\\rtf": "rich text. Save it as plain text",
 }
 
 
 def choose(formats: Sequence[Format[Item]], source: Source, report: Report) -> Format[Item]:
-    if not source.file.seekable():
-        raise FormatError(f"{source.name} is a pipe, and can be read only once. Save it to a file first.")
-    if source.size > limits.FILE_BYTES:
-        raise FormatError(
-            f"{source.name} is larger than the limit of {limits.FILE_BYTES // 1024**3} GiB. "
-            "Split it into smaller files."
-        )
+    chosen = next((each for each in formats if each.packed and each.recognises(source)), None)
+    if chosen:
+        report.format = chosen.name
+        return chosen
     for signature, advice in _NOT_TEXT.items():
         if source.sample.startswith(signature):
             raise FormatError(f"{source.name} is {advice}.")
-    if not source.head:
+    # brat gives a text without mentions an empty file.
+    if not (source.head or source.companion):
         raise FormatError(f"{source.name} is empty. Check that it was saved or downloaded whole.")
     if (opening := "".join(source.head)).count("\x00") > max(10, len(opening) // 10):
         raise FormatError(
             f"{source.name} is binary, or UTF-16 with no byte-order mark. Save it as UTF-8 and try again."
         )
-    chosen = next((candidate for candidate in formats if candidate.recognises(source)), None)
+    chosen = next((each for each in formats if not each.packed and each.recognises(source)), None)
     if chosen is None:
         names = ", ".join(candidate.name for candidate in formats)
         raise FormatError(f"{source.name} is in none of the formats that can be read here: {names}.")

@@ -1,8 +1,10 @@
 """What reading a file has to tell its user, besides the documents or concepts."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pipeline.formats.limits import LISTED_PROBLEMS
+
+_LISTED_NOTES = 20
 
 
 class FormatError(Exception):
@@ -34,6 +36,13 @@ class Report:
     skipped: int = 0
     notes: list[str] = field(default_factory=list)
     """Sentences about how the whole file was understood, such as which column is the text."""
+    columns: list[str] = field(default_factory=list)
+    """A table's headings, or the names of a JSON object's fields. Of several files, the first one's."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """The column that was read for each role."""
+    tabular: bool = False
+    sheets: list[str] = field(default_factory=list)
+    sheet: str = ""
 
     def skip(self, place: str, cause: str) -> None:
         self.skipped += 1
@@ -46,6 +55,21 @@ class Report:
         self.problem_count += 1
         if len(self.problems) < LISTED_PROBLEMS:
             self.problems.append(problem)
+
+    def absorb(self, part: "Report", name: str) -> None:
+        """Take over what has been said so far of one file among several."""
+        if part.format not in self.format.split(", "):
+            self.format = ", ".join(filter(None, (self.format, part.format)))
+        self.version = self.version or part.version
+        if not self.columns:
+            self.columns, self.roles, self.tabular = part.columns, part.roles, part.tabular
+            self.sheets, self.sheet = part.sheets, part.sheet
+        self.skipped += part.skipped
+        self.problem_count += part.problem_count
+        room = part.problems[: LISTED_PROBLEMS - len(self.problems)]
+        self.problems += [replace(problem, place=f"{name}, {problem.place}") for problem in room]
+        self.notes += [f"{name}: {note}" for note in part.notes][: max(0, _LISTED_NOTES - len(self.notes))]
+        part.problems, part.notes, part.problem_count, part.skipped = [], [], 0, 0
 
     def problem_lines(self) -> list[str]:
         """The problems as a terminal shows them."""

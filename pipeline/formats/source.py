@@ -2,8 +2,9 @@
 
 import io
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import BinaryIO
@@ -11,11 +12,14 @@ from typing import BinaryIO
 import charset_normalizer
 
 from pipeline.formats import limits
+from pipeline.formats.files import File
 from pipeline.formats.report import FormatError
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SAMPLE_BYTES = 1024**2
 _HEAD_CHARACTERS = 64_000
+_CHUNK_CHARACTERS = 256 * 1024
+_GLANCE_CHARACTERS = 4_000_000
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -24,11 +28,33 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
+class SeenEnough(Exception):
+    """A glance at a file has gone as far as it may."""
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """What a person said about a table, where the guess was wrong."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The heading for a role. An empty one says that no column has that role."""
+    sheet: str = ""
+    has_header: bool = True
+
+
 @dataclass
 class Source:
     file: BinaryIO
     name: str
     keep_misplaced: bool = False
+    choices: Choices = field(default_factory=Choices)
+    glance: bool = False
+    """For a preview: reading raises `SeenEnough` after the first few megabytes."""
+    companion: File | None = None
+    """The text that a brat `.ann` file marks."""
+    shares_stem: bool = False
+    in_folders: bool = False
+    """Whether the files that this one came with lie in several folders."""
 
     @property
     def suffix(self) -> str:
@@ -37,6 +63,16 @@ class Source:
     @property
     def stem(self) -> str:
         return PurePosixPath(self.name).stem
+
+    @property
+    def key(self) -> str:
+        """The id of a document that is this file: its name, with its folders if another has that name."""
+        return self.name.removesuffix(PurePosixPath(self.name).suffix) if self.shares_stem else self.stem
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        folder = self.name.rpartition("/")[0]
+        return {"folder": folder} if folder and self.in_folders else {}
 
     @property
     def size(self) -> int:
@@ -71,15 +107,13 @@ class Source:
     @cached_property
     def head(self) -> list[str]:
         """The opening lines, by which a format knows its files. The last may be cut short."""
-        text = self.sample.decode(self.encoding).removeprefix("\ufeff")
+        text = self.sample.decode(self.encoding, "replace").removeprefix("\ufeff")
         return io.StringIO(text[:_HEAD_CHARACTERS], newline="").readlines()
 
     def lines(self) -> Iterator[str]:
         """Every line from the start, with the line end that it has in the file."""
-        encoding = "utf_8_sig" if self.encoding == "utf_8" else self.encoding
-        self.file.seek(0)
-        text = io.TextIOWrapper(self.file, encoding, newline="")
-        try:
+        given = 0
+        with self._text() as text:
             for number, line in enumerate(iter(lambda: text.readline(limits.LINE_CHARACTERS + 1), ""), 1):
                 if len(line) > limits.LINE_CHARACTERS:
                     raise FormatError(
@@ -87,6 +121,24 @@ class Source:
                         f"{limits.LINE_CHARACTERS:,} characters. Put one document or concept on each line."
                     )
                 yield line
+                if self.glance and (given := given + len(line)) > _GLANCE_CHARACTERS:
+                    raise SeenEnough
+
+    def chunks(self) -> Iterator[str]:
+        """The text from the start, for formats that may have all of it on one line."""
+        with self._text() as text:
+            for number, chunk in enumerate(iter(lambda: text.read(_CHUNK_CHARACTERS), ""), 1):
+                yield chunk
+                if self.glance and number * _CHUNK_CHARACTERS > _GLANCE_CHARACTERS:
+                    raise SeenEnough
+
+    @contextmanager
+    def _text(self) -> Iterator[io.TextIOWrapper]:
+        encoding = "utf_8_sig" if self.encoding == "utf_8" else self.encoding
+        self.file.seek(0)
+        text = io.TextIOWrapper(self.file, encoding, newline="")
+        try:
+            yield text
         except UnicodeDecodeError:
             raise self._undecodable() from None
         finally:

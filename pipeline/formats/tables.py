@@ -1,5 +1,6 @@
 """Documents and concepts from rows of cells, whatever kind of file the rows came from."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -9,7 +10,7 @@ from pipeline.documents import Document
 from pipeline.formats import columns
 from pipeline.formats.columns import Role, split_list, truth
 from pipeline.formats.report import FormatError, Report, listed, shown
-from pipeline.formats.source import Source
+from pipeline.formats.source import Source, storable
 from pipeline.vocabulary import Concept
 
 Row = tuple[str, list[str]]
@@ -17,25 +18,32 @@ Row = tuple[str, list[str]]
 
 OPENING_ROWS = 50
 _PROSE_WORDS = 5
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
 
 
 @dataclass(slots=True)
 class _Table:
     header: list[str]
+    names: list[str]
+    """The headings, made distinct, and made up where a column with values has none."""
     roles: dict[Role, int]
     opening: list[list[str]]
     rows: Iterator[Row]
 
     def lacks(self, source: Source, what: str, role: Role) -> FormatError:
-        found = listed([heading for heading in self.header if heading])
         return FormatError(
-            f"{source.name} has no column that could be {what}. The columns found are {found}. "
-            f'Put the heading "{role}" above the right one.'
+            f"{source.name} has no column that could be {what}. The columns found are "
+            f'{listed([name for name in self.names if name])}. Choose one, or give it the heading "{role}".'
         )
 
-    def describe(self) -> str:
-        used = ", ".join(f"{shown(self.header[at])} as {role}" for role, at in self.roles.items())
-        return f"Columns read: {used}."
+    def describe(self, report: Report) -> None:
+        report.roles = {role.value: self.names[at] for role, at in self.roles.items()}
+        used = ", ".join(f"{shown(name)} as {role}" for role, name in report.roles.items())
+        report.notes.append(f"Columns read: {used}.")
+
+    @property
+    def extras(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.names) if name and at not in self.roles.values()}
 
 
 def header_strength(cells: Sequence[str], headings: columns.Headings) -> tuple[int, int]:
@@ -62,13 +70,13 @@ def read_documents(rows: Iterator[Row], source: Source, report: Report) -> Itera
     table = _table(rows, columns.CORPUS, source, report)
     if Role.TEXT not in table.roles:
         table.roles[Role.TEXT] = _prose_column(table, source)
-    report.notes.append(table.describe())
-    text, identifier = table.roles[Role.TEXT], table.roles.get(Role.ID)
-    extras = _extra_columns(table)
+    table.describe(report)
+    text, identifier, extras = table.roles[Role.TEXT], table.roles.get(Role.ID), table.extras
     for number, (place, cells) in enumerate(table.rows, 1):
-        name = f"{source.stem}-{number}" if identifier is None else cells[identifier].strip()
+        name = f"{source.key}-{number}" if identifier is None else cells[identifier].strip()
         metadata = {key: value for key, at in extras.items() if (value := cells[at].strip())}
-        yield place, Document(name, cells[text], metadata=metadata)
+        if not _rounded([name], place, report):
+            yield place, Document(name, cells[text], metadata=metadata, numbered=identifier is None)
 
 
 def read_concepts(rows: Iterator[Row], source: Source, report: Report) -> Iterator[tuple[str, Concept]]:
@@ -76,8 +84,8 @@ def read_concepts(rows: Iterator[Row], source: Source, report: Report) -> Iterat
     for role in (Role.CODE, Role.NAME):
         if role not in table.roles:
             raise table.lacks(source, f"the concepts' {role}s", role)
-    report.notes.append(table.describe())
-    if unused := _extra_columns(table):
+    table.describe(report)
+    if unused := table.extras:
         report.notes.append(f"Columns not read: {listed(list(unused))}.")
     for place, cells in table.rows:
         if concept := _concept({role: cells[at].strip() for role, at in table.roles.items()}, place, report):
@@ -91,6 +99,10 @@ def _concept(row: dict[Role, str], place: str, report: Report) -> Concept | None
         if flags[role] is None:
             report.skip(place, f"{role} is {shown(row[role])}, not true or false")
             return None
+    lists = (split_list(row.get(role, "")) for role in (Role.ALT_CODES, Role.PARENTS, Role.SUCCESSORS))
+    alt_codes, parents, successors = lists
+    if _rounded([row[Role.CODE], *alt_codes, *parents, *successors], place, report):
+        return None
     name, synonyms = row[Role.NAME], split_list(row.get(Role.SYNONYMS, ""))
     if Role.PREFERRED in row and not flags[Role.PREFERRED]:
         name, synonyms = "", (name, *synonyms)
@@ -98,26 +110,52 @@ def _concept(row: dict[Role, str], place: str, report: Report) -> Concept | None
         code=row[Role.CODE],
         name=name,
         synonyms=synonyms,
-        alt_codes=split_list(row.get(Role.ALT_CODES, "")),
-        parents=split_list(row.get(Role.PARENTS, "")),
+        alt_codes=alt_codes,
+        parents=parents,
         definition=row.get(Role.DEFINITION, ""),
         active=bool(flags[Role.ACTIVE] and not flags[Role.RETIRED]),
-        successors=split_list(row.get(Role.SUCCESSORS, "")),
+        successors=successors,
     )
+
+
+def _rounded(identifiers: Sequence[str], place: str, report: Report) -> bool:
+    if lost := next(filter(_ROUNDED.fullmatch, identifiers), None):
+        report.skip(place, f"{shown(lost)} is a long number that a spreadsheet has rounded; keep ids as text")
+    return bool(lost)
 
 
 def _table(rows: Iterator[Row], headings: columns.Headings, source: Source, report: Report) -> _Table:
     filled = (row for row in rows if any(cell.strip() for cell in row[1]))
-    opening = list(islice(filled, OPENING_ROWS))
-    if not opening:
+    below = list(islice(filled, OPENING_ROWS))
+    if not below:
         raise report.nothing_read(source.name, "rows")
-    at = header_position([cells for _, cells in opening], headings)
-    header = [cell.strip() for cell in opening[at][1]]
-    if at:
-        report.notes.append(f"The header is on {opening[at][0]}; what stands above it was not read.")
-    below = opening[at + 1 :]
-    body = _body(chain(below, filled), header, report)
-    return _Table(header, columns.assign(header, headings), [cells for _, cells in below], body)
+    chosen = source.choices.columns
+    if source.choices.has_header:
+        at = header_position([cells for _, cells in below], headings)
+        if at:
+            report.notes.append(f"The header is on {below[at][0]}; what stands above it was not read.")
+        header, below = [cell.strip() for cell in below[at][1]], below[at + 1 :]
+    else:
+        header = [""] * max(len(cells) for _, cells in below)
+    opening = [cells for _, cells in below]
+    names = _names(header, opening)
+    report.columns, report.tabular = [name for name in names if name], True
+    if missing := [name for name in chosen.values() if name and name not in names]:
+        raise FormatError(f"{source.name} has no column {shown(missing[0])}, only {listed(report.columns)}.")
+    roles = columns.assign(names, headings, chosen)
+    report.roles = {role.value: names[at] for role, at in roles.items()}
+    return _Table(header, names, roles, opening, _body(chain(below, filled), header, report))
+
+
+def _names(header: list[str], opening: list[list[str]]) -> list[str]:
+    names: list[str] = []
+    for at, heading in enumerate(" ".join(storable(each).split()) for each in header):
+        if heading:
+            names.append(f"{heading} (column {at + 1})" if heading in names else heading)
+        else:
+            used = any(cells[at].strip() for cells in opening if at < len(cells))
+            names.append(f"column {at + 1}" if used else "")
+    return names
 
 
 def _body(rows: Iterator[Row], header: list[str], report: Report) -> Iterator[Row]:
@@ -137,7 +175,7 @@ def _prose_column(table: _Table, source: Source) -> int:
     prose = [
         at
         for at, heading in enumerate(table.header)
-        if 0 < len(heading.split()) < _PROSE_WORDS
+        if (0 < len(heading.split()) < _PROSE_WORDS or not source.choices.has_header)
         and at not in table.roles.values()
         and fmean([len(cells[at].split()) for cells in table.opening if at < len(cells)] or [0])
         >= _PROSE_WORDS
@@ -145,11 +183,3 @@ def _prose_column(table: _Table, source: Source) -> int:
     if len(prose) != 1:
         raise table.lacks(source, "the text", Role.TEXT)
     return prose[0]
-
-
-def _extra_columns(table: _Table) -> dict[str, int]:
-    extras: dict[str, int] = {}
-    for at, heading in enumerate(table.header):
-        if heading and at not in table.roles.values():
-            extras[f"{heading} (column {at + 1})" if heading in extras else heading] = at
-    return extras

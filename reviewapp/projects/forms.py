@@ -1,7 +1,8 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from pydantic import BaseModel, StrictBool, StrictInt, TypeAdapter, ValidationError
 
 from pipeline.documents import Annotation
@@ -113,7 +114,8 @@ class CorpusUploadForm(forms.Form):
     # Empty files pass, so that one of many is reported and the others are read.
     files = _FilesField(  # type: ignore[assignment]
         allow_empty_file=True,
-        help_text="CSV or TSV with a text column, JSON Lines, PubTator, or text files of one document each.",
+        help_text="CSV, TSV or Excel with a text column, JSON, text files, PubTator, brat or BioC XML, "
+        "or a ZIP or gzip of these.",
         widget=_FilesInput({"data-most-bytes": limits.FILE_BYTES}),
     )
     name = forms.CharField(
@@ -122,9 +124,29 @@ class CorpusUploadForm(forms.Form):
         max_length=200,
         help_text="The file's name, if left empty. If a corpus has this name already, the documents join it.",
     )
-    label = forms.CharField(
-        label="Entity type",
+
+
+class MarksForm(forms.Form):
+    """What becomes of the mentions that a file marks."""
+
+    as_corrections = forms.TypedChoiceField(
+        label="Import them as",
+        choices=[("", "Gold, to score runs against"), ("yes", "Earlier corrections, to learn from")],
+        coerce=bool,
+        empty_value=False,
         required=False,
-        max_length=limits.LABEL_CHARACTERS,
-        help_text="For a file whose gold mentions are of several types: keep only this one, such as Disease.",
+        widget=forms.RadioSelect,
+        help_text="A run is never scored on a document that it could learn from.",
+        error_messages={"invalid_choice": "Corrections need the project's vocabulary. Upload that first."},
     )
+    label = forms.ChoiceField(label="Entity type", required=False)
+
+    def __init__(self, data: QueryDict, labels: Iterable[str], *, can_correct: bool) -> None:
+        super().__init__({name: data.get(name, "") for name in self.base_fields})
+        kind, label = self.fields["as_corrections"], self.fields["label"]
+        assert isinstance(kind, forms.ChoiceField)
+        assert isinstance(label, forms.ChoiceField)
+        label.choices = [("", "Every type"), *((each, each) for each in sorted(labels) if each)]
+        if not can_correct:
+            kind.choices = [("", "Gold, to score runs against")]
+            kind.help_text = "To import them as earlier corrections, upload the project's vocabulary first."

@@ -1,17 +1,19 @@
 """A worker's import of a corpus: streamed, in batches, and in one transaction."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
+import orjson
 from django.db import connection, transaction
-from psycopg.types.json import Jsonb
 
 from pipeline import documents as values
-from pipeline.formats import FormatError, Report, read_corpus
-from pipeline.formats.limits import LISTED_PROBLEMS
+from pipeline.formats import FormatError, Report, limits
+from pipeline.formats.corpus import read_corpus_files
 from pipeline.formats.report import shown
 from reviewapp.projects import stored_files
 from reviewapp.projects.models import Corpus, CorpusUpload, Document
@@ -19,95 +21,30 @@ from reviewapp.review.importing import Corrections
 
 _BATCH_DOCUMENTS = 2000
 _BATCH_CHARACTERS = 4_000_000
+_TABLE = Document._meta.db_table
+_COUNTS = ("added", "known", "gold_mentions", "corrections", "completed")
 
 
 def import_corpus(upload: CorpusUpload) -> None:
-    report = Report()
-    upload.progress, upload.total = 0, sum(file["size"] for file in upload.files)
+    report, reading = Report(), stored_files.Reading(upload)
     try:
         with transaction.atomic():
-            corpus = _destination(upload)
-            if len(upload.files) == 1:
-                tally = _import_file(upload, upload.files[0], corpus, report, upload.limit)
-            else:
-                tally = _import_files(upload, corpus, report)
-            upload.finish_with(
-                report,
-                corpus=corpus,
-                added=tally["added"],
-                known=tally["known"],
-                gold_mentions=tally["gold_mentions"],
-                corrections=tally["corrections"],
-                completed=tally["completed"],
-            )
+            writer = _Writer(upload, report)
+            documents = read_corpus_files(reading.files, report, label=upload.label, choices=upload.choices)
+            for batch in _batches(islice(documents, upload.limit)):
+                writer.write(batch)
+                reading.publish()
+            upload.finish_with(report, corpus=writer.corpus, **writer.end())
     except FormatError as error:
         with transaction.atomic():
             upload.finish_with(report, str(error))
-
-
-def _destination(upload: CorpusUpload) -> Corpus:
-    # A project's imports take turns, so that a file sent twice at once makes one corpus. No row is locked.
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT pg_advisory_xact_lock(hashtextextended('corpus import', %s))", [upload.project_id]
-        )
-    corpora = upload.project.corpora
-    return upload.corpus or corpora.filter(name=upload.name).first() or corpora.create(name=upload.name)
-
-
-def _import_files(upload: CorpusUpload, corpus: Corpus, report: Report) -> Counter[str]:
-    """Among several files, one that cannot be read is left out whole, and the others go in."""
-    tally: Counter[str] = Counter()
-    for file in upload.files:
-        room = upload.limit and upload.limit - tally["read"]
-        if room == 0:
-            break
-        part = Report()
-        try:
-            with transaction.atomic():
-                tally += _import_file(upload, file, corpus, part, room)
-        except FormatError as error:
-            report.skip(file["name"], str(error).removesuffix("."))
-        else:
-            _absorb(report, part, file["name"])
-    if not tally["read"]:
-        raise FormatError(f"None of the {upload} could be read. {report.problems[0].cause}.")
-    return tally
-
-
-def _absorb(report: Report, part: Report, name: str) -> None:
-    if part.format not in report.format:
-        report.format = f"{report.format}, {part.format}".removeprefix(", ")
-    report.skipped += part.skipped
-    report.problem_count += part.problem_count
-    listed = part.problems[: LISTED_PROBLEMS - len(report.problems)]
-    report.problems += [replace(problem, place=f"{name}, {problem.place}") for problem in listed]
-    report.notes += [f"{name}: {note}" for note in part.notes][: LISTED_PROBLEMS - len(report.notes)]
-
-
-def _import_file(
-    upload: CorpusUpload, file: stored_files.StoredFile, corpus: Corpus, report: Report, limit: int | None
-) -> Counter[str]:
-    tally: Counter[str] = Counter()
-    before = upload.progress
-    corrections = Corrections(upload.uploaded_by, upload.project) if upload.as_corrections else None
-    with stored_files.opened(file) as stream:
-        documents = read_corpus(stream, file["name"], report, label=upload.label)
-        for batch in _batches(islice(documents, limit)):
-            if corrections:
-                tally += _write_corrections(corpus, batch, corrections, report)
-            else:
-                tally += _write(corpus, batch, report)
-            upload.progress = before + stream.tell()
-    upload.progress = before + file["size"]
-    return tally
 
 
 def _batches(documents: Iterable[values.Document]) -> Iterator[list[values.Document]]:
     batch, characters = [], 0
     for document in documents:
         batch.append(document)
-        characters += len(document.text)
+        characters += len(document.text) + sum(map(len, document.metadata.values()))
         if len(batch) >= _BATCH_DOCUMENTS or characters >= _BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0
@@ -115,70 +52,142 @@ def _batches(documents: Iterable[values.Document]) -> Iterator[list[values.Docum
         yield batch
 
 
-def _write(corpus: Corpus, batch: list[values.Document], report: Report) -> Counter[str]:
-    stored = _stored(corpus, [document.id for document in batch])
-    new = [document for document in batch if document.id not in stored]
-    _copy(corpus, new)
-    tally = Counter(read=len(batch), added=len(new), gold_mentions=sum(len(d.annotations or ()) for d in new))
-    given_gold = []
-    for document in batch:
-        if (row := stored.get(document.id)) is None:
-            continue
-        place, gold = f"document {shown(document.id)}", _gold(document)
-        if row.text != document.text:
-            report.skip(place, "the corpus already has this id with another text, which stays as it is")
-            continue
-        tally["known"] += 1
-        if gold is not None and row.gold is None:
-            row.gold = gold
-            given_gold.append(row)
-            tally["gold_mentions"] += len(gold)
-        elif gold is not None and gold != row.gold:
-            report.warn(place, "the corpus already has other gold mentions for this document, which stay")
-    Document.objects.bulk_update(given_gold, ["gold"])
-    return tally
+class _Writer:
+    def __init__(self, upload: CorpusUpload, report: Report) -> None:
+        # A project's imports take turns, so that a file sent twice at once makes one corpus. No row is locked.
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT pg_advisory_xact_lock(hashtextextended('corpus import', %s))", [upload.project_id]
+            )
+        corpora = upload.project.corpora
+        self.corpus: Corpus = (
+            upload.corpus or corpora.filter(name=upload.name).first() or corpora.create(name=upload.name)
+        )
+        self._newest: int = self.corpus.documents.order_by("pk").values_list("pk", flat=True).last() or 0
+        self._report, self._tally = report, Counter[str]()
+        self._corrections = Corrections(upload.uploaded_by, upload.project) if upload.as_corrections else None
+
+    def write(self, batch: list[values.Document]) -> None:
+        # The reader gives no id twice, so only what was there before this import can be met again.
+        batch = self._identified(batch) if self._newest else batch
+        stored = self._stored([each.id for each in batch]) if self._newest else {}
+        new, known = [each for each in batch if each.id not in stored], []
+        for document in batch:
+            if (row := stored.get(document.id)) and row.text == document.text:
+                known.append((row, document))
+            elif row:
+                cause = "the corpus already has this id with another text, which stays as it is"
+                self._report.skip(f"document {shown(document.id)}", cause)
+        self._copy(new)
+        self._tally.update(added=len(new), known=len(known))
+        if self._corrections:
+            marked = {each.id: each for each in new if each.annotations is not None or each.rejections}
+            added = {row.pk: marked[key] for key, row in self._stored(list(marked)).items()}
+            self._tally += self._corrections.write(added, {row.pk: each for row, each in known}, self._report)
+        else:
+            self._give_gold(known)
+
+    def end(self) -> dict[str, int]:
+        if unreviewed := self._tally["not_gold"]:
+            self._report.notes.append(
+                f"Documents that got no gold, since people had not marked all of their text: {unreviewed:,}. "
+                "What people did decide there can be imported as earlier corrections."
+            )
+        if self._tally["added"] >= _BATCH_DOCUMENTS:
+            # Until autovacuum comes by, the planner would take the corpus for empty.
+            with connection.cursor() as cursor:
+                cursor.execute(f"ANALYZE (SKIP_LOCKED) {_TABLE} (id, corpus_id, key)")
+        return {name: self._tally[name] for name in _COUNTS}
+
+    def _identified(self, batch: list[values.Document]) -> list[values.Document]:
+        """A row's number is no identity: rows move, and files are renamed. Such a row is known by its text."""
+        digests = {each.id: _digest(each.text) for each in batch if each.numbered}
+        if not digests:
+            return batch
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"SELECT digest, key FROM {self._texts} WHERE digest = ANY(%s)", [list(digests.values())]
+            )
+            keys = dict(cursor.fetchall())
+        taken = self._stored(list(digests))
+
+        def identified(document: values.Document) -> values.Document:
+            row = taken.get(document.id)
+            if not document.numbered or (row and row.text == document.text):
+                return document
+            digest = digests[document.id]
+            free = f"{document.id[: limits.ID_CHARACTERS - 9]}-{digest[:8]}" if row else document.id
+            return replace(document, id=keys.get(digest, free))
+
+        return [identified(each) for each in batch]
+
+    @cached_property
+    def _texts(self) -> str:
+        """A table of the digests of the texts that the corpus had before."""
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"""
+                DROP TABLE IF EXISTS pg_temp.earlier_texts;
+                CREATE TEMPORARY TABLE earlier_texts ON COMMIT DROP AS
+                    SELECT md5(text) AS digest, min(key) AS key FROM {_TABLE}
+                    WHERE corpus_id = {self.corpus.pk:d} AND id <= {self._newest:d} GROUP BY 1;
+                CREATE INDEX ON earlier_texts (digest); ANALYZE earlier_texts
+                """
+            )
+        return "earlier_texts"
+
+    def _stored(self, keys: list[str]) -> dict[str, Document]:
+        # The planner has no statistics on a corpus that this transaction is filling, and would scan all of
+        # it for each batch. OFFSET 0 holds it to one index look-up a key.
+        query = f"""
+            SELECT found.* FROM unnest(%s::text[]) AS wanted (key), LATERAL (
+                SELECT id, key, text, gold FROM {_TABLE} WHERE corpus_id = %s AND key = wanted.key OFFSET 0
+            ) found
+        """
+        return {row.key: row for row in Document.objects.raw(query, [keys, self.corpus.pk])}
+
+    def _copy(self, documents: list[values.Document]) -> None:
+        statement = f"COPY {_TABLE} (corpus_id, key, text, metadata, gold) FROM STDIN"
+        with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
+            for each in documents:
+                gold = None if self._corrections else self._gold(each)
+                self._tally["gold_mentions"] += len(gold or ())
+                written = None if gold is None else orjson.dumps(gold).decode()
+                metadata = orjson.dumps(each.metadata).decode()
+                copy.write_row((self.corpus.pk, each.id, each.text, metadata, written))
+
+    def _give_gold(self, known: list[tuple[Document, values.Document]]) -> None:
+        given = []
+        for row, document in known:
+            if (gold := self._gold(document)) is None:
+                continue
+            if row.gold is None:
+                row.gold = gold
+                given.append(row)
+                self._tally["gold_mentions"] += len(gold)
+            elif gold != row.gold:
+                cause = "the corpus already has other gold mentions for this document, which stay"
+                self._report.warn(f"document {shown(document.id)}", cause)
+        Document.objects.bulk_update(given, ["gold"])
+
+    def _gold(self, document: values.Document) -> list[dict[str, Any]] | None:
+        """Gold is all of a text's mentions, as people marked them. A run's own records are not."""
+        if document.annotations is None:
+            return None
+        whole = document.finished == ((0, len(document.text)),)
+        if not (whole and all(each.by_people for each in document.annotations)):
+            self._tally["not_gold"] += 1
+            return None
+        return [
+            {
+                "spans": [list(span) for span in mention.segments],
+                "codes": list(mention.codes),
+                "denied": mention.denied,
+                "label": mention.label,
+            }
+            for mention in document.annotations
+        ]
 
 
-def _write_corrections(
-    corpus: Corpus, batch: list[values.Document], corrections: Corrections, report: Report
-) -> Counter[str]:
-    marked = {each.id: each for each in batch if each.annotations is not None or each.rejections}
-    before = _stored(corpus, list(marked))
-    tally = _write(corpus, [replace(each, annotations=None) for each in batch], report)
-    added = _stored(corpus, [key for key in marked if key not in before])
-    new = {added[key].pk: each for key, each in marked.items() if key in added}
-    known = {row.pk: marked[key] for key, row in before.items() if row.text == marked[key].text}
-    return tally + corrections.write(new, known, report)
-
-
-def _stored(corpus: Corpus, keys: list[str]) -> dict[str, Document]:
-    # The planner has no statistics on a corpus that this transaction is filling, and would scan all of
-    # it for each batch. OFFSET 0 holds it to one index look-up a key.
-    query = f"""
-        SELECT found.* FROM unnest(%s::text[]) AS wanted (key), LATERAL (
-            SELECT * FROM {Document._meta.db_table} WHERE corpus_id = %s AND key = wanted.key OFFSET 0
-        ) found
-    """
-    return {row.key: row for row in Document.objects.raw(query, [keys, corpus.pk])}
-
-
-def _copy(corpus: Corpus, documents: list[values.Document]) -> None:
-    statement = f"COPY {Document._meta.db_table} (corpus_id, key, text, metadata, gold) FROM STDIN"
-    with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
-        for document in documents:
-            gold = None if document.annotations is None else Jsonb(_gold(document))
-            copy.write_row((corpus.pk, document.id, document.text, Jsonb(dict(document.metadata)), gold))
-
-
-def _gold(document: values.Document) -> list[dict[str, Any]] | None:
-    if document.annotations is None:
-        return None
-    return [
-        {
-            "spans": [list(span) for span in mention.segments],
-            "codes": list(mention.codes),
-            "denied": mention.denied,
-            "label": mention.label,
-        }
-        for mention in document.annotations
-    ]
+def _digest(text: str) -> str:
+    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()

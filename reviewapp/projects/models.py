@@ -6,6 +6,7 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from pipeline.formats import Report
+from pipeline.formats.source import Choices
 from reviewapp.jobs.models import Job
 
 REPORT = TypeAdapter(Report)
@@ -108,6 +109,7 @@ class Upload(Job):
 
     on_end = "reviewapp.projects.stored_files.discard"
 
+    project: "models.ForeignKey[Project, Project]"
     uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     name = models.CharField(max_length=200)
     """What the corpus or vocabulary is to be called."""
@@ -117,6 +119,7 @@ class Upload(Job):
     """`{role: heading}` where the lead overruled the guess. An empty heading says that there is none."""
     sheet = models.CharField(max_length=200, blank=True)
     """The sheet of a workbook to read. Empty takes the likeliest."""
+    has_header = models.BooleanField(default=True)
     report_data = models.JSONField(default=dict)
 
     class Meta(Job.Meta):
@@ -126,10 +129,23 @@ class Upload(Job):
         return self.files[0]["name"] if len(self.files) == 1 else f"{len(self.files):,} files"
 
     @property
+    def waiting(self) -> bool:
+        """Its lead has yet to confirm the preview."""
+        return self.state == self.State.WAITING
+
+    @property
+    def choices(self) -> Choices:
+        return Choices(self.columns, self.sheet, self.has_header)
+
+    def choose(self, choices: Choices) -> None:
+        self.columns, self.sheet, self.has_header = dict(choices.columns), choices.sheet, choices.has_header
+
+    @property
     def report(self) -> Report:
         return REPORT.validate_python(self.report_data)
 
     def finish_with(self, report: Report, error: str = "", **fields: object) -> None:
+        self.progress = self.total
         self.finish(error, report_data=REPORT.dump_python(report, mode="json"), **fields)
 
 
@@ -140,7 +156,7 @@ class CorpusUpload(Upload):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="uploads", null=True, blank=True)
     """A new corpus exists only once its import has succeeded."""
     label = models.CharField(max_length=100, blank=True)
-    """The one entity type whose gold is kept. Empty keeps all."""
+    """The one entity type whose mentions are kept. Empty keeps all."""
     limit = models.PositiveIntegerField(null=True, blank=True)
     as_corrections = models.BooleanField(default=False)
     """Whether marked mentions become decisions, rather than gold."""
@@ -153,7 +169,9 @@ class CorpusUpload(Upload):
     """Documents in which the import marked text complete."""
 
     def get_absolute_url(self) -> str:
-        return reverse("projects:corpus_upload", args=[self.project_id, self.pk])
+        return reverse(
+            "projects:preview" if self.waiting else "projects:corpus_upload", args=[self.project_id, self.pk]
+        )
 
 
 class Event(models.Model):

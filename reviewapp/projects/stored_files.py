@@ -1,8 +1,10 @@
 """Carrying uploaded files from the web process to a worker, through Django's storage."""
 
+import re
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import PurePath
 from typing import Any, BinaryIO, TypedDict, cast
 
@@ -10,7 +12,8 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from pipeline.formats import limits
+from pipeline.formats import FormatError, limits
+from pipeline.formats import files as readable
 from pipeline.formats.source import storable
 from reviewapp.errors import UserError
 from reviewapp.projects.models import Upload
@@ -38,15 +41,42 @@ def store(files: Sequence["File[Any]"]) -> list[StoredFile]:
 
 
 def default_name(files: Sequence[StoredFile]) -> str:
-    return PurePath(files[0]["name"]).stem[:200] if len(files) == 1 else "Documents"
+    return PurePath(re.sub(r"(?i)\.gz$", "", files[0]["name"])).stem[:200] if len(files) == 1 else "Documents"
 
 
 @contextmanager
 def opened(file: StoredFile) -> Iterator[BinaryIO]:
     if not default_storage.exists(file["stored_as"]):
-        raise UserError(f"{file['name']} is no longer in the server's file storage. Upload it again.")
+        raise FormatError(f"{file['name']} is no longer in the server's file storage. Upload it again.")
     with default_storage.open(file["stored_as"]) as stored:
         yield cast(BinaryIO, stored.file)
+
+
+class Reading:
+    """An upload's files for the readers, and how far those have come."""
+
+    def __init__(self, upload: Upload) -> None:
+        self._upload = upload
+        self._streams: dict[str, BinaryIO] = {}
+        self._ended: dict[str, int] = {}
+        self.files = [readable.File(f["name"], f["size"], partial(self._opened, f)) for f in upload.files]
+
+    @contextmanager
+    def _opened(self, file: StoredFile) -> Iterator[BinaryIO]:
+        key = file["stored_as"]
+        self._ended.pop(key, None)
+        with opened(file) as self._streams[key]:
+            try:
+                yield self._streams[key]
+            finally:
+                del self._streams[key]
+                self._ended[key] = file["size"]
+
+    def publish(self, share: int = 95) -> None:
+        """Set the job's progress, of which reading is this many hundredths."""
+        done = sum(self._ended.values()) + sum(stream.tell() for stream in self._streams.values())
+        self._upload.progress = share * done // max(1, sum(file.size for file in self.files))
+        self._upload.total = 100
 
 
 def discard(upload: Upload) -> None:

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.core.files import File
-from django.db import transaction
 
+from pipeline.formats.source import Choices
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
-from reviewapp.jobs import dispatch
-from reviewapp.projects import stored_files
-from reviewapp.projects.access import Can, log, require
+from reviewapp.projects import previews, stored_files
+from reviewapp.projects.access import Can, require
 from reviewapp.projects.checks import check_fields
 from reviewapp.projects.models import Corpus, CorpusUpload, Project
 from reviewapp.review.importing import required_vocabulary
@@ -26,11 +25,14 @@ def upload_corpus(
     label: str = "",
     limit: int | None = None,
     as_corrections: bool = False,
+    choices: Choices | None = None,
+    preview: bool = False,
 ) -> CorpusUpload:
     """Queue an import into `corpus`, or else into the corpus called `name`, which is made if need be.
 
     `label` keeps the mentions of one entity type, and `limit` the first documents only. Marked mentions
-    become gold, or with `as_corrections` decisions that runs learn from.
+    become gold, or with `as_corrections` decisions that runs learn from. `choices` overrules the guesses
+    about a table. With `preview` the upload waits for `previews.confirm`.
     """
     require(user, project, Can.MANAGE)
     if corpus and corpus.project_id != project.pk:
@@ -49,11 +51,9 @@ def upload_corpus(
         limit=limit,
         as_corrections=as_corrections,
     )
-    check_fields(upload, "label", "limit", *(["name"] if name else []))
+    upload.choose(choices or Choices())
+    check_fields(upload, "sheet", "label", "limit", *(["name"] if name else []))
     upload.files = stored_files.store(files)
     upload.name = name or stored_files.default_name(upload.files)
-    with transaction.atomic():
-        upload.save()
-        log(user, project, f"uploaded {upload} to the corpus {upload.name}")
-        dispatch.enqueue(upload)
+    previews.submit(upload, f"uploaded {upload} to the corpus {upload.name}", preview=preview)
     return upload

@@ -1,16 +1,17 @@
 from django.urls import include, path
 
-from reviewapp.projects.views import corpora, examples, home, members, settings
+from reviewapp.projects.views import corpora, examples, home, members, settings, uploads
 
 app_name = "projects"
 
 _corpora = [
     path("", corpora.corpus_list, name="corpora"),
-    path("upload/", corpora.upload, name="upload"),
-    path("uploads/<int:upload_id>/", corpora.upload_report, name="corpus_upload"),
+    path("upload/", uploads.upload, name="upload"),
+    path("uploads/<int:upload_id>/", uploads.report, name="corpus_upload"),
+    path("uploads/<int:upload_id>/preview/", uploads.preview, name="preview"),
     path("documents/<int:document_id>/", corpora.document_page, name="document"),
     path("<int:corpus_id>/", corpora.corpus_page, name="corpus"),
-    path("<int:corpus_id>/upload/", corpora.upload, name="upload"),
+    path("<int:corpus_id>/upload/", uploads.upload, name="upload"),
 ]
 
 _settings = [

@@ -13,7 +13,8 @@ def query_of(request: HttpRequest) -> str:
 
 class VocabularyUploadForm(forms.Form):
     file = forms.FileField(
-        help_text="An OBO ontology, JSON Lines, or a CSV or TSV table with a code column and a name column.",
+        help_text="An OBO ontology, a SNOMED CT release ZIP, JSON, or a CSV, TSV or Excel table with a code "
+        "column and a name column.",
         widget=forms.FileInput({"data-most-bytes": limits.FILE_BYTES}),
     )
     name = forms.CharField(required=False, max_length=200, help_text="The file's name, if left empty.")

@@ -2,16 +2,20 @@
 
 import hashlib
 import io
+from functools import partial
 from typing import BinaryIO, cast
 
 from django.conf import settings
 from django.db import connection, transaction
 
-from pipeline.formats import FormatError, Report, read_vocabulary
+from pipeline.formats import FormatError, Report
+from pipeline.formats.concepts import read_vocabulary_files
 from reviewapp.projects import stored_files
 from reviewapp.vocabularies import releases, search_terms
 from reviewapp.vocabularies.models import Concept, Vocabulary, VocabularyUpload
 
+_READING_PERCENT, _COPYING_PERCENT = 40, 20
+"""Indexing the names for search is the rest."""
 _COLUMNS = ("code", "name", "synonyms", "alt_codes", "parents", "definition", "active", "successors")
 
 
@@ -34,7 +38,10 @@ def _release(upload: VocabularyUpload, stream: BinaryIO, report: Report) -> Voca
         cursor.execute(
             "SELECT pg_advisory_xact_lock(hashtextextended('release import', %s))", [upload.project_id]
         )
-    if same := upload.project.vocabularies.filter(checksum=checksum).first():
+    alike = upload.project.vocabulary_uploads.filter(
+        columns=upload.columns, sheet=upload.sheet, has_header=upload.has_header
+    )
+    if same := upload.project.vocabularies.filter(checksum=checksum, uploads__in=alike).first():
         report.notes.append(f"This very file was imported before, as {same}. That release is used again.")
         same.version, same.credit = upload.version or same.version, upload.credit or same.credit
         same.save(update_fields=["version", "credit"])
@@ -46,21 +53,21 @@ def _release(upload: VocabularyUpload, stream: BinaryIO, report: Report) -> Voca
         checksum=checksum,
         encoder=previous.encoder if previous else settings.DEFAULT_ENCODER,
     )
-    _copy_concepts(upload, stream, vocabulary, report)
+    _copy_concepts(upload, vocabulary, report)
     search_terms.index_terms(vocabulary)
     vocabulary.version = upload.version or report.version
     vocabulary.save()
     return vocabulary
 
 
-def _copy_concepts(
-    upload: VocabularyUpload, stream: BinaryIO, vocabulary: Vocabulary, report: Report
-) -> None:
+def _copy_concepts(upload: VocabularyUpload, vocabulary: Vocabulary, report: Report) -> None:
     # The reader holds the whole file before it gives the first concept, so this list costs little more.
-    concepts = list(read_vocabulary(stream, upload.files[0]["name"], report))
+    reading = stored_files.Reading(upload)
+    publish = partial(reading.publish, _READING_PERCENT)
+    concepts = list(read_vocabulary_files(reading.files, report, choices=upload.choices, on_row=publish))
     if not any(concept.active for concept in concepts):
         raise FormatError(f"Every concept in {upload} is marked as retired, so none could be proposed.")
-    vocabulary.concept_count = upload.total = len(concepts)
+    vocabulary.concept_count = len(concepts)
     vocabulary.name_count = sum(len(concept.names) for concept in concepts)
     table = Concept._meta.db_table
     statement = f"COPY {table} (vocabulary_id, {', '.join(_COLUMNS)}) FROM STDIN"
@@ -69,6 +76,6 @@ def _copy_concepts(
             for done, concept in enumerate(concepts, 1):
                 cells = (getattr(concept, column) for column in _COLUMNS)
                 copy.write_row([vocabulary.pk, *(list(c) if isinstance(c, tuple) else c for c in cells)])
-                upload.progress = done
+                upload.progress = _READING_PERCENT + _COPYING_PERCENT * done // len(concepts)
         # Until autovacuum comes by, the planner would take the new release for empty.
         cursor.execute(f"ANALYZE (SKIP_LOCKED) {table}")

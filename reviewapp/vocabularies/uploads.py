@@ -3,29 +3,37 @@
 from typing import Any
 
 from django.core.files import File
-from django.db import transaction
 
+from pipeline.formats.source import Choices
 from reviewapp.accounts.models import User
-from reviewapp.jobs import dispatch
-from reviewapp.projects import stored_files
-from reviewapp.projects.access import Can, log, require
+from reviewapp.projects import previews, stored_files
+from reviewapp.projects.access import Can, require
 from reviewapp.projects.checks import check_fields
 from reviewapp.projects.models import Project
 from reviewapp.vocabularies.models import VocabularyUpload
 
 
 def upload_vocabulary(
-    *, user: User, project: Project, file: "File[Any]", name: str = "", version: str = "", credit: str = ""
+    *,
+    user: User,
+    project: Project,
+    file: "File[Any]",
+    name: str = "",
+    version: str = "",
+    credit: str = "",
+    choices: Choices | None = None,
+    preview: bool = False,
 ) -> VocabularyUpload:
-    """Queue an import. The release becomes the project's current one, and its embedding is queued."""
+    """Queue an import. The release becomes the project's current one, and its embedding is queued.
+
+    `choices` overrules the guesses about a table. With `preview` the upload waits for `previews.confirm`.
+    """
     require(user, project, Can.MANAGE)
     name = name.strip()
     upload = VocabularyUpload(project=project, uploaded_by=user, name=name, version=version, credit=credit)
-    check_fields(upload, "version", *(["name"] if name else []))
+    upload.choose(choices or Choices())
+    check_fields(upload, "sheet", "version", *(["name"] if name else []))
     upload.files = stored_files.store([file])
     upload.name = name or stored_files.default_name(upload.files)
-    with transaction.atomic():
-        upload.save()
-        log(user, project, f"uploaded the vocabulary {upload}")
-        dispatch.enqueue(upload)
+    previews.submit(upload, f"uploaded the vocabulary {upload}", preview=preview)
     return upload

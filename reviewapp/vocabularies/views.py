@@ -4,7 +4,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from reviewapp.projects import refusals
+from pipeline.formats import columns
+from pipeline.formats.preview import preview_vocabulary
+from reviewapp.projects import previews, refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.vocabularies import browsing, releases, uploads
 from reviewapp.vocabularies.forms import EncoderForm, VocabularyUploadForm, query_of
@@ -55,14 +57,40 @@ def upload(request: HttpRequest, project_id: int) -> HttpResponse:
     )
     if form.is_valid():
         with refusals.on_form(form):
-            return redirect(uploads.upload_vocabulary(user=lead.user, project=project, **form.cleaned_data))
+            details = form.cleaned_data | {"preview": True}
+            return redirect(uploads.upload_vocabulary(user=lead.user, project=project, **details))
     context = {"project": project, "form": form, "vocabulary": Vocabulary.current_in(project)}
     return render(request, "vocabularies/upload.html", context)
+
+
+def preview(request: HttpRequest, project_id: int, upload_id: int) -> HttpResponse:
+    lead = member(request, project_id, Can.MANAGE)
+    found = get_object_or_404(lead.project.vocabulary_uploads, pk=upload_id)
+    if not found.waiting:
+        return redirect(found)
+    if "discard" in request.POST:
+        with refusals.on_next_page(request):
+            previews.discard(user=lead.user, upload=found)
+        return redirect("vocabularies:current", project_id)
+    seen, choices = previews.look(found, request.POST, columns.VOCABULARY, preview_vocabulary)
+    if "start" in request.POST and not seen.error:
+        previews.confirm(user=lead.user, upload=found, choices=choices)
+        return redirect(found)
+    context = {
+        "project": lead.project,
+        "upload": found,
+        "preview": seen,
+        "columns": previews.ColumnsForm(columns.VOCABULARY, seen.report, choices),
+        "rows": seen.items[: previews.SHOWN_ROWS],
+    }
+    return render(request, "vocabularies/preview.html", context)
 
 
 def upload_report(request: HttpRequest, project_id: int, upload_id: int) -> HttpResponse:
     project = member(request, project_id).project
     found = get_object_or_404(project.vocabulary_uploads, pk=upload_id)
+    if found.waiting:
+        return redirect(found)
     return render(request, "vocabularies/report.html", {"project": project, "upload": found})
 
 
@@ -92,7 +120,7 @@ def use_release(request: HttpRequest, project_id: int, vocabulary_id: int) -> Ht
 
 @require_POST
 def change_encoder(request: HttpRequest, project_id: int, vocabulary_id: int) -> HttpResponse:
-    membership = member(request, project_id)
+    membership = member(request, project_id, Can.MANAGE)
     vocabulary = get_object_or_404(membership.project.vocabularies, pk=vocabulary_id)
     form = EncoderForm(request.POST)
     if form.is_valid():

@@ -21,7 +21,7 @@ document.addEventListener("change", ({ target }) => {
   const bytes = [...target.files].reduce((sum, file) => sum + file.size, 0);
   let refusal = "";
   if (bytes > mostBytes) refusal = `An upload can hold up to ${mostBytes / 1024 ** 3} GiB. Split it into parts.`;
-  if (target.files.length > mostFiles) refusal = `Choose up to ${mostFiles} files at a time, or use one table.`;
+  if (target.files.length > mostFiles) refusal = `Choose up to ${mostFiles} files at a time, or a ZIP of them all.`;
   target.setCustomValidity(refusal);
   target.reportValidity();
 });

@@ -6,7 +6,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.urls import reverse
 
-from pipeline.formats import limits
+from pipeline.formats import limits, preview
 from reviewapp.errors import UserError
 from reviewapp.projects import importing
 from reviewapp.projects.models import CorpusUpload, Document
@@ -24,11 +24,14 @@ def file(name, content):
 
 @pytest.fixture
 def upload(client, project, lead, work):
-    """Sends files through the form, lets the worker finish, and gives the job."""
+    """Sends files through the form, confirms the preview, lets the worker finish, and gives the job."""
     client.force_login(lead)
 
-    def send(*files, **fields):
-        client.post(reverse("projects:upload", args=[project.pk]), {"files": list(files), **fields})
+    def send(*files, name="", **choices):
+        sent = client.post(
+            reverse("projects:upload", args=[project.pk]), {"files": list(files), "name": name}
+        )
+        client.post(sent.url, {"start": "1", **choices})
         work()
         return CorpusUpload.objects.latest("pk")
 
@@ -41,9 +44,8 @@ def texts():
 
 def test_the_page_polls_until_the_import_ends(client, project, lead, work):
     client.force_login(lead)
-    address = client.post(
-        reverse("projects:upload", args=[project.pk]), {"files": file("posts.csv", TABLE)}
-    ).url
+    sent = client.post(reverse("projects:upload", args=[project.pk]), {"files": file("posts.csv", TABLE)})
+    address = client.post(sent.url, {"start": "1"}).url
     assert "every 1s" in client.get(address).text
     assert not project.corpora.exists()
     work()
@@ -57,6 +59,18 @@ def test_importing_again_duplicates_nothing(upload, project):
     upload(file("posts.csv", TABLE))
     again = upload(file("posts.csv", TABLE + "009,New,east\r\n"))
     assert (again.added, again.known, project.corpora.count(), len(texts())) == (1, 2, 1, 3)
+
+
+def test_rows_without_ids_are_known_by_their_text_when_moved_or_renamed(upload):
+    upload(file("posts.csv", "text\nA rash\nA cough\n"))
+    moved = upload(file("posts.csv", "text\nA fever\nA rash\nA cough\n"))
+    renamed = upload(file("posts (1).csv", "text\nA cough\nA fever\n"), name="posts")
+    assert [(job.added, job.known, job.report.problems) for job in (moved, renamed)] == [
+        (1, 2, []),
+        (0, 2, []),
+    ]
+    assert sorted(texts().values()) == ["A cough", "A fever", "A rash"]
+    assert texts()["posts-1"] == "A rash"
 
 
 def test_the_same_id_with_other_text_is_reported_and_not_overwritten(client, upload):
@@ -98,15 +112,20 @@ def test_one_unreadable_file_among_many_is_skipped(upload):
     assert [problem.place for problem in job.report.problems] == ["empty.txt"]
 
 
-def test_files_that_are_all_unreadable_make_no_corpus(upload, project):
-    assert "None of the 2 files" in upload(file("a.txt", ""), file("b.pdf", "%PDF-1.7")).error
+def test_files_that_are_all_unreadable_make_no_corpus(project, lead, work):
+    job = upload_corpus(user=lead, project=project, files=[file("a.txt", ""), file("b.pdf", "%PDF-1.7")])
+    work()
+    job.refresh_from_db()
+    assert "No documents could be read from the set of 2 files" in job.error
     assert not project.corpora.exists()
 
 
 def test_a_failure_midway_leaves_nothing(client, upload, project, monkeypatch):
     monkeypatch.setattr(importing, "_BATCH_DOCUMENTS", 1)
     monkeypatch.setattr(limits, "LINE_CHARACTERS", 50)
-    job = upload(file("posts.csv", TABLE + f"009,{'x' * 60},east\r\n"))
+    rows = "".join(f"p{n},Fine,east\r\n" for n in range(2 * preview.ITEMS))
+    job = upload(file("posts.csv", TABLE + rows + f"009,{'x' * 60},east\r\n"))
+    assert job.state == job.State.FAILED
     assert "longer than the limit" in client.get(job.get_absolute_url()).text
     assert not project.corpora.exists()
     assert texts() == {}

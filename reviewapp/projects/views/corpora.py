@@ -1,13 +1,11 @@
-from django.conf import settings
 from django.core.paginator import Paginator
 from django.db.models import Count, Func, IntegerField, Q
 from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 
-from reviewapp.projects import refusals, uploads
+from reviewapp.projects import metadata
 from reviewapp.projects.access import Can, member
-from reviewapp.projects.forms import CorpusUploadForm
 from reviewapp.projects.marking import marked_text
 from reviewapp.projects.models import Document
 from reviewapp.projects.standing import counted_corpora
@@ -34,7 +32,10 @@ def corpus_page(request: HttpRequest, project_id: int, corpus_id: int) -> HttpRe
     project = member(request, project_id, Can.EXPORT).project
     corpus = get_object_or_404(project.corpora, pk=corpus_id)
     query = query_of(request)
-    documents = corpus.documents.filter(Q(key__icontains=query) | Q(text__icontains=query) if query else Q())
+    found = Q(key__icontains=query) | Q(text__icontains=query) if query else Q()
+    if pair := metadata.wanted(query):
+        found |= Q(metadata__contains=pair)
+    documents = corpus.documents.filter(found)
     ids = documents.order_by("pk").values_list("pk", flat=True)
     page = Paginator(ids, 25).get_page(request.GET.get("page"))
     rows = corpus.documents.filter(pk__in=list(page)).order_by("pk")
@@ -71,27 +72,3 @@ def document_page(request: HttpRequest, project_id: int, document_id: int) -> Ht
         "unshown": max(0, len(document.text) - _SHOWN_CHARACTERS),
     }
     return render(request, "projects/corpora/document.html", context)
-
-
-def upload(request: HttpRequest, project_id: int, corpus_id: int | None = None) -> HttpResponse:
-    lead = member(request, project_id, Can.MANAGE)
-    project = lead.project
-    corpus = None if corpus_id is None else get_object_or_404(project.corpora, pk=corpus_id)
-    form = CorpusUploadForm(request.POST, request.FILES) if request.method == "POST" else CorpusUploadForm()
-    form.fields["files"].widget.attrs["data-most-files"] = settings.DATA_UPLOAD_MAX_NUMBER_FILES
-    if corpus:
-        del form.fields["name"]
-    if form.is_valid():
-        with refusals.on_form(form):
-            return redirect(
-                uploads.upload_corpus(user=lead.user, project=project, corpus=corpus, **form.cleaned_data)
-            )
-    return render(
-        request, "projects/corpora/upload.html", {"project": project, "corpus": corpus, "form": form}
-    )
-
-
-def upload_report(request: HttpRequest, project_id: int, upload_id: int) -> HttpResponse:
-    project = member(request, project_id, Can.EXPORT).project
-    found = get_object_or_404(project.corpus_uploads, pk=upload_id)
-    return render(request, "projects/corpora/report.html", {"project": project, "upload": found})

@@ -76,7 +76,7 @@ def test_documents_come_before_the_file_has_been_read_and_the_file_stays_open():
         (b"", "posts.csv", "is empty"),
         (b"id,text\n", "posts.csv", "holds no documents"),
         (b" \n", "note.txt", "has no text"),
-        (b"PK\x03\x04...", "posts.csv", "ZIP archive"),
+        (b"PK\x03\x04...", "posts.csv", "archive that is damaged"),
         (b"%PDF-1.7", "note.pdf", "is a PDF"),
         ("id,text\n1,a rash\n".encode("utf-16-le"), "posts.csv", "no byte-order mark"),
         (b"<p>Rash</p>", "page.html", "none of the formats"),

@@ -18,9 +18,10 @@ WORDS = TEXTS.map(str.strip)
 def documents(draw):
     text = draw(TEXTS)
     edges = st.lists(st.integers(0, len(text)), unique=True, max_size=6).map(sorted)
+    segments = edges.map(lambda at: tuple(zip(at[::2], at[1::2], strict=False)))
     annotation = st.builds(
         Annotation,
-        segments=edges.map(lambda at: tuple(zip(at[::2], at[1::2], strict=False))),
+        segments=segments,
         codes=st.lists(WORDS, max_size=2).map(tuple),
         denied=st.booleans(),
         label=st.sampled_from(["", "Disease"]),
@@ -28,7 +29,9 @@ def documents(draw):
         answered=st.booleans(),
     )
     annotations = draw(st.none() | st.lists(annotation, max_size=3).map(tuple))
-    return Document(draw(WORDS), text, annotations, draw(st.dictionaries(TEXTS, TEXTS, max_size=2)))
+    metadata = draw(st.dictionaries(TEXTS, TEXTS, max_size=2))
+    rejections = tuple(draw(st.lists(segments.filter(bool), max_size=2)))
+    return Document(draw(WORDS), text, annotations, metadata, rejections, draw(st.none() | segments))
 
 
 @given(documents())
@@ -99,7 +102,9 @@ def test_a_bad_mention_is_skipped_and_its_document_kept(mention):
 
 @pytest.mark.parametrize(("spans", "kept"), [([[13, 16]], ((13, 16),)), ([[13, 17]], ())])
 def test_misplaced_records_can_be_kept_for_scoring(spans, kept):
-    read, report = corpus(mention_line(spans=spans, quote="rash"), "records.jsonl", keep_misplaced=True)
+    read, report = corpus(
+        mention_line(spans=spans, quote="rash", codes=[]), "records.jsonl", keep_misplaced=True
+    )
     assert read[0].annotations == (Annotation(kept),)
     assert (report.problem_count, report.skipped) == (1, 0)
 
@@ -130,7 +135,5 @@ def test_a_file_with_no_text_field_lists_its_fields():
         corpus('{"id": 1, "age": 3}\n', "posts.jsonl")
 
 
-@pytest.mark.parametrize("content", ['[{"text": "Rash"}]', '{\n  "text": "Rash"\n}'])
-def test_other_json_is_refused_with_the_fix(content):
-    with pytest.raises(FormatError, match="one line of its own"):
-        corpus(content, "posts.json")
+def test_a_mention_without_a_codes_field_does_not_claim_that_no_concept_exists():
+    assert corpus(mention_line(spans=[[12, 16]]), "spans.jsonl")[0][0].annotations[0].answered is False

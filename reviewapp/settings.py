@@ -45,11 +45,13 @@ INSTALLED_APPS = [
     "reviewapp.reports",
     "reviewapp.exports",
     "reviewapp.consistency",
+    "reviewapp.api",
     "reviewapp.demo",
     "reviewapp.stack",
     "allauth",
     "allauth.account",
     "django_htmx",
+    "ninja",
     "whitenoise.runserver_nostatic",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -171,7 +173,12 @@ CELERY_BEAT_SCHEDULE = {
         "task": "reviewapp.jobs.tasks.sweep",
         "schedule": 5,
         "options": {"queue": "control", "expires": 5},
-    }
+    },
+    "train": {
+        "task": "reviewapp.learning.tasks.train_where_due",
+        "schedule": 30,
+        "options": {"queue": "control", "expires": 30},
+    },
 }
 
 LOGGING = {

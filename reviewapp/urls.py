@@ -2,11 +2,14 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("reviewapp.accounts.urls")),
+    path("", include("reviewapp.api.urls")),
     path("", include("reviewapp.projects.urls")),
     path("projects/<int:project_id>/vocabulary/", include("reviewapp.vocabularies.urls")),
     path("projects/<int:project_id>/runs/", include("reviewapp.runs.urls")),
     path("projects/<int:project_id>/runs/", include("reviewapp.reports.urls")),
     path("projects/<int:project_id>/review/", include("reviewapp.review.urls")),
     path("projects/<int:project_id>/consistency/", include("reviewapp.consistency.urls")),
+    path("projects/<int:project_id>/audits/", include("reviewapp.certificates.urls")),
+    path("projects/<int:project_id>/learning/", include("reviewapp.learning.urls")),
     path("projects/<int:project_id>/exports/", include("reviewapp.exports.urls")),
 ]

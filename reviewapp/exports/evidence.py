@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import orjson
-from django.db.models import BooleanField, F, Func, QuerySet, TextField, Value
+from django.db.models import BooleanField, Case, F, Func, QuerySet, TextField, Value, When
 from django.db.models.functions import Cast, Length
 from pydantic_core import to_jsonable_python
 
@@ -50,7 +50,8 @@ class Proposals:
 
     def __init__(self, record_ids: Iterable[int]) -> None:
         answers = Answer.objects.filter(among("record", record_ids)).order_by("number")
-        columns = ("record", "pk", "record__run__number", raw("mention"), raw("menu"), raw("content"))
+        trust = Case(When(record__run__calibrated=True, then="record__trust"))
+        columns = ("record", "pk", "record__run__number", trust, raw("mention"), raw("menu"), raw("content"))
         self._newest = {row[0]: row[1:] for row in answers.values_list(*columns)}
         self._verdicts: dict[int, list[tuple[str, str]]] = defaultdict(list)
         verdicts = Verdict.objects.filter(among("answer", (row[0] for row in self._newest.values())))
@@ -60,10 +61,10 @@ class Proposals:
     def of(self, record_id: int | None) -> Proposal | None:
         if record_id not in self._newest:
             return None
-        pk, run, mention, menu, answer = self._newest[record_id]
+        pk, run, trust, mention, menu, answer = self._newest[record_id]
         said = {layer: _NOT_RUN[layer] | orjson.loads(content) for layer, content in self._verdicts[pk]}
         return _proposal(
-            run, orjson.loads(mention), orjson.loads(menu), orjson.loads(answer), _NOT_RUN | said
+            run, trust, orjson.loads(mention), orjson.loads(menu), orjson.loads(answer), _NOT_RUN | said
         )
 
 
@@ -79,7 +80,9 @@ def among(column: str, ids: Iterable[int]) -> Func:
     return Func(F(column), array, template=template, arg_joiner=" = ANY(", output_field=BooleanField())
 
 
-def _proposal(run: int, mention: Any, menu: Any, answer: Any, verdicts: dict[str, Any]) -> Proposal:
+def _proposal(
+    run: int, trust: float | None, mention: Any, menu: Any, answer: Any, verdicts: dict[str, Any]
+) -> Proposal:
     return Proposal(
         run=run,
         segments=as_segments(mention["segments"]),
@@ -94,6 +97,7 @@ def _proposal(run: int, mention: Any, menu: Any, answer: Any, verdicts: dict[str
         probabilities=answer.get("probabilities", ()),
         menu=menu,
         verdicts=verdicts,
+        trust=trust,
     )
 
 

@@ -1,18 +1,35 @@
-"""What a run may know of people's decisions."""
+"""What a run may know: the project's decisions and the lead's rulings, as they stood when it started."""
 
-from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import cache, lru_cache
 
-from reviewapp.review import wordings as decided
+from pipeline.learning.memory import Entry, Memory, remember, ruled
+from pipeline.vocabulary import Vocabulary
+from reviewapp.learning import rulings
+from reviewapp.learning.index import WordingIndex
+from reviewapp.learning.lessons import current_codes
+from reviewapp.review import wordings
 from reviewapp.runs.models import Run
+from reviewapp.vocabularies import loading
 
 
-class DecisionMemory:
-    """The project's decisions as they stood when the run started."""
+@lru_cache(maxsize=4)
+def memory_of(run: Run) -> Memory:
+    """A worker builds it once a run, and embeds the wordings that no earlier run had."""
+    vocabulary = loading.vocabulary(run.vocabulary, run.config.branches, run.config.synonyms)
+    known = entries(run, vocabulary)
+    return Memory(known, WordingIndex(run.vectors, known, vocabulary) if known else None)
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
 
-    def settled(self, wordings: Collection[str]) -> Mapping[str, tuple[str, ...]]:
-        if not self._run.last_decision:
-            return {}
-        return decided.settled(self._run.project, self._run.last_decision, wordings)
+def entries(run: Run, vocabulary: Vocabulary) -> dict[str, Entry]:
+    """A ruling stands in place of the decisions on its wording."""
+
+    @cache
+    def in_this_release(codes: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return codes and current_codes(codes, vocabulary)
+
+    said = wordings.sayings(run.project, run.last_decision)
+    known = remember(replace(each, codes=in_this_release(each.codes)) for each in said)
+    for ruling in rulings.in_force(run.project_id, run.last_ruling):
+        known[ruling.wording] = ruled(ruling.words, in_this_release(ruling.codes))
+    return known

@@ -1,10 +1,8 @@
-"""What a run may be scored against: only what its prompts and its memory could not see."""
+"""What a run may be scored against: only what its prompts, its memory and its tagger could not see."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 
 from django.db.models import Q, QuerySet
-from django.db.models.functions import MD5
 
 from pipeline.documents import Annotation, Status
 from pipeline.measure.crosscheck import shows
@@ -12,11 +10,12 @@ from pipeline.measure.observing import Truth
 from pipeline.measure.splits import Split
 from pipeline.text.spans import as_segments
 from reviewapp.demo import task as demo
+from reviewapp.learning.lessons import digest
+from reviewapp.learning.seen import taught_texts
 from reviewapp.projects.models import Corpus, Document
 from reviewapp.reports.measured import Basis
 from reviewapp.review.current import current_mentions
 from reviewapp.review.ledger import Ledger
-from reviewapp.review.models import Decision
 from reviewapp.runs.models import Run, Splitting
 
 
@@ -45,12 +44,7 @@ class Truths:
         self._run = run
         splitting = Splitting.objects.filter(corpus=run.corpus).first()
         self.splits = splitting.splits if splitting else None
-        known = Decision.objects.filter(
-            project=run.project, kind__in=[Decision.Kind.MENTIONS, Decision.Kind.COMPLETE]
-        ).not_undone(run.last_decision)
-        # By text, since a copy of a document in any corpus teaches as much as the document does.
-        taught = Document.objects.filter(pk__in=known.values("document"))
-        self._taught = set(taught.values_list(MD5("text"), flat=True))
+        self._taught = taught_texts(run)
 
     def of(self, documents: Sequence[Document], decided: Mapping[int, Ledger]) -> dict[int, Truth]:
         complete = [each for each in documents if each.gold is None and _is_complete(each, decided[each.pk])]
@@ -80,7 +74,7 @@ class Truths:
         return self.splits.of(document.text) is Split.HELD_OUT
 
     def _was_seen(self, document: Document) -> bool:
-        if hashlib.md5(document.text.encode(), usedforsecurity=False).hexdigest() in self._taught:
+        if digest(document.text) in self._taught:
             return True
         if shown := shows(self._run.config, document.text):
             self.in_examples.append(document.key)

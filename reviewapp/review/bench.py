@@ -96,7 +96,8 @@ class Builder:
             "locked": locked,
             "evidence": row and record and evidence.explain(record, row.run.shipping_rule, self._names),
             "overlapped": self._overlapped(focus),
-            "hints": [(lines.label(hint.codes, self._names), hint.count) for hint in earlier],
+            "hints": [(lines.label(hint.codes, self._names), hint) for hint in earlier],
+            "suggested": earlier and focus.undecided and earlier[0].codes != focus.codes,
             "notes": notes.on(self._seen, places, focus.wording),
             "rivals": [quote_of(self._document.text, segments) for segments in rivals],
         }

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Value
 
+from reviewapp.learning import rulings
 from reviewapp.projects.models import Membership
 from reviewapp.review.conditions import Where
 from reviewapp.review.models import Decision
@@ -28,10 +29,12 @@ class Hint:
     codes: tuple[str, ...] | None
     """Empty: no concept exists. None: not a mention."""
     count: int
+    ruled: bool = False
+    """The lead's ruling, which comes first however people have decided."""
 
 
 def earlier(member: Membership, wording: str, *, besides: int = 0, own_only: bool = False) -> list[Hint]:
-    """The commonest answers among the newest decisions. A second review passes `own_only`."""
+    """Any ruling, then the commonest of the newest answers. A second review passes `own_only`."""
     rows = Decision.objects.live().filter(
         Where(_ON_WORDING, "pk", member.project_id, Value(wording), _NEWEST),
         Where(_MAY_BE_KNOWN, "token", member.user_id),
@@ -47,4 +50,6 @@ def earlier(member: Membership, wording: str, *, besides: int = 0, own_only: boo
         for pk, words, codes in said
         if pk != besides and words in (wording, None)
     )
-    return [Hint(codes, count) for codes, count in answers.most_common(_SHOWN)]
+    ruling = rulings.on(member.project_id, wording)
+    first = [Hint(ruling.codes, answers.pop(ruling.codes, 0), ruled=True)] if ruling else []
+    return first + [Hint(codes, count) for codes, count in answers.most_common(_SHOWN - len(first))]

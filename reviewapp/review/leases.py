@@ -10,6 +10,7 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from reviewapp.certificates.models import Audit
 from reviewapp.projects.models import Membership
 from reviewapp.review import queues
 from reviewapp.review.conditions import Where
@@ -47,11 +48,12 @@ class Leftovers:
     disputed: int
     referred: int
     running: bool
+    audit: Audit | None
 
     @property
     def any(self) -> bool:
         waiting = self.assigned_elsewhere or self.awaiting_second or self.disputed or self.referred
-        return bool(self.with_others or self.skipped or waiting or self.running)
+        return bool(self.with_others or self.skipped or waiting or self.running or self.audit)
 
 
 def claim(member: Membership, tab: UUID, record_id: int) -> bool:
@@ -66,10 +68,12 @@ def claim(member: Membership, tab: UUID, record_id: int) -> bool:
 
 
 def renew(member: Membership, tab: UUID, record_id: int) -> None:
-    """Never takes a lease: a renewal that arrives after the decision must not bring one back."""
-    Lease.objects.filter(record=record_id, user=member.user_id, tab=tab).update(
-        expires_at=timezone.now() + TERM
-    )
+    """Never takes a lease: a renewal that arrives after the decision must not bring one back.
+
+    It goes by the document, since the lease moves to another run's record when that run takes over.
+    """
+    own = Lease.objects.filter(user=member.user_id, tab=tab, record__document__records=record_id)
+    own.update(expires_at=timezone.now() + TERM)
 
 
 def free_for(member: Membership, tab: UUID | None = None) -> Where:
@@ -134,6 +138,7 @@ def leftovers(member: Membership, queue: Queue) -> Leftovers:
         disputed=waiting.filter(needs=Pending.Needs.ADJUDICATION).count(),
         referred=waiting.filter(needs=Pending.Needs.LEAD).count(),
         running=member.project.runs.filter(active=True, state=Run.State.RUNNING).exists(),
+        audit=member.project.audits.filter(state=Audit.State.OPEN).first(),
     )
 
 

@@ -4,10 +4,12 @@ import math
 import re
 from dataclasses import dataclass
 
-from django.db.models import F, QuerySet
-from django.db.models.functions import Coalesce, Greatest, Substr
+from django.db.models import F, IntegerField, QuerySet
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast, Coalesce, Greatest, Substr
 
 from pipeline.text.spans import Segments, Span, as_segments, extent
+from reviewapp.review.models import DecidedMention
 from reviewapp.review.results import LONGEST_MENTION
 from reviewapp.runs.models import Record
 
@@ -78,6 +80,14 @@ def with_snippets(rows: QuerySet[Record]) -> list[tuple[Record, Snippet]]:
         )
         for row in rows.annotate(piece=piece, begin=begin, key=F("document__key"))
     ]
+
+
+def decided_with_snippets(rows: QuerySet[DecidedMention]) -> list[tuple[DecidedMention, Snippet]]:
+    """The same for mentions that people decided."""
+    begin = Greatest(Cast(KT("spans__0__0"), IntegerField()) - _SNIPPET, 0)
+    piece = Substr("decision__document__text", begin + 1, LONGEST_MENTION + 2 * _SNIPPET)
+    rows = rows.annotate(piece=piece, begin=begin, key=F("decision__document__key"))
+    return [(row, snippet(row.piece, row.segments, row.begin)) for row in rows]
 
 
 def _edge(text: str, offset: int) -> int:

@@ -7,6 +7,8 @@ from django.db.models import Count, Q, QuerySet, TextChoices, Value
 from pipeline.records import AnswerKind, Reader
 from pipeline.text.wording import wording
 from pipeline.verdicts import CheckOutcome, JudgeOutcome, VotingOutcome
+from reviewapp.certificates.sealing import not_sealed
+from reviewapp.projects import metadata
 from reviewapp.projects.models import Membership
 from reviewapp.review.conditions import Where
 from reviewapp.review.models import Pending
@@ -63,8 +65,15 @@ class Whose(TextChoices):
 class Order(TextChoices):
     DOCUMENT = "document", "By document"
     REPEATED = "repeated", "Most repeated"
+    LEAST_TRUSTED = "least_trusted", "Least trusted first"
+    MOST_TRUSTED = "most_trusted", "Most trusted first"
 
 
+# A run at a time, since two runs' scores need not be on one scale.
+_BY_TRUST: dict[str, tuple[str, ...]] = {
+    Order.LEAST_TRUSTED: ("run_id", "trust", "pk"),
+    Order.MOST_TRUSTED: ("run_id", "-trust", "-pk"),
+}
 _REASONS: dict[str, Q] = {
     Reason.NOT_A_NAME: Q(check_outcome=CheckOutcome.BAND, answer_kind=AnswerKind.CONCEPT),
     Reason.NAME_ONLY: Q(readers=[Reader.LEXICON]),
@@ -109,6 +118,8 @@ class Queue:
     """The answer's code, or part of its name."""
     text: str = ""
     """Part of the mention's words, or a document's id."""
+    metadata: str = ""
+    """A value that the document has, written `site=north`."""
     whose: str = ""
     """By default, what is assigned to this person and what is open to all."""
     order: str = Order.DOCUMENT
@@ -120,19 +131,19 @@ def active_runs(member: Membership, queue: Queue) -> list[int]:
 
 
 def records(member: Membership, queue: Queue, runs: list[int] | None = None) -> QuerySet[Record]:
-    """The queue's records in document order, whether or not somebody has them on screen."""
+    """The queue's records by trust or by document, whether or not somebody has them on screen."""
     if queue.show in (Show.HELD, Show.SHIPPED):
         rows = undecided(member, active_runs(member, queue) if runs is None else runs, queue.whose)
         rows = rows.filter(HELD if queue.show is Show.HELD else SHIPPED)
     else:
         rows = pending(member, Pending.Needs(queue.show))
         rows = rows.filter(document__corpus=queue.corpus) if queue.corpus else rows
-    return rows.filter(*_filters(member, queue)).order_by(*DOCUMENT_ORDER)
+    return rows.filter(*_filters(member, queue)).order_by(*_BY_TRUST.get(queue.order, DOCUMENT_ORDER))
 
 
 def undecided(member: Membership, runs: list[int], whose: str = "") -> QuerySet[Record]:
     """The runs' records that were not passed to the lead, nor assigned elsewhere. Add their standing."""
-    rows = Record.objects.filter(Where(_NOT_PENDING, "pk"), run__in=runs)
+    rows = Record.objects.filter(Where(_NOT_PENDING, "pk"), not_sealed(), run__in=runs)
     if whose == Whose.EVERYONE:
         return rows
     return rows.filter(Where(_WHOSE[whose], "document_id", member.user_id))
@@ -141,7 +152,8 @@ def undecided(member: Membership, runs: list[int], whose: str = "") -> QuerySet[
 def pending(member: Membership, needs: Pending.Needs) -> QuerySet[Record]:
     # Nobody gives both reviews of one record.
     besides = member.user_id if needs is Pending.Needs.SECOND else 0
-    return Record.objects.filter(Where(_PENDING, "pk", member.project_id, Value(needs.value), besides))
+    waiting = Where(_PENDING, "pk", member.project_id, Value(needs.value), besides)
+    return Record.objects.filter(waiting, not_sealed())
 
 
 def most_repeated(rows: QuerySet[Record], count: int) -> list[str]:
@@ -164,4 +176,6 @@ def _filters(member: Membership, queue: Queue) -> list[Q]:
     if queue.text:
         words = Q(wording__contains=wording(queue.text)) | Q(quote__icontains=queue.text)
         filters.append(words | Q(document__key=queue.text))
+    if queue.metadata:
+        filters.append(Q(document__metadata__contains=metadata.wanted(queue.metadata)))
     return filters

@@ -18,7 +18,8 @@ def reconcile(document: Document) -> None:
     Call it in the transaction that changed either, holding `select_for_update(no_key=True)` on the document.
     """
     ledger = ledger_of(document)
-    records = list(Record.objects.filter(document=document).only("run", "segments", "wording", "standing"))
+    rows = Record.objects.filter(document=document).select_related("run")
+    records = list(rows.only("run__active", "segments", "wording", "standing"))
     changed: dict[str, list[int]] = defaultdict(list)
     for record, standing in zip(records, standings(document, ledger, records), strict=True):
         if standing != record.standing:
@@ -67,9 +68,9 @@ def _pending(ledger: Ledger, records: Sequence[Record]) -> Iterator[Pending]:
         if first.record_id in existing:
             yield Pending(project_id=first.project_id, decision=first, record_id=first.record_id, needs=needs)
     for referral in ledger.of_kind(Decision.Kind.REFERRAL):
-        # A referral follows its words into the newest run that has them.
+        # A referral follows its words into the active run, or else the newest that has them.
         same = [r for r in records if [r.segments] == referral.replaces and r.wording == referral.wording]
-        record = max(same, key=lambda each: each.run_id, default=None)
+        record = max(same, key=lambda each: (each.run.active, each.run_id), default=None)
         if record and record.standing in (Record.Standing.OPEN, Record.Standing.CONFLICT):
             yield Pending(
                 project_id=referral.project_id, decision=referral, record=record, needs=Pending.Needs.LEAD

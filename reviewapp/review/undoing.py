@@ -9,6 +9,7 @@ from reviewapp.projects.models import Project
 from reviewapp.review.actions import Conflict, acting
 from reviewapp.review.ledger import Ledger
 from reviewapp.review.models import Decision, DecisionQuerySet
+from reviewapp.runs import rereading
 
 
 def own_actions(user: User, project: Project) -> DecisionQuerySet:
@@ -47,7 +48,10 @@ def undo(
             for row, obstacle in zip(standing, obstacles, strict=True):
                 if not obstacle:
                     action.add(Decision(document_id=row.document_id, kind=Decision.Kind.UNDO, undoes=row))
-    return list(rows.filter(undo__token=action.token).prefetch_related("mentions").order_by("position"))
+    undone = list(rows.filter(undo__token=action.token).prefetch_related("mentions").order_by("position"))
+    for reopened in {row.document_id for row in undone if row.kind == Decision.Kind.COMPLETE}:
+        rereading.read_reopened(reopened)
+    return undone
 
 
 def _obstacle(row: Decision, ledger: Ledger) -> str:

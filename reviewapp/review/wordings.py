@@ -1,24 +1,16 @@
 """What people have said about the same words across a project."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 
 from django.db.models import Max, Q
 
+from pipeline.learning.memory import Saying
+from pipeline.text.wording import wording as key_of
 from reviewapp.projects.models import Project
 from reviewapp.review.ledger import PAIRED, Ledger
-from reviewapp.review.models import DecidedMention, Decision
+from reviewapp.review.models import DecidedMention, Decision, DecisionQuerySet
 
-_DOCUMENTS_TO_SETTLE = 2
-
-
-@dataclass(frozen=True, slots=True)
-class _Opinion:
-    wording: str
-    codes: tuple[str, ...] | None
-    """Empty: no concept exists. None: these words, as they were put, are not a mention there."""
-    decision: Decision
+_ROWS_A_FETCH = 10_000
 
 
 def latest_decision_id(project: Project) -> int:
@@ -26,47 +18,68 @@ def latest_decision_id(project: Project) -> int:
     return Decision.objects.filter(project=project).aggregate(newest=Max("pk"))["newest"] or 0
 
 
-def settled(project: Project, up_to: int, wordings: Collection[str]) -> dict[str, tuple[str, ...]]:
-    """Those of the wordings that got the same codes in two documents, and never anything else.
+def teaching(project: Project, up_to: int | None = None) -> DecisionQuerySet:
+    """The decisions that may be learned from, as things stood when `up_to` was the newest.
 
-    A rejection, a moved boundary and an open disagreement each conflict. A first review that still
-    waits for its second can conflict, but settles nothing.
+    An audit's answers become decisions only when it is closed, so those of an open one are never among them.
     """
-    ledger = Ledger(tuple(_decisions_on(project, wordings, up_to)))
-    awaiting = {row.pk for row in ledger.awaiting}
-    answers: dict[str, set[tuple[str, ...] | None]] = defaultdict(set)
-    documents: dict[str, set[int]] = defaultdict(set)
-    for opinion in _opinions(ledger.decisions):
-        answers[opinion.wording].add(opinion.codes)
-        if opinion.decision.pk not in awaiting:
-            documents[opinion.wording].add(opinion.decision.document_id)
-    for opinion in _opinions([review for pair in ledger.disputes for review in pair]):
-        answers[opinion.wording].add(None)
-    return {
-        wording: codes
-        for wording in wordings
-        if len(answers[wording]) == 1 and len(documents[wording]) >= _DOCUMENTS_TO_SETTLE
-        for codes in answers[wording]
-        if codes is not None
-    }
+    return Decision.objects.filter(project=project).live(up_to)
 
 
-def _decisions_on(project: Project, wordings: Collection[str], up_to: int) -> list[Decision]:
-    """The live decisions that were asked about one of the wordings, or resulted in one, with their pairs."""
-    asked = Decision.objects.filter(project=project, wording__in=wordings).values("pk")
-    answered = DecidedMention.objects.filter(wording__in=wordings).order_by().values("decision")
-    live = Decision.objects.filter(project=project, kind=Decision.Kind.MENTIONS).live(up_to)
-    live = live.defer("shown").prefetch_related("mentions")
-    rows = {row.pk: row for row in live.filter(pk__in=asked.union(answered))}
-    if firsts := {pk for row in rows.values() if row.stage in PAIRED for pk in (row.pk, row.first_id) if pk}:
-        rows |= {row.pk: row for row in live.filter(Q(pk__in=firsts) | Q(first__in=firsts))}
-    return [rows[pk] for pk in sorted(rows)]
+def sayings(
+    project: Project, up_to: int | None = None, wordings: Collection[str] | None = None
+) -> list[Saying]:
+    """What was said of these wordings, or of all, in four queries at most. Documents go by their pk.
+
+    Two reviews that agree count once. One that waits for its second is not firm, and two that disagree
+    are a conflict whatever they differ on.
+    """
+    live = asked = teaching(project, up_to).filter(kind=Decision.Kind.MENTIONS)
+    paired = live.filter(stage__in=PAIRED)
+    if wordings is not None:
+        about = Decision.objects.filter(project=project, wording__in=wordings).values("pk")
+        giving = DecidedMention.objects.filter(wording__in=wordings).order_by().values("decision")
+        asked = live.filter(pk__in=about.union(giving))
+        firsts = {first or pk for pk, first in asked.filter(stage__in=PAIRED).values_list("pk", "first")}
+        paired = paired.filter(Q(pk__in=firsts) | Q(first__in=firsts))
+    said = [*_of_single_reviews(asked.exclude(stage__in=PAIRED)), *_of_paired_reviews(paired)]
+    return said if wordings is None else [each for each in said if each.wording in wordings]
 
 
-def _opinions(decisions: Collection[Decision]) -> Iterator[_Opinion]:
-    for decision in decisions:
-        mentions = decision.mentions.all()
-        for mention in mentions:
-            yield _Opinion(mention.wording, tuple(sorted(mention.codes)), decision)
-        if decision.wording and all(mention.wording != decision.wording for mention in mentions):
-            yield _Opinion(decision.wording, None, decision)
+def _of_single_reviews(decisions: DecisionQuerySet) -> Iterator[Saying]:
+    """Nearly all decisions are of this kind, so no model instance is built for them."""
+    asked: dict[int, tuple[str, str, int, bool]] = {}
+    kept = set()
+    results = ("mentions__wording", "mentions__quote", "mentions__codes")
+    rows = decisions.order_by("pk", "mentions").values_list("pk", "wording", "quote", "document", *results)
+    for pk, wording, quote, document, result, words, codes in rows.iterator(_ROWS_A_FETCH):
+        if wording:
+            asked[pk] = wording, quote, document, result is not None
+        if result is not None:
+            yield _saying(result, words, document, codes)
+        if result == wording:
+            kept.add(pk)
+    for pk, (wording, quote, document, redrawn) in asked.items():
+        if pk not in kept:
+            yield _saying(wording, quote, document, None, redrawn=redrawn)
+
+
+def _of_paired_reviews(decisions: DecisionQuerySet) -> Iterator[Saying]:
+    ledger = Ledger(tuple(decisions.defer("shown").prefetch_related("mentions").order_by("pk")))
+    disputed = {row.pk for pair in ledger.disputes for row in pair}
+    unsure = disputed | {row.pk for row in ledger.awaiting}
+    for row in (*ledger.in_force, *(row for pair in ledger.disputes for row in pair)):
+        firm, mentions = row.pk not in unsure, row.mentions.all()
+        for each in mentions:
+            yield _saying(each.wording, each.quote, row.document_id, each.codes, firm)
+        if row.wording and (row.pk in disputed or all(each.wording != row.wording for each in mentions)):
+            yield _saying(row.wording, row.quote, row.document_id, None, firm, redrawn=bool(mentions))
+
+
+def _saying(
+    wording: str, quote: str, document: int, codes: list[str] | None, firm: bool = True, redrawn: bool = False
+) -> Saying:
+    # A wording that is not its quote's has an abbreviation written out.
+    words = quote if key_of(quote) == wording else wording
+    answer = None if codes is None else tuple(sorted(codes))
+    return Saying(wording, words, str(document), answer, firm, redrawn)

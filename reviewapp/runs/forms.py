@@ -27,6 +27,12 @@ class StartForm(forms.Form):
         initial=True,
         help_text="Without them, the vocabulary's names are matched and the nearest concept is the answer.",
     )
+    use_learner = forms.BooleanField(
+        label="Use the project's learner",
+        required=False,
+        initial=True,
+        help_text="Without it, the run still has the memory of earlier decisions.",
+    )
     limit = forms.IntegerField(
         label="Only the first documents",
         required=False,

@@ -1,11 +1,17 @@
 """A project's settings, as they stand now, become a run's configuration."""
 
+from collections.abc import Iterable
+
 from pipeline.config import Config, Example, ExampleMention, Mode
+from pipeline.documents import Annotation
 from pipeline.llm.prompts import current_prompts
 from pipeline.text.spans import as_segments, quote_of
 from pipeline.text.words import words
 from reviewapp.errors import UserError
+from reviewapp.learning.examples import drawn
+from reviewapp.learning.models import Version
 from reviewapp.projects.models import Project, WorkedExample
+from reviewapp.review.wordings import latest_decision_id
 from reviewapp.runs import model_server
 from reviewapp.vocabularies.models import Vocabulary
 
@@ -20,21 +26,23 @@ def freeze(
     *,
     mode: Mode,
     use_models: bool,
+    use_learner: bool,
     lexicon: bool,
     majority_replaces: bool,
     seed: int,
 ) -> Config:
     names = (project.reader_model, project.second_model, project.judge_model)
+    learner = Version.number_in_use(project) if use_learner else 0
     if not (use_models and project.reader_model):
         names = ("", "", "")
         if mode is Mode.STUDY:
             raise UserError("A study measures the model's layers, so it needs a reading model.")
-        if not lexicon:
-            raise UserError("With no model and no lexicon, nothing would read the documents.")
+        if not (lexicon or learner):
+            raise UserError("With no model, no learner and no lexicon, nothing would read the documents.")
     known = vocabulary.concepts.filter(code__in=project.branches).values_list("code", flat=True)
     if missing := sorted(set(project.branches) - set(known)):
         raise UserError(f"{vocabulary} has no {', '.join(missing)}. Change the project's allowed branches.")
-    examples = worked_examples(project)
+    examples = worked_examples(project, from_documents=bool(names[0]))
     fixed = len(f"{project.guidelines}{examples}".encode())
     context = 4096 if fixed < _SHORT_PROMPT_BYTES else 8192
     specs = {name: model_server.proven(name, context) for name in dict.fromkeys(names) if name}
@@ -51,26 +59,33 @@ def freeze(
         second=second,
         judge=judge,
         lexicon=lexicon,
+        learner=learner,
         majority_replaces=majority_replaces,
         seed=seed,
         prompts=current_prompts(),
     )
 
 
-def worked_examples(project: Project) -> tuple[Example, ...]:
-    return tuple(map(_example, project.examples.all()))
+def worked_examples(project: Project, *, from_documents: bool = True) -> tuple[Example, ...]:
+    """The lead's own, then some from complete text."""
+    marked = [(row.text, _marked(row)) for row in project.examples.all()]
+    marked += drawn(project, latest_decision_id(project)) if from_documents else []
+    return tuple(_example(text, mentions) for text, mentions in marked)
 
 
 def local_synonyms(project: Project) -> tuple[tuple[str, str], ...]:
     return tuple(project.synonyms.order_by("pk").values_list("code", "words"))
 
 
-def _example(row: WorkedExample) -> Example:
+def _marked(row: WorkedExample) -> list[Annotation]:
+    return [Annotation(as_segments(each["spans"]), denied=each["denied"]) for each in row.mentions]
+
+
+def _example(text: str, marked: Iterable[Annotation]) -> Example:
     mentions = []
-    for mention in row.mentions:
-        segments = as_segments(mention["spans"])
-        start = segments[0][0]
-        preceding = words(row.text, (0, start))[-_WORDS_BEFORE:]
-        before = row.text[preceding[0].start : start].strip() if preceding else ""
-        mentions.append(ExampleMention(quote_of(row.text, segments), before, mention["denied"]))
-    return Example(row.text, tuple(mentions))
+    for mention in marked:
+        start = mention.segments[0][0]
+        preceding = words(text, (0, start))[-_WORDS_BEFORE:]
+        before = text[preceding[0].start : start].strip() if preceding else ""
+        mentions.append(ExampleMention(quote_of(text, mention.segments), before, mention.denied))
+    return Example(text, tuple(mentions))

@@ -1,14 +1,20 @@
 """The lead's steps without a browser: hand work to the workers, and wait for it with progress shown."""
 
+import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
+from zipfile import ZipFile
 
 from django.core.files import File
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+from pipeline.formats import FormatError
+from pipeline.formats.files import files_at
+from pipeline.formats.source import storable
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.jobs.models import Job
@@ -32,20 +38,44 @@ def administrator() -> User:
     raise UserError("This instance has no administrator. Run `holdback up` or `holdback createsuperuser`.")
 
 
-def import_vocabulary(user: User, project: Project, path: Path, **details: str) -> Vocabulary:
-    with path.open("rb") as file:
-        upload = upload_vocabulary(user=user, project=project, file=File(file), **details)
-    _wait_for_import(upload)
+def import_vocabulary(user: User, project: Project, path: Path, **details: Any) -> Vocabulary:
+    with as_upload(path) as file:
+        upload = upload_vocabulary(user=user, project=project, file=file, **details)
+    wait_for_import(upload)
     assert upload.vocabulary
     return upload.vocabulary
 
 
 def import_corpus(user: User, project: Project, path: Path, **details: Any) -> Corpus:
-    with path.open("rb") as file:
-        upload = upload_corpus(user=user, project=project, files=[File(file)], **details)
-    _wait_for_import(upload)
+    """`path` may be a folder. `details` are those of `upload_corpus`, such as `as_corrections`."""
+    with as_upload(path) as file:
+        upload = upload_corpus(user=user, project=project, files=[file], **details)
+    wait_for_import(upload)
     assert upload.corpus
     return upload.corpus
+
+
+@contextmanager
+def as_upload(path: Path) -> Iterator["File[Any]"]:
+    """A file as it is. A folder, or a brat `.ann` with its text, goes as one ZIP."""
+    try:
+        files = files_at(path)
+    except FormatError as error:
+        raise UserError(str(error)) from error
+    if path.is_file() and len(files) == 1:
+        with path.open("rb") as file:
+            yield File(file)
+        return
+    with TemporaryFile() as packed:
+        with ZipFile(packed, "w") as archive:
+            for each in files:
+                with (
+                    each.open() as source,
+                    archive.open(storable(each.name), "w", force_zip64=True) as target,
+                ):
+                    shutil.copyfileobj(source, target)
+        packed.seek(0)
+        yield File(packed, f"{path.resolve().name if path.is_dir() else path.stem}.zip")
 
 
 def wait_for_job(job: Job, doing: str) -> None:
@@ -76,9 +106,9 @@ def wait_for_run(run: Run) -> None:
                 raise UserError(f"Gave up after {_PATIENCE_SECONDS // 60} minutes. {run.waiting_for}")
 
 
-def _wait_for_import(upload: Upload) -> None:
+def wait_for_import(upload: Upload) -> None:
     wait_for_job(upload, f"Importing {upload}")
-    for line in upload.report.problem_lines():
+    for line in (*upload.report.notes, *upload.report.problem_lines()):
         say(line)
 
 
@@ -101,3 +131,23 @@ def progress_bar(doing: str) -> Iterator[Callable[[int, int], None]]:
             say(f"  {done:,} of {total:,}")
 
     yield show
+
+
+@contextmanager
+def _as_upload(path: Path) -> Iterator["File[Any]"]:
+    """A file as it is. Several go as one ZIP, which keeps their folders."""
+    try:
+        files = files_at(path)
+    except (FormatError, OSError) as error:
+        raise UserError(str(error)) from error
+    if len(files) == 1:
+        with files[0].open() as file:
+            yield File(file, files[0].name)
+        return
+    with TemporaryFile() as packed:
+        with ZipFile(packed, "w") as archive:
+            for each in files:
+                with each.open() as source, archive.open(each.name, "w", force_zip64=True) as target:
+                    shutil.copyfileobj(source, target)
+        packed.seek(0)
+        yield File(packed, f"{path.resolve().stem}.zip")

@@ -156,6 +156,12 @@ class Handover(Job):
     added = models.PositiveIntegerField(default=0)
     """Held records in places where none was held before."""
 
+    @property
+    def under_way(self) -> bool:
+        """The re-read is reading, or is about to take over."""
+        due = self.state in (self.State.QUEUED, self.State.RUNNING)
+        return due or (self.held is None and self.run.state == Run.State.RUNNING)
+
 
 class Record(models.Model):
     """A mention in a run. `storage.load` gives it back whole, with its menu, answer and verdicts.

@@ -10,8 +10,10 @@ from pipeline.llm.chat import ServerUnavailable
 from pipeline.process import Result, weighed
 from pipeline.process import process as run_pipeline
 from pipeline.readers.quoting import Unread
+from reviewapp.certificates import covering
 from reviewapp.jobs.worker import Postponed
-from reviewapp.learning.memory import DecisionMemory
+from reviewapp.learning import weights
+from reviewapp.learning.memory import memory_of
 from reviewapp.projects.models import Document
 from reviewapp.review.settling import reconcile
 from reviewapp.runs import model_server, scheduling, storage
@@ -42,6 +44,9 @@ def _require_ready(run: Run) -> None:
         raise Postponed("The vocabulary could not be embedded. Retry that on its page.")
     if not run.vectors.ready:
         raise Postponed("The vocabulary is still being embedded.")
+    # A re-read reuses the replies of the run before it, so it waits for them.
+    if first := Run.objects.filter(rereads__run=run, active=True, state=Run.State.RUNNING).first():
+        raise Postponed(f"{first} has to finish first.")
     digests = (
         {model.name: model.digest for model in model_server.available_models()} if run.config.models else {}
     )
@@ -71,6 +76,7 @@ def _process(work: Work) -> None:
             raise Postponed("")  # The lead has just asked for more. The calls so far are stored.
         Document.objects.select_for_update(no_key=True).only("pk").get(pk=work.document_id)
         storage.update(run, work.document, list(zip(rows, stored, strict=True)), found)
+        covering.mark(run, work.document)
         reconcile(work.document)
         unread = [{"reader": each.reader, "span": each.span, "cause": each.cause} for each in result.unread]
         work.finish(_describe(result.unread), stored=True, unread=unread)
@@ -83,9 +89,10 @@ def _context(work: Work) -> Context:
         config,
         loading.vocabulary(run.vocabulary, config.branches, config.synonyms),
         VectorIndex(run.vectors, loading.encoder(run.vectors.encoder).encode, config.branches),
-        DecisionMemory(run),
+        memory_of(run),
         RecordedChat(work) if config.reader else None,
         work.retries,
+        weights.load(run.project, config.learner),
     )
 
 

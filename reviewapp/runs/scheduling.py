@@ -6,7 +6,7 @@ from django.utils import timezone
 from reviewapp.errors import UserError
 from reviewapp.jobs import dispatch
 from reviewapp.projects.models import Corpus
-from reviewapp.runs.models import Run, Work
+from reviewapp.runs.models import Handover, Run, Work
 
 # Enough that a worker never idles. A document that is claimed is replaced at once, so this
 # does not limit how many workers a run can use.
@@ -15,7 +15,7 @@ _QUEUED_AT_ONCE = 2
 
 def lock(run: Run) -> None:
     """Hold the run until the transaction ends, and read what a lead may have changed."""
-    changing = ["state", "rule", "every_verdict", "waiting_for"]
+    changing = ["state", "rule", "every_verdict", "waiting_for", "calibrated", "trust_model"]
     run.refresh_from_db(fields=changing, from_queryset=Run.objects.select_for_update(no_key=True))
 
 
@@ -36,6 +36,14 @@ def advance(run: Run) -> None:
     elif not run.work.filter(state__in=[Work.State.QUEUED, Work.State.RUNNING]).exists():
         run.state, run.finished_at, run.waiting_for = Run.State.FINISHED, timezone.now(), ""
         run.save(update_fields=["state", "finished_at", "waiting_for"])
+        _hand_over(run)
+
+
+def _hand_over(run: Run) -> None:
+    due = Handover.objects.filter(run=run, held=None, state__in=[Work.State.WAITING, Work.State.FAILED])
+    if handover := due.first():
+        due.update(state=Work.State.QUEUED, attempts=0, error="", due_at=timezone.now())
+        dispatch.enqueue(handover)
 
 
 def refuse_if_busy(corpus: Corpus) -> None:
@@ -50,9 +58,24 @@ def restart(run: Run, *, even_if_cancelled: bool = False) -> None:
         return
     if run.state != Run.State.RUNNING and not run.repeat_of_id:
         refuse_if_busy(run.corpus)
+    go_on(run)
+
+
+def go_on(run: Run) -> None:
     run.state, run.finished_at = Run.State.RUNNING, None
     run.save(update_fields=["state", "finished_at"])
     advance(run)
+
+
+def stop(run: Run) -> bool:
+    """Cancel the run, and say whether it was running."""
+    lock(run)
+    if run.state != Run.State.RUNNING:
+        return False
+    run.state, run.waiting_for = Run.State.CANCELLED, ""
+    run.save(update_fields=["state", "waiting_for"])
+    run.work.filter(state=Work.State.QUEUED).update(state=Work.State.WAITING)
+    return True
 
 
 @transaction.atomic

@@ -8,10 +8,11 @@ from pipeline.measure.agreement import REPEATS
 from pipeline.measure.splits import Split
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
+from reviewapp.learning import calibrations, rulings
 from reviewapp.projects.access import Can, log, require
 from reviewapp.projects.models import Corpus, Document, Project
 from reviewapp.review.wordings import latest_decision_id
-from reviewapp.runs import scheduling
+from reviewapp.runs import handover, scheduling
 from reviewapp.runs.freezing import freeze
 from reviewapp.runs.models import CONFIG, Run, Splitting, Work
 from reviewapp.vocabularies.models import Vocabulary
@@ -23,6 +24,7 @@ def start_run(
     corpus: Corpus,
     mode: Mode = Mode.STANDARD,
     use_models: bool = True,
+    use_learner: bool = True,
     lexicon: bool = True,
     majority_replaces: bool = False,
     seed: int = 0,
@@ -50,6 +52,7 @@ def start_run(
         vocabulary,
         mode=mode,
         use_models=use_models,
+        use_learner=use_learner,
         lexicon=lexicon,
         majority_replaces=majority_replaces,
         seed=seed,
@@ -64,7 +67,7 @@ def start_run(
             corpus.runs.filter(active=True).update(active=False)
         run = Run.objects.create(
             project=project,
-            number=_next_number(project),
+            number=next_number(project),
             active=active,
             split=split or "",
             corpus=corpus,
@@ -72,10 +75,12 @@ def start_run(
             vectors=vectors,
             configuration=CONFIG.dump_python(config, mode="json"),
             last_decision=latest_decision_id(project),
+            last_ruling=rulings.latest_id(project),
             cold=cold,
             started_by=user,
+            **calibrations.for_run(project, config),
         )
-        _plan(run, documents, limit)
+        plan(run, documents, limit)
         log(user, project, f"started run {run.number} on {corpus}")
         scheduling.advance(run)
     return run
@@ -101,18 +106,19 @@ def repeat(*, user: User, run: Run, most: int = REPEATS) -> list[Run]:
         raise UserError(f"{original} has not finished, so it cannot be repeated yet.")
     if not (lacking := REPEATS - len(cold_runs(original))):
         raise UserError(f"{original} already has its three cold runs.")
-    frozen = ("project", "corpus", "vocabulary", "vectors", "configuration", "last_decision", "split")
+    frozen = ("project", "corpus", "vocabulary", "vectors", "configuration", "split")
+    learned = ("last_decision", "last_ruling", "calibrated", "trust_model")
     started = []
     for _ in range(min(lacking, most)):
         again = Run.objects.create(
-            **{name: getattr(original, name) for name in (*frozen, "rule", "every_verdict")},
-            number=_next_number(run.project),
+            **{name: getattr(original, name) for name in (*frozen, *learned, "rule", "every_verdict")},
+            number=next_number(run.project),
             repeat_of=original,
             active=False,
             cold=True,
             started_by=user,
         )
-        _plan(again, Document.objects.filter(work__run=original))
+        plan(again, Document.objects.filter(work__run=original))
         log(user, run.project, f"started run {again.number}, a cold repeat of run {original.number}")
         scheduling.advance(again)
         started.append(again)
@@ -123,12 +129,8 @@ def repeat(*, user: User, run: Run, most: int = REPEATS) -> list[Run]:
 def cancel(*, user: User, run: Run) -> None:
     """Finished documents keep their records. One that is under way stops at its next model call."""
     require(user, run.project, Can.MANAGE)
-    scheduling.lock(run)
-    if run.state != Run.State.RUNNING:
+    if not scheduling.stop(run):
         raise UserError(f"{run} is not running.")
-    run.state, run.waiting_for = Run.State.CANCELLED, ""
-    run.save(update_fields=["state", "waiting_for"])
-    run.work.filter(state=Work.State.QUEUED).update(state=Work.State.WAITING)
     log(user, run.project, f"cancelled run {run.number}")
 
 
@@ -159,13 +161,11 @@ def activate(*, user: User, run: Run) -> None:
     """Review and export this run's records, in place of those of the corpus's other runs."""
     require(user, run.project, Can.MANAGE)
     Project.objects.select_for_update(no_key=True).get(pk=run.project_id)
-    run.corpus.runs.filter(active=True).update(active=False)
-    run.active = True
-    run.save(update_fields=["active"])
+    handover.make_active(run)
     log(user, run.project, f"made run {run.number} the active run of {run.corpus}")
 
 
-def _next_number(project: Project) -> int:
+def next_number(project: Project) -> int:
     return int(project.runs.aggregate(last=Max("number", default=0))["last"]) + 1
 
 
@@ -179,7 +179,7 @@ def _documents(corpus: Corpus, split: Split | None) -> QuerySet[Document]:
     return documents
 
 
-def _plan(run: Run, documents: QuerySet[Document], limit: int | None = None) -> None:
+def plan(run: Run, documents: QuerySet[Document], limit: int | None = None) -> None:
     """A row of work for each document, without bringing a million ids into the request."""
     chosen, arguments = documents.order_by("pk").values("id")[:limit].query.sql_with_params()
     with connection.cursor() as cursor:

@@ -15,6 +15,7 @@ from pipeline.text.spans import extent
 from pipeline.text.wording import wording
 from reviewapp.projects.models import Document
 from reviewapp.runs.models import Answer, Record, Run, Verdict
+from reviewapp.runs.trust import trust_in
 
 _UNTOUCHED = Q(standing=Record.Standing.OPEN, lease=None, pending=None)
 _MENTION = TypeAdapter(values.Mention)
@@ -146,4 +147,5 @@ def _summary(run: Run, record: values.Record) -> dict[str, Any]:
         "incomplete": record.incomplete,
         "conditions": sorted(conditions_met(record)),
         "shipped": run.shipping_rule.ships(record),
+        "trust": trust_in(run, record),
     }

@@ -10,13 +10,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from pipeline.verdicts import Cause
+from reviewapp.certificates.sealing import blinding
+from reviewapp.certificates.statement import statement_of
 from reviewapp.errors import UserError
+from reviewapp.learning.models import Version
 from reviewapp.projects import model_choices, refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Membership
-from reviewapp.runs import model_server, progress, services, shipping
+from reviewapp.runs import model_server, progress, rereading, services, shipping
 from reviewapp.runs.forms import RuleForm, StartForm
-from reviewapp.runs.models import ModelCall, Run, Work
+from reviewapp.runs.models import Handover, ModelCall, Run, Work
 from reviewapp.vocabularies.models import Vocabulary
 
 _FAILURES_SHOWN = 50
@@ -43,6 +46,7 @@ def new(request: HttpRequest, project_id: int) -> HttpResponse:
         "project": project,
         "form": form,
         "vocabulary": Vocabulary.current_in(project),
+        "learner": Version.number_in_use(project),
         "has_corpus": project.corpora.exists(),
         "server_away": available is None,
         "cautions": model_choices.cautions(project, available),
@@ -54,16 +58,19 @@ def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     membership, run = _run(request, project_id, number, Can.EXPORT)
     config, so_far = run.config, progress.progress(run)
     work = run.work.select_related("document").defer("document__text", "document__gold").order_by("pk")
-    options = shipping.options(run)
+    options, handover = shipping.options(run), Handover.objects.filter(run=run).first()
     context = {
         "project": membership.project,
         "leads": Can.MANAGE.allows(membership.role),
         "run": run,
+        "handover": handover,
+        "busy": run.state == Run.State.RUNNING or (handover and handover.under_way),
         "progress": so_far,
         "ends_at": progress.likely_end(run, so_far),
         "models": [("Reader", config.reader), ("Second reader", config.second), ("Judge", config.judge)],
         "under_way": work.filter(state=Work.State.RUNNING)[:3],
         "failures": work.filter(state=Work.State.FAILED)[:_FAILURES_SHOWN],
+        "certificate": statement_of(run),
         "records": run.records.aggregate(
             all=Count("pk"),
             incomplete=Count("pk", filter=Q(incomplete=True)),
@@ -85,6 +92,14 @@ def action(service: Callable[..., None]) -> Callable[..., HttpResponse]:
         return _change(request, project_id, number, service)
 
     return view
+
+
+@require_POST
+def reread(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    membership, run = _run(request, project_id, number, Can.MANAGE)
+    with refusals.on_next_page(request):
+        run = rereading.reread(user=membership.user, run=run)
+    return redirect(run)
 
 
 @require_POST
@@ -122,6 +137,10 @@ def calls(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
 def call(request: HttpRequest, project_id: int, number: int, call_id: int) -> HttpResponse:
     membership, run = _run(request, project_id, number, Can.EXPORT)
     row = get_object_or_404(run.calls, pk=call_id)
+    # All of the corpus's calls, since documents that share a sentence share its replies.
+    if audit := blinding(membership.user, membership.project, [run.corpus_id]):
+        messages.error(request, f"{audit} is blind, so these replies are hidden until it is closed.")
+        return redirect("runs:calls", project_id, number)
     step, failure = _described(row)
     options = {key: value for key, value in row.sent.items() if key != "messages"}
     context = {

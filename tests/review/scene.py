@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from pipeline.documents import Annotation
+from pipeline.learning.memory import remember
 from pipeline.verdicts import Check, CheckOutcome
-from reviewapp.review import deciding
+from reviewapp.review import deciding, wordings
 from reviewapp.review.current import current_mentions
 from reviewapp.review.deciding import Subject
 from reviewapp.review.settling import reconcile
@@ -48,6 +49,11 @@ def decide(user, record, *codes, to=None, seen=0, **options):
 
 def current(document):
     return [(each.quote, each.codes, each.status.value) for each in current_mentions([document])[document.pk]]
+
+
+def settled_wordings(project, up_to=None):
+    entries = remember(wordings.sayings(project, up_to))
+    return {wording: entry.settled for wording, entry in entries.items() if entry.settled is not None}
 
 
 def standing(record):

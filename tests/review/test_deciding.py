@@ -6,7 +6,7 @@ from django.db import IntegrityError, transaction
 
 from pipeline.documents import Annotation
 from reviewapp.errors import UserError
-from reviewapp.review import deciding, progress, wordings
+from reviewapp.review import deciding, progress
 from reviewapp.review.actions import Conflict
 from reviewapp.review.append_only import erasing
 from reviewapp.review.current import current_mentions
@@ -14,7 +14,7 @@ from reviewapp.review.deciding import Subject
 from reviewapp.review.models import DecidedMention, Decision
 from reviewapp.review.undoing import undo
 from tests import builders
-from tests.review.scene import SHIPS, current, decide, rerun, run, standing
+from tests.review.scene import SHIPS, current, decide, rerun, run, settled_wordings, standing
 
 pytestmark = pytest.mark.usefixtures("vocabulary")
 
@@ -154,7 +154,7 @@ def test_a_wording_is_settled_by_two_documents_until_a_decision_conflicts(corpus
     a, a_again, b, c = run(corpus, lead, "[Foggy], [foggy]", "[FOGGY]", "A [foggy] road")
 
     def settled(up_to=None):
-        return wordings.settled(project, up_to or wordings.latest_decision_id(project), ["foggy", "sick"])
+        return settled_wordings(project, up_to)
 
     decide(lead, a, "S:2")
     decide(lead, a_again, "S:2")

@@ -1,11 +1,11 @@
 import pytest
 
 from pipeline.documents import Annotation
-from reviewapp.review import assignments, progress, team, wordings
+from reviewapp.review import assignments, progress, team
 from reviewapp.review.models import Decision, Pending
 from reviewapp.review.undoing import undo
 from tests import builders
-from tests.review.scene import current, decide, rerun, run
+from tests.review.scene import current, decide, rerun, run, settled_wordings
 
 
 @pytest.fixture(autouse=True)
@@ -92,7 +92,7 @@ def test_only_agreed_reviews_settle_a_wording(project, corpus, lead, annotator, 
     *records, third = run(corpus, lead, "[Foggy]", "[foggy]", "[foggy]")
 
     def settled():
-        return wordings.settled(project, wordings.latest_decision_id(project), ["foggy"])
+        return settled_wordings(project)
 
     for reviewer, expected in ((annotator, {}), (teammate, {"foggy": ("S:2",)})):
         for record in records:

@@ -69,6 +69,8 @@ class Proposal:
     menu: Sequence[Sequence[Any]] = ()
     """The fields of each `MenuLine`: code, name, matched, similarity."""
     verdicts: Mapping[str, Fields] = field(default_factory=dict)
+    trust: float | None = None
+    """None where the run is uncalibrated."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +105,7 @@ class Item:
     disputed: bool = False
     proposal: Proposal | None = None
     review: Review | None = None
+    certified: bool = False
 
     @property
     def provenance(self) -> Provenance:
@@ -110,8 +113,13 @@ class Item:
 
     @property
     def audited(self) -> bool | None:
-        """False for a shipped record, since no audit vouches for it. The question is void for others."""
-        return False if self.status is Status.SHIPPED else None
+        """Whether a certificate covers a shipped record. The question is void for others."""
+        return self.certified if self.status is Status.SHIPPED else None
+
+    @property
+    def trust(self) -> float | None:
+        """The chance that the run's answer is right. Once a person has decided, it is of no account."""
+        return self.proposal.trust if self.proposal and not self.review else None
 
     @property
     def expansion(self) -> str:

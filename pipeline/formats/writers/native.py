@@ -17,6 +17,7 @@ _ITEM: dict[str, Shape] = {
     "answer": "string",
     "provenance": "string",
     "audited": "bool",
+    "trust": "float64",
     "disputed": "bool",
     "reviewer": "string",
     "decision": {
@@ -105,6 +106,7 @@ def _item(item: Item) -> dict[str, Any]:
         "answer": item.answer or "not_a_mention",
         "provenance": item.provenance,
         "audited": item.audited,
+        "trust": item.trust,
         "disputed": item.disputed,
         "reviewer": review and review.reviewer,
         "decision": review and _decision(review),

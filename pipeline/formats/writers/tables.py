@@ -29,6 +29,7 @@ _MENTION: dict[str, Shape] = {
     "status": "string",
     "provenance": "string",
     "audited": "bool",
+    "trust": "float64",
     "disputed": "bool",
     "decision": "int64",
     "reviewer": "string",
@@ -89,6 +90,7 @@ def _mention(item: Item, text: str) -> Row:
         "status": item.status,
         "provenance": item.provenance,
         "audited": item.audited,
+        "trust": item.trust,
         "disputed": item.disputed,
     }
     if item.segments:

@@ -1,7 +1,7 @@
 import hashlib
 import os
 import signal
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -15,9 +15,11 @@ from pipeline.formats import FormatError, Report, read_corpus
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.exports.records import run_lines
+from reviewapp.learning import headless as learning
 from reviewapp.projects.models import Project, Role
 from reviewapp.projects.services import choose_models, create_project, describe_task
 from reviewapp.runs import headless, progress, services
+from reviewapp.runs.arguments import count
 from reviewapp.runs.models import Run, Work
 from reviewapp.stack.database import first_login
 from reviewapp.stack.home import Home
@@ -40,7 +42,14 @@ class Command(BaseCommand):
         parser.add_argument(
             "--type", metavar="LABEL", default="", help="keep one entity type of an annotated file"
         )
-        parser.add_argument("--limit", metavar="N", type=_count, help="code the first N documents only")
+        parser.add_argument("--limit", metavar="N", type=count, help="code the first N documents only")
+        parser.add_argument(
+            "--learn-from", metavar="ANNOTATED", type=Path, help="remember and train on these documents first"
+        )
+        parser.add_argument("--learn-limit", metavar="N", type=count, help="learn from the first N only")
+        parser.add_argument(
+            "--calibrate", action="store_true", help="fit the trust score on what was learned from"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -56,8 +65,12 @@ class Command(BaseCommand):
 
 def _check_files(options: dict[str, Any]) -> None:
     """What can be refused at once is refused before any service starts."""
-    out, inputs = options["out"], (options["corpus"], options["vocabulary"])
-    for path in inputs:
+    out, lessons = options["out"], options["learn_from"]
+    if not lessons and (options["learn_limit"] or options["calibrate"]):
+        raise UserError("--learn-limit and --calibrate need --learn-from.")
+    if options["calibrate"] and not options["no_model"]:
+        raise UserError("--calibrate needs --no-model, since its folds call no language model.")
+    for path in filter(None, (options["corpus"], options["vocabulary"], lessons)):
         if not path.is_file():
             raise UserError(f"There is no file {path}.")
         if out.exists() and out.samefile(path):
@@ -68,18 +81,29 @@ def _check_files(options: dict[str, Any]) -> None:
         raise UserError(f"You may not write to {out}.")
     if not options["entity"].strip():
         raise UserError('--entity says what to look for, such as "diseases". It cannot be empty.')
-    with inputs[0].open("rb") as file:
-        list(islice(read_corpus(file, inputs[0].name, Report(), label=options["type"]), 1))
+    with options["corpus"].open("rb") as file:
+        list(islice(read_corpus(file, options["corpus"].name, Report(), label=options["type"]), 1))
+    if lessons:
+        with lessons.open("rb") as file:
+            documents = read_corpus(file, lessons.name, Report(), label=options["type"])
+            if not any(each.annotations for each in islice(documents, options["learn_limit"])):
+                raise UserError(f"{lessons} marks no mentions, so there is nothing to learn from it.")
 
 
 def _run(user: User, options: dict[str, Any]) -> Run:
-    project = _project(user, options["vocabulary"], options["entity"], models=not options["no_model"])
+    project = _project(user, _project_name(options), options["entity"], models=not options["no_model"])
     vocabulary = headless.import_vocabulary(user, project, options["vocabulary"])
     path, label, limit = options["corpus"], options["type"], options["limit"]
     name = f"{path.stem[:150]} {_fingerprint(path, label, limit)}"
     corpus = headless.import_corpus(user, project, path, name=name, label=label, limit=limit)
     if (vectors := vocabulary.vectors) and not vectors.ready:
         headless.wait_for_job(vectors, "Embedding the vocabulary's names")
+    if lessons := options["learn_from"]:
+        details = {"name": "Learned from", "label": label, "limit": options["learn_limit"]}
+        headless.import_corpus(user, project, lessons, as_corrections=True, **details)
+        learning.train_on_everything(user, project)
+    if options["calibrate"]:
+        learning.calibrate(user, project)
     # An earlier command that was killed could not cancel its run. Its model calls are reused.
     for abandoned in corpus.runs.filter(state=Run.State.RUNNING):
         services.cancel(user=user, run=abandoned)
@@ -95,9 +119,16 @@ def _run(user: User, options: dict[str, Any]) -> Run:
     return run
 
 
-def _project(user: User, vocabulary: Path, entity: str, *, models: bool) -> Project:
-    """One project a vocabulary file, so that it is embedded once and model calls are reused."""
-    name = f"Command line: {vocabulary.stem[:70]} {_fingerprint(vocabulary)}"
+def _project_name(options: dict[str, Any]) -> str:
+    """Commands share a project, and so its learner and model calls, only if they would learn the same."""
+    vocabulary, lessons = options["vocabulary"], options["learn_from"]
+    if not lessons:
+        return f"Command line: {vocabulary.stem[:70]} {_fingerprint(vocabulary)}"
+    learned = _fingerprint(lessons, options["type"], options["learn_limit"], _fingerprint(vocabulary))
+    return f"Command line: {vocabulary.stem[:30]}, {lessons.stem[:38]} {learned}"
+
+
+def _project(user: User, name: str, entity: str, *, models: bool) -> Project:
     _take_turn(name)
     led = Project.objects.filter(name=name, memberships__user=user, memberships__role=Role.LEAD)
     project = led.first() or create_project(user=user, name=name, entity=entity)
@@ -139,9 +170,3 @@ def _write(run: Run, out: Path) -> None:
             f"{so_far.failed:,} of the documents failed, and may lack records. "
             f"{failed.document}: {failed.error}"
         )
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise ArgumentTypeError("give a whole number from 1 up")
-    return int(text)

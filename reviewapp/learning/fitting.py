@@ -1,0 +1,79 @@
+"""A worker's job: fit the trust model on records whose truth is known, and score the runs in review with it.
+
+Held records that people decided are a biased sample, so only complete text and closed audits count.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from django.db.models import Q
+from django.db.models.functions import MD5
+
+from pipeline.learning import training as method
+from pipeline.learning import trust
+from pipeline.learning.lessons import Lesson
+from pipeline.learning.trust import Outcome
+from pipeline.measure.crosscheck import shows
+from pipeline.vocabulary import Vocabulary
+from reviewapp.certificates.outcomes import closed_outcomes
+from reviewapp.learning.lessons import lessons
+from reviewapp.learning.models import Calibration, Version
+from reviewapp.learning.seen import taught_texts
+from reviewapp.learning.workshop import progress_of, workshop_of
+from reviewapp.projects.models import Document, Project
+from reviewapp.review import wordings
+from reviewapp.review.models import Decision
+from reviewapp.runs import storage
+from reviewapp.runs.models import Run
+from reviewapp.runs.rescoring import rescore
+from reviewapp.runs.trust import TRUST_MODEL
+
+
+def fit_trust(job: Calibration) -> None:
+    project, workshop = job.project, workshop_of(job.project)
+    every = lessons(project, wordings.latest_decision_id(project), workshop.vocabulary)
+    complete = [each for each in every if each.complete]
+    outcomes = list(_of_model_runs(project, complete, workshop.vocabulary))
+    outcomes += _of_audits(project, {each.id for each in complete if each.whole})
+    if complete:
+        with_learner = bool(Version.number_in_use(project))
+        outcomes += method.out_of_fold(workshop, every, with_learner, progress_of(job, up_to=0.9))
+    model = trust.fit(outcomes)
+    in_review = Q(active=True) | Q(handover__replaces__active=True, handover__held=None)
+    for run in project.runs.filter(in_review).order_by("pk"):
+        rescore(run, model if model and model.covers(run.config) else None)
+    job.finish(trust_model=model and TRUST_MODEL.dump_python(model, mode="json"), outcomes=len(outcomes))
+
+
+def _of_audits(project: Project, counted: set[str]) -> Iterator[Outcome]:
+    """Outside the texts that count in full already. A place that was audited twice counts once."""
+    answered = {(row.document_id, str(row.segments)): (row, right) for row, right in closed_outcomes(project)}
+    rows = [row for row, _ in answered.values()]
+    audited = Document.objects.filter(pk__in={row.document_id for row in rows})
+    digests = dict(audited.values_list("pk", MD5("text")))
+    for (row, right), record in zip(answered.values(), storage.load(rows), strict=True):
+        if digests[row.document_id] not in counted:
+            yield Outcome(digests[row.document_id], record, right)
+
+
+def _of_model_runs(project: Project, complete: Sequence[Lesson], vocabulary: Vocabulary) -> Iterator[Outcome]:
+    """Folds call no language model, so what votes and the judge are worth is learned from stored records.
+
+    Each text counts once, as read by the newest run that had not learned from it.
+    """
+    waiting = {each.id: each for each in complete}
+    completions = wordings.teaching(project).filter(kind=Decision.Kind.COMPLETE).values("document")
+    digests = dict(Document.objects.filter(pk__in=completions).values_list("pk", MD5("text")))
+    for run in project.runs.order_by("-number"):
+        if not (waiting and run.config.reader):
+            continue
+        read = run.work.filter(stored=True, document__in=completions).values_list("document", flat=True)
+        seen = taught_texts(run)
+        for pk in read:
+            lesson = waiting.get(digests.get(pk, ""))
+            if lesson and lesson.id not in seen and not shows(run.config, lesson.text):
+                yield from _of_document(run, pk, waiting.pop(lesson.id), vocabulary)
+
+
+def _of_document(run: Run, pk: int, lesson: Lesson, vocabulary: Vocabulary) -> list[Outcome]:
+    rows = list(run.records.filter(document=pk).order_by("pk"))
+    return trust.outcomes(lesson, storage.load(rows), vocabulary)

@@ -1,0 +1,17 @@
+"""The texts that a run learned from, and so may not be measured on."""
+
+from django.db.models.functions import MD5
+
+from reviewapp.projects.models import Document
+from reviewapp.review.models import Decision
+from reviewapp.runs.models import Run
+
+
+def taught_texts(run: Run) -> set[str]:
+    """Their digests. A tagger keeps what it was trained on, even when that has been undone since."""
+    known = Decision.objects.filter(
+        project=run.project_id, kind__in=[Decision.Kind.MENTIONS, Decision.Kind.COMPLETE]
+    ).not_undone(run.last_decision)
+    remembered = Document.objects.filter(pk__in=known.values("document")).values_list(MD5("text"), flat=True)
+    learner = run.project.learners.filter(number=run.config.learner)
+    return {*remembered, *(learner.values_list("texts", flat=True).first() or ())}

@@ -1,0 +1,110 @@
+"""Asking for a learner, and choosing which one is in use."""
+
+from django.db import transaction
+from django.db.models import Max
+
+from reviewapp.accounts.models import User
+from reviewapp.errors import UserError
+from reviewapp.jobs import dispatch
+from reviewapp.jobs.models import Job
+from reviewapp.learning import calibrations
+from reviewapp.learning.models import Schedule, Version
+from reviewapp.projects.access import Can, log, require
+from reviewapp.projects.models import Project, Role
+from reviewapp.review import wordings
+from reviewapp.review.models import Decision
+from reviewapp.runs import rereading
+
+FEWEST_BETWEEN, MOST_BETWEEN = 10, 1_000_000
+
+
+def lock(project: Project) -> None:
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+
+
+def under_way(project: Project) -> Version | None:
+    return project.learners.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).first()
+
+
+@transaction.atomic
+def request_training(*, user: User, project: Project, on_everything: bool = False) -> Version:
+    """Train on the decisions made so far. Gold is never used."""
+    require(user, project, Can.MANAGE)
+    version = _queue(user, project, on_everything)
+    log(user, project, f"asked for learner {version.number}")
+    return version
+
+
+@transaction.atomic
+def use(*, user: User, project: Project, number: int) -> None:
+    """Put any version in use, or with 0 none, whatever its test said. Active runs are re-read with it."""
+    require(user, project, Can.MANAGE)
+    lock(project)
+    if number == Version.number_in_use(project):
+        raise UserError("That is in use already.")
+    if number and not project.learners.filter(number=number).exclude(weights="").exists():
+        raise UserError(f"Learner {number} has no weights, so it cannot be used.")
+    log(user, project, f"put learner {number} in use" if number else "stopped using a learner")
+    _switch(user, project, number)
+
+
+def promote(version: Version) -> None:
+    """For the training job, which holds the project's lock."""
+    log(version.requested_by, version.project, f"had learner {version.number} trained, and it went into use")
+    _switch(version.requested_by, version.project, version.number)
+    calibrations.renew(version.requested_by, version.project)
+
+
+@transaction.atomic
+def set_schedule(*, user: User, project: Project, every: int | None) -> None:
+    """Train after every so many decisions, or with None only on request."""
+    require(user, project, Can.MANAGE)
+    if every is None:
+        Schedule.objects.filter(project=project).delete()
+        log(user, project, "set the learner to train only on request")
+        return
+    if not FEWEST_BETWEEN <= every <= MOST_BETWEEN:
+        raise UserError(f"Give a number of decisions from {FEWEST_BETWEEN} to {MOST_BETWEEN:,}.")
+    Schedule.objects.update_or_create(project=project, defaults={"every": every})
+    log(user, project, f"set the learner to train after every {every:,} decisions")
+
+
+def new_decisions(project: Project) -> int:
+    """Those that no training has been given yet."""
+    last = project.learners.aggregate(last=Max("last_decision", default=0))["last"]
+    return wordings.teaching(project).filter(kind=Decision.Kind.MENTIONS, pk__gt=last).count()
+
+
+def train_where_due() -> None:
+    """A timer calls this, so that a key press at the desk has nothing to count."""
+    for schedule in Schedule.objects.select_related("project"):
+        project = schedule.project
+        with transaction.atomic():
+            lock(project)
+            if not under_way(project) and new_decisions(project) >= schedule.every:
+                _queue(project.memberships.filter(role=Role.LEAD).earliest("pk").user, project)
+
+
+def _queue(user: User, project: Project, on_everything: bool = False) -> Version:
+    lock(project)
+    if busy := under_way(project):
+        raise UserError(f"{busy} is still being trained.")
+    if not (last_decision := wordings.latest_decision_id(project)):
+        raise UserError("There is nothing to learn from yet. Review some records, or import corrections.")
+    version = project.learners.create(
+        number=project.learners.aggregate(last=Max("number", default=0))["last"] + 1,
+        requested_by=user,
+        on_everything=on_everything,
+        last_decision=last_decision,
+    )
+    dispatch.enqueue(version)
+    return version
+
+
+def _switch(user: User, project: Project, number: int) -> None:
+    project.learners.filter(in_use=True).update(in_use=False)
+    project.learners.filter(number=number).update(in_use=True, ever_used=True)
+    for run in project.runs.filter(active=True).order_by("pk"):
+        rereading.withdraw(user, run)
+        if run.config.learner != number:
+            rereading.begin(user, run)

@@ -1,0 +1,1 @@
+"""The pages of the memory, the learner and the trust score."""

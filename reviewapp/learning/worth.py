@@ -1,0 +1,38 @@
+"""The documents that are most worth reading in full: those with the most doubt for their length."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, F, Sum
+from django.db.models.functions import Left, Length
+
+from reviewapp.projects.models import Document, Project
+from reviewapp.runs.models import Record
+
+# What opening a document costs, in bytes read. Without it, the shortest would always lead.
+_OPENING = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Worth:
+    pk: int
+    key: str
+    opening: str
+    characters: int
+    queued: bool | None
+    records: int
+    """Those that nobody has decided, held or shipped. Complete text has none."""
+    doubt: float
+    """In a calibrated run, how many of them are expected to be wrong."""
+
+
+def worth_reading(project: Project, count: int) -> list[Worth]:
+    undecided = [Record.Standing.OPEN, Record.Standing.CONFLICT]
+    records = Record.objects.filter(run__project=project, run__active=True, standing__in=undecided)
+    doubts = records.values("document").annotate(
+        records=Count("pk"), doubt=Sum(1 - F("trust")), size=Length("document__text", function="octet_length")
+    )
+    best = list(doubts.order_by(-F("doubt") / (F("size") + _OPENING), "document")[:count])
+    documents = Document.objects.filter(pk__in=[each["document"] for each in best])
+    columns = ("pk", "key", Left("text", 160), Length("text"), "assignment__in_full")
+    by_pk = {row[0]: row for row in documents.values_list(*columns)}
+    return [Worth(*by_pk[each["document"]], each["records"], each["doubt"]) for each in best]

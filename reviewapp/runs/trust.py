@@ -1,0 +1,17 @@
+"""Which trust score a run's records get."""
+
+from pydantic import TypeAdapter
+
+from pipeline.learning.trust import TrustModel, uncalibrated
+from pipeline.records import Record
+from reviewapp.runs.models import Run
+
+TRUST_MODEL = TypeAdapter(TrustModel)
+
+
+def trust_in(run: Run, record: Record) -> float:
+    return trust_by(TRUST_MODEL.validate_python(run.trust_model) if run.trust_model else None, record)
+
+
+def trust_by(model: TrustModel | None, record: Record) -> float:
+    return round(model.score(record) if model else uncalibrated(record), 6)

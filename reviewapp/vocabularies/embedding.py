@@ -8,6 +8,7 @@ from psycopg import Cursor
 from psycopg.sql import SQL, Identifier, Literal
 
 from pipeline.text.wording import wording
+from pipeline.vocabulary import Concept, Vocabulary
 from reviewapp.errors import UserError
 from reviewapp.vocabularies import loading
 from reviewapp.vocabularies.models import VectorSet
@@ -15,10 +16,13 @@ from reviewapp.vocabularies.models import VectorSet
 _BATCH = 2048
 _MAX_DIMENSION = 4000  # pgvector's limit for an HNSW index on halfvec
 
+Names = list[tuple[str, Concept]]
+
 
 def embed(job: VectorSet) -> None:
     twin = _twin(job)
-    dimension = twin.dimension if twin else loading.encoder(job.encoder).dimension
+    donor = twin or _donor(job)
+    dimension = donor.dimension if donor else loading.encoder(job.encoder).dimension
     if dimension > _MAX_DIMENSION:
         raise UserError(f"{job.encoder} makes vectors of {dimension} numbers; the limit is {_MAX_DIMENSION}.")
     table = Identifier(job.table)
@@ -32,15 +36,15 @@ def embed(job: VectorSet) -> None:
         )
         if twin:
             cursor.execute(SQL("INSERT INTO {} TABLE {}").format(table, Identifier(twin.table)))
-            job.progress = job.total = cursor.rowcount
+            reused = job.progress = job.total = cursor.rowcount
         else:
-            _encode_into(cursor, job)
+            reused = _fill(cursor, job, donor)
         cursor.execute("SET LOCAL maintenance_work_mem = '1GB'")
         # pgvector before 0.8.2 can overrun a buffer in a parallel build.
         cursor.execute("SET LOCAL max_parallel_maintenance_workers = 0")
         cursor.execute(SQL("CREATE INDEX ON {} USING hnsw (embedding halfvec_ip_ops)").format(table))
         cursor.execute(SQL("ANALYZE {}").format(table))
-        job.finish(dimension=dimension)
+        job.finish(dimension=dimension, reused=reused)
 
 
 def _twin(job: VectorSet) -> VectorSet | None:
@@ -50,23 +54,59 @@ def _twin(job: VectorSet) -> VectorSet | None:
     return same.filter(state=VectorSet.State.DONE).first() if checksum else None
 
 
-def _encode_into(cursor: Cursor[Any], job: VectorSet) -> None:
-    vocabulary, encoder = loading.vocabulary(job.vocabulary), loading.encoder(job.encoder)
+def _donor(job: VectorSet) -> VectorSet | None:
+    """The project's newest vectors under the same encoder: those of the release that this one follows."""
+    same = VectorSet.objects.filter(vocabulary__project=job.vocabulary.project_id, encoder=job.encoder)
+    return same.filter(state=VectorSet.State.DONE).order_by("-pk").first()
+
+
+def _fill(cursor: Cursor[Any], job: VectorSet, donor: VectorSet | None) -> int:
+    """Returns how many names kept the donor's vector."""
+    vocabulary = loading.vocabulary(job.vocabulary)
     names = [
         (name, concept)
         for concept in vocabulary.usable
         for name in {wording(name): name for name in reversed(concept.names)}.values()
     ]
+    job.total, job.progress = len(names), 0
+    if donor:
+        cursor.execute(SQL("SELECT DISTINCT matched FROM {}").format(Identifier(donor.table)))
+        known = {name for (name,) in cursor}
+        _reuse(cursor, job, donor, vocabulary, [pair for pair in names if pair[0] in known])
+        names = [pair for pair in names if pair[0] not in known]
+    _encode(cursor, job, vocabulary, names)
+    return job.total - len(names)
+
+
+def _reuse(
+    cursor: Cursor[Any], job: VectorSet, donor: VectorSet, vocabulary: Vocabulary, names: Names
+) -> None:
+    """A vector depends on the name alone. Its code, preferred name and ancestors are the new release's."""
+    cursor.execute("CREATE TEMPORARY TABLE unchanged (code text, name text, matched text, lineage text[])")
+    with cursor.copy("COPY unchanged FROM STDIN") as copy:
+        for name, concept in names:
+            copy.write_row((concept.code, concept.name, name, list(vocabulary.lineage(concept.code))))
+    cursor.execute("ANALYZE unchanged")
+    cursor.execute(
+        SQL(
+            "INSERT INTO {} SELECT code, name, matched, embedding, lineage FROM unchanged"
+            " JOIN (SELECT DISTINCT ON (matched) matched, embedding FROM {}) earlier USING (matched)"
+        ).format(Identifier(job.table), Identifier(donor.table))
+    )
+    cursor.execute("DROP TABLE unchanged")
+    job.progress += len(names)
+
+
+def _encode(cursor: Cursor[Any], job: VectorSet, vocabulary: Vocabulary, names: Names) -> None:
     # Names of like length share a batch, which wastes the least work on padding.
     names.sort(key=lambda pair: len(pair[0]))
-    job.total = len(names)
     with cursor.copy(SQL("COPY {} FROM STDIN (FORMAT BINARY)").format(Identifier(job.table))) as copy:
         # A halfvec's binary form is passed as bytes, so the connection needs no adapter for the type.
         copy.set_types(["text", "text", "text", "bytea", "text[]"])
         for start in range(0, len(names), _BATCH):
             batch = names[start : start + _BATCH]
-            vectors = encoder.encode([name for name, _ in batch])
+            vectors = loading.encoder(job.encoder).encode([name for name, _ in batch])
             for (name, concept), vector in zip(batch, vectors, strict=True):
                 lineage = list(vocabulary.lineage(concept.code))
                 copy.write_row((concept.code, concept.name, name, HalfVector(vector).to_binary(), lineage))
-            job.progress = start + len(batch)
+            job.progress += len(batch)

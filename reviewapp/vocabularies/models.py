@@ -139,6 +139,8 @@ class VectorSet(Job):
     vocabulary = models.ForeignKey(Vocabulary, models.CASCADE, related_name="vector_sets")
     encoder = models.CharField(max_length=200)
     dimension = models.PositiveSmallIntegerField(default=0)
+    reused = models.PositiveIntegerField(default=0)
+    """Names whose vectors were copied from another release."""
 
     class Meta(Job.Meta):
         constraints = [models.UniqueConstraint(fields=["vocabulary", "encoder"], name="one_set_an_encoder")]
@@ -167,4 +169,5 @@ class VocabularyUpload(Upload):
     credit = models.TextField(blank=True)
 
     def get_absolute_url(self) -> str:
-        return reverse("vocabularies:upload_report", args=[self.project_id, self.pk])
+        page = "vocabularies:preview" if self.waiting else "vocabularies:upload_report"
+        return reverse(page, args=[self.project_id, self.pk])

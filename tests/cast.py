@@ -1,10 +1,14 @@
 """The people and the project that most tests share."""
 
+import time
+from types import SimpleNamespace
+
 import pytest
 
 from reviewapp.accounts.models import User
 from reviewapp.jobs import dispatch, worker
 from reviewapp.projects.models import Corpus, Project, Role
+from reviewapp.runs import headless
 from reviewapp.vocabularies import encoder_client, loading
 from tests import builders
 from tests.fakes import LetterEncoder
@@ -82,6 +86,12 @@ def work(db, monkeypatch):
                 worker.perform(type(job), job.pk)
 
     return do_all
+
+
+@pytest.fixture
+def workers(work, monkeypatch):
+    """Queued jobs are done whenever a command waits for them."""
+    monkeypatch.setattr(headless, "time", SimpleNamespace(sleep=lambda _: work(), monotonic=time.monotonic))
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from reviewapp.exports.models import Export
 from reviewapp.exports.options import Content, Options
 from reviewapp.exports.summary import summary
 from reviewapp.projects.models import Project
-from reviewapp.runs import headless
+from reviewapp.runs import arguments, headless
 from reviewapp.stack.progress import say
 from reviewapp.stack.session import running_stack
 
@@ -28,16 +28,15 @@ class Command(BaseCommand):
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
+        arguments.add_project(parser)
         add = parser.add_argument
-        add("project", metavar="PROJECT", help="its name, or the number in its address")
         add("--out", metavar="PATH", type=Path, required=True, help="a new folder, or a file ending in .zip")
         add("--content", choices=[each.value for each in Content], default=Content.CORRECTIONS)
         add("--format", choices=[each.value for each in Format], default=Format.NATIVE)
         add("--name", default="", help="what the snapshot is called")
         add("--no-text", action="store_true", help="leave out documents, quotes, context, notes and metadata")
         add("--split", metavar="80/10/10", type=_shares, help="train, validation and test, as percentages")
-        add("--seed", type=int, default=0, help="of the split")
-        add("--user", metavar="USERNAME", help="who is asking; by default the first administrator")
+        add("--seed", type=arguments.seed, default=0, help="of the split")
         add = parser.add_argument_group("filters", "The first four can be given several times.").add_argument
         add("--corpus", metavar="NAME", action="append", default=[], help="these corpora")
         add(
@@ -48,7 +47,14 @@ class Command(BaseCommand):
             help="these statuses",
         )
         add("--reviewer", metavar="USERNAME", action="append", default=[], help="these people's decisions")
-        add("--metadata", metavar="KEY=VALUE", type=_pair, action="append", default=[], help="these values")
+        add(
+            "--metadata",
+            metavar="KEY=VALUE",
+            type=arguments.pair,
+            action="append",
+            default=[],
+            help="these values",
+        )
         add("--from", metavar="YYYY-MM-DD", type=_day, help="decided on or after this day")
         add("--until", metavar="YYYY-MM-DD", type=_day, help="decided on or before this day")
         add("--adjudicated", action="store_true", help="only what the lead adjudicated")
@@ -59,8 +65,7 @@ class Command(BaseCommand):
         try:
             _check_destination(out)
             with running_stack(models=False):
-                user = _user(given["user"])
-                project = _project(user, given["project"])
+                user, project = arguments.asker(given)
                 options = _options(project, given)
                 export = services.start_export(
                     user=user, project=project, options=options, name=given["name"]
@@ -81,25 +86,6 @@ def _check_destination(out: Path) -> None:
 
 def _is_zip(out: Path) -> bool:
     return out.suffix.lower() == ".zip"
-
-
-def _user(username: str | None) -> User:
-    if username is None:
-        return headless.administrator()
-    if user := User.objects.filter(username=username, is_active=True).first():
-        return user
-    raise UserError(f"There is no user called “{username}”.")
-
-
-def _project(user: User, asked: str) -> Project:
-    own = list(Project.objects.filter(memberships__user=user).order_by("pk"))
-    found = [each for each in own if str(each.pk) == asked] or [each for each in own if each.name == asked]
-    if len(found) == 1:
-        return found[0]
-    listed = "; ".join(f"{each.pk}: {each}" for each in found or own) or "none"
-    if found:
-        raise UserError(f"Several projects are called “{asked}”. Give the number of one ({listed}).")
-    raise UserError(f"{user.username} is in no project “{asked}”. Their projects: {listed}.")
 
 
 def _options(project: Project, given: dict[str, Any]) -> Options:
@@ -157,13 +143,6 @@ def _shares(text: str) -> Split:
     if len(parts) != 3 or not all(part.isdecimal() for part in parts) or sum(map(int, parts)) != 100:
         raise ArgumentTypeError("give three whole numbers that add up to 100, such as 80/10/10")
     return Split(validation=int(parts[1]), test=int(parts[2]))
-
-
-def _pair(text: str) -> tuple[str, str]:
-    key, sign, value = text.partition("=")
-    if not (key and sign):
-        raise ArgumentTypeError("give a key, an equals sign and a value, such as site=north")
-    return key, value
 
 
 def _day(text: str) -> date:

@@ -1,0 +1,206 @@
+from collections.abc import Callable
+from datetime import datetime
+from typing import Annotated, Any
+
+from django.db.models import Count as Rows
+from django.db.models import F, Q, QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Query, Router
+from pydantic import Field
+
+from pipeline.config import Mode
+from pipeline.layers.refusal import Condition, Rule
+from pipeline.measure.splits import Split
+from reviewapp.api.errors import Invalid
+from reviewapp.api.v1.paging import Page, Paging, each, page
+from reviewapp.api.v1.shapes import Count, Id, Input, Natural, Output, spelt_out
+from reviewapp.certificates.statement import statement_of
+from reviewapp.projects.access import Can, member
+from reviewapp.projects.models import Membership, Project
+from reviewapp.runs import models, progress, services, shipping
+
+router = Router(tags=["Runs"])
+
+
+class NewRun(Input):
+    corpus: Id
+    mode: Mode = Mode.STANDARD
+    use_models: bool = True
+    """Without them, the vocabulary's names are matched and the nearest concept is the answer."""
+    use_learner: bool = True
+    """Read with the project's trained learner too, if it has one."""
+    limit: Count | None = None
+    """Only the first documents. Such a trial does not replace the corpus's active run."""
+    split: Split | None = None
+    lexicon: bool = True
+    majority_replaces: bool = False
+    cold: bool = False
+    """Call the models afresh, even where an earlier run made the same call."""
+    seed: Natural = 0
+
+
+class NewRule(Input):
+    conditions: Annotated[list[Condition], Field(min_length=1)]
+    """A record ships if it meets them all."""
+
+
+class RunProgress(Output):
+    """In documents."""
+
+    total: int
+    done: int
+    failed: int
+
+
+class Run(Output):
+    number: int
+    """Counts from 1 in each project, and names the run in addresses."""
+    corpus: int
+    vocabulary: int
+    state: Annotated[models.Run.State, spelt_out(models.Run.State)]
+    ended: bool
+    waiting_for: str
+    """Why the run cannot go on just now. It goes on by itself when the cause is gone."""
+    active: bool
+    """Only the records of a corpus's active run are reviewed and exported."""
+    rule: str
+    split: str
+    calibrated: bool
+    """Whether its records' trust is a probability. Otherwise it is only an order."""
+    progress: RunProgress
+    started_by: str
+    started_at: datetime
+    finished_at: datetime | None
+
+    @classmethod
+    def of(cls, run: models.Run) -> "Run":
+        return cls.taken_from(
+            run,
+            corpus=run.corpus_id,
+            vocabulary=run.vocabulary_id,
+            ended=run.state != models.Run.State.RUNNING,
+            progress=progress.progress(run),
+            started_by=run.started_by.username,
+        )
+
+
+class RuleOption(Output):
+    condition: Condition
+    meaning: str
+    ships: int
+    """How many records this condition alone would ship."""
+    unavailable: str | None
+    """Why it cannot be chosen."""
+
+
+class Outcome(Output):
+    records: int
+    shipped: int
+    held: int
+    incomplete: int
+    """Records that a failed model call left without an answer, a vote or a verdict."""
+    conditions: list[RuleOption]
+    certificate: dict[str, Any] | None
+    """What an audit proves of the run's unread records, as in an export's manifest."""
+    configuration: dict[str, Any]
+    """As it was frozen when the run started."""
+
+
+class Failure(Output):
+    document: int
+    document_key: str
+    error: str
+
+
+@router.get("/{project_id}/runs", response=Page[Run])
+def list_runs(request: HttpRequest, project_id: Id, query: Query[Paging]) -> dict[str, Any]:
+    return page(request, query, _runs(member(request, project_id, Can.EXPORT).project), each(Run.of))
+
+
+@router.post("/{project_id}/runs", response={202: Run})
+def start_run(request: HttpRequest, project_id: Id, body: NewRun) -> Run:
+    """It waits by itself for a vocabulary that is still being embedded."""
+    lead = member(request, project_id, Can.MANAGE)
+    if (corpus := lead.project.corpora.filter(pk=body.corpus).first()) is None:
+        raise Invalid("corpus", "This project has no corpus with that id.")
+    return Run.of(services.start_run(user=lead.user, corpus=corpus, **body.model_dump(exclude={"corpus"})))
+
+
+@router.get("/{project_id}/runs/{number}", response=Run)
+def get_run(request: HttpRequest, project_id: Id, number: Count) -> Run:
+    """Cheap enough to ask for every second, until `ended` is true."""
+    return Run.of(run_of(request, project_id, number)[1])
+
+
+@router.get("/{project_id}/runs/{number}/outcome", response=Outcome)
+def get_outcome(request: HttpRequest, project_id: Id, number: Count) -> Outcome:
+    """What the run's rule ships, before any review, and what each other condition would."""
+    _, run = run_of(request, project_id, number)
+    counts = run.records.aggregate(
+        every=Rows("pk"), ships=Rows("pk", filter=Q(shipped=True)), gaps=Rows("pk", filter=Q(incomplete=True))
+    )
+    return Outcome(
+        records=counts["every"],
+        shipped=counts["ships"],
+        held=counts["every"] - counts["ships"],
+        incomplete=counts["gaps"],
+        conditions=[
+            RuleOption.taken_from(option, unavailable=option.obstacle and option.obstacle.reason)
+            for option in shipping.options(run)
+        ],
+        certificate=statement.as_json() if (statement := statement_of(run)) else None,
+        configuration=run.configuration,
+    )
+
+
+@router.get("/{project_id}/runs/{number}/failures", response=Page[Failure])
+def list_failures(
+    request: HttpRequest, project_id: Id, number: Count, query: Query[Paging]
+) -> dict[str, Any]:
+    """The documents that failed, each with its cause."""
+    _, run = run_of(request, project_id, number)
+    failed = run.work.filter(state=models.Work.State.FAILED).annotate(document_key=F("document__key"))
+    return page(request, query, failed, each(lambda row: Failure.taken_from(row, document=row.document_id)))
+
+
+@router.put("/{project_id}/runs/{number}/rule", response=Run)
+def set_rule(request: HttpRequest, project_id: Id, number: Count, body: NewRule) -> Run:
+    """Choose what ships. It calls no model, and changes no answer."""
+    lead, run = run_of(request, project_id, number, Can.MANAGE)
+    shipping.set_rule(user=lead.user, run=run, rule=Rule.of(body.conditions))
+    return Run.of(run)
+
+
+def _action(address: str, name: str, service: Callable[..., None], description: str) -> None:
+    def view(request: HttpRequest, project_id: Id, number: Count) -> Run:
+        lead, run = run_of(request, project_id, number, Can.MANAGE)
+        service(user=lead.user, run=run)
+        run.refresh_from_db()
+        return Run.of(run)
+
+    view.__name__, view.__doc__ = name, description
+    router.post(f"/{{project_id}}/runs/{{number}}/{address}", response=Run)(view)
+
+
+_action("cancel", "cancel_run", services.cancel, "Finished documents keep their records.")
+_action("resume", "resume_run", services.resume, "Go on with a cancelled run.")
+_action("retry", "retry_run", services.retry_failed, "Try the failed documents and model calls again.")
+_action("activate", "activate_run", services.activate, "Review and export this run's records from now on.")
+_action(
+    "verdicts",
+    "run_missing_verdicts",
+    shipping.run_missing_verdicts,
+    "Get votes and the judge's verdict for the records that a standard run passed over.",
+)
+
+
+def run_of(
+    request: HttpRequest, project_id: int, number: int, can: Can = Can.EXPORT
+) -> tuple[Membership, models.Run]:
+    membership = member(request, project_id, can)
+    return membership, get_object_or_404(_runs(membership.project), number=number)
+
+
+def _runs(project: Project) -> QuerySet[models.Run]:
+    return project.runs.select_related("started_by")

@@ -1,0 +1,142 @@
+from typing import Annotated, Any
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import File, Form, Query, Router, UploadedFile
+from pydantic import Field
+
+from pipeline.formats import Report
+from pipeline.formats.columns import CORPUS, VOCABULARY, Headings
+from pipeline.formats.source import Choices
+from reviewapp.api.errors import Invalid
+from reviewapp.api.v1.paging import Page, Paging, each, page
+from reviewapp.api.v1.shapes import Count, Id, Input, JobState, Name, Text
+from reviewapp.projects import models
+from reviewapp.projects.access import Can, member
+from reviewapp.projects.uploads import upload_corpus as queue_corpus
+from reviewapp.vocabularies import models as vocabularies
+from reviewapp.vocabularies.uploads import upload_vocabulary as queue_vocabulary
+
+router = Router(tags=["Uploads"])
+
+
+class _NewUpload(Input):
+    name: Name = ""
+    """By default, the file's."""
+    column: list[Text] = []
+    """`ROLE=HEADING`, once for each guess to overrule: `text=Narrative`. `id=` says that there is none."""
+    sheet: Name = ""
+    """The sheet of a workbook to read."""
+
+    has_header: bool = True
+    """Without one, the headings are "column 1", "column 2", and so on."""
+
+    def arguments(self, headings: Headings) -> dict[str, Any]:
+        """For the upload's service."""
+        pairs = [[part.strip() for part in each.partition("=")] for each in self.column]
+        if not all(role in headings and sign for role, sign, _ in pairs):
+            raise Invalid("column", f"Give ROLE=HEADING, where the role is one of {', '.join(headings)}.")
+        choices = Choices({role: heading for role, _, heading in pairs}, self.sheet, self.has_header)
+        return self.model_dump(exclude={"column", "sheet", "has_header", "corpus"}) | {"choices": choices}
+
+
+class NewCorpusUpload(_NewUpload):
+    corpus: Id | None = None
+    """The corpus that the documents join. By default the one called `name`, which is made if need be."""
+    label: Name = ""
+    """Keep the mentions of this entity type only."""
+    limit: Count | None = None
+    """Keep the first documents only."""
+    as_corrections: bool = False
+    """Marked mentions become decisions that runs learn from, rather than gold."""
+
+
+class NewVocabularyUpload(_NewUpload):
+    version: Name = ""
+    """By default, the one that the file states."""
+    credit: Annotated[Text, Field(max_length=2000)] = ""
+
+
+class _Upload(JobState):
+    id: int
+    name: str
+    files: list[str]
+    report: Report
+    """What was skipped, or kept with a warning, with its place and cause. Complete once it has ended."""
+
+
+class CorpusUpload(_Upload):
+    corpus: int | None
+    """A new corpus exists only once its import is done."""
+    added: int
+    known: int
+    """Documents that the corpus already had."""
+    gold_mentions: int
+    corrections: int
+
+    @classmethod
+    def of(cls, upload: models.CorpusUpload) -> "CorpusUpload":
+        return cls.taken_from(upload, corpus=upload.corpus_id, files=[file["name"] for file in upload.files])
+
+
+class VocabularyUpload(_Upload):
+    vocabulary: int | None
+    """Set once the import is done."""
+
+    @classmethod
+    def of(cls, upload: vocabularies.VocabularyUpload) -> "VocabularyUpload":
+        names = [file["name"] for file in upload.files]
+        return cls.taken_from(upload, vocabulary=upload.vocabulary_id, files=names)
+
+
+@router.post("/{project_id}/corpus-uploads", response={202: CorpusUpload})
+def upload_corpus(
+    request: HttpRequest, project_id: Id, file: File[list[UploadedFile]], form: Form[NewCorpusUpload]
+) -> CorpusUpload:
+    """Queue the import of one file or several. Sending a file again duplicates nothing."""
+    lead = member(request, project_id, Can.MANAGE)
+    form.refuse_others(request.POST)
+    corpus = lead.project.corpora.filter(pk=form.corpus).first() if form.corpus else None
+    if form.corpus and not corpus:
+        raise Invalid("corpus", "This project has no corpus with that id.")
+    upload = queue_corpus(
+        user=lead.user, project=lead.project, files=file, corpus=corpus, **form.arguments(CORPUS)
+    )
+    return CorpusUpload.of(upload)
+
+
+@router.get("/{project_id}/corpus-uploads", response=Page[CorpusUpload])
+def list_corpus_uploads(request: HttpRequest, project_id: Id, query: Query[Paging]) -> dict[str, Any]:
+    project = member(request, project_id, Can.EXPORT).project
+    return page(request, query, project.corpus_uploads.all(), each(CorpusUpload.of))
+
+
+@router.get("/{project_id}/corpus-uploads/{upload_id}", response=CorpusUpload)
+def get_corpus_upload(request: HttpRequest, project_id: Id, upload_id: Id) -> CorpusUpload:
+    project = member(request, project_id, Can.EXPORT).project
+    return CorpusUpload.of(get_object_or_404(project.corpus_uploads, pk=upload_id))
+
+
+@router.post("/{project_id}/vocabulary-uploads", response={202: VocabularyUpload})
+def upload_vocabulary(
+    request: HttpRequest, project_id: Id, file: File[UploadedFile], form: Form[NewVocabularyUpload]
+) -> VocabularyUpload:
+    """Queue an import. The release becomes the project's current one, and is then embedded."""
+    lead = member(request, project_id, Can.MANAGE)
+    form.refuse_others(request.POST)
+    if len(request.FILES.getlist("file")) > 1:
+        raise Invalid("file", "A release is one file.")
+    upload = queue_vocabulary(user=lead.user, project=lead.project, file=file, **form.arguments(VOCABULARY))
+    return VocabularyUpload.of(upload)
+
+
+@router.get("/{project_id}/vocabulary-uploads", response=Page[VocabularyUpload])
+def list_vocabulary_uploads(request: HttpRequest, project_id: Id, query: Query[Paging]) -> dict[str, Any]:
+    project = member(request, project_id).project
+    return page(request, query, project.vocabulary_uploads.all(), each(VocabularyUpload.of))
+
+
+@router.get("/{project_id}/vocabulary-uploads/{upload_id}", response=VocabularyUpload)
+def get_vocabulary_upload(request: HttpRequest, project_id: Id, upload_id: Id) -> VocabularyUpload:
+    project = member(request, project_id).project
+    return VocabularyUpload.of(get_object_or_404(project.vocabulary_uploads, pk=upload_id))

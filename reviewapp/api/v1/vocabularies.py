@@ -1,0 +1,104 @@
+from datetime import datetime
+from typing import Any
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Query, Router
+
+from reviewapp.api.v1.paging import Page, Paging, each, page
+from reviewapp.api.v1.shapes import Id, JobState, Name, Output
+from reviewapp.projects.access import Can, member
+from reviewapp.review import retired
+from reviewapp.vocabularies import browsing, models, releases, succession
+
+router = Router(tags=["Vocabularies"])
+
+
+class Vocabulary(Output):
+    id: int
+    name: str
+    version: str
+    current: bool
+    concept_count: int
+    name_count: int
+    checksum: str
+    credit: str
+    encoder: str
+    embedding: JobState | None
+    created_at: datetime
+
+    @classmethod
+    def of(cls, vocabulary: models.Vocabulary) -> "Vocabulary":
+        return cls.taken_from(vocabulary, embedding=vocabulary.vectors)
+
+
+class Concept(Output):
+    code: str
+    name: str
+    synonyms: list[str]
+    alt_codes: list[str]
+    parents: list[str]
+    definition: str
+    active: bool
+    successors: list[str]
+
+
+class ConceptQuery(Paging):
+    code: Name | None = None
+
+
+class RetiredCode(Output):
+    code: str
+    name: str
+    gone: bool
+    """The current release does not have the code at all, rather than having it as retired."""
+    successors: list[Concept]
+    mentions: int
+    """How many decided mentions have the code."""
+
+
+@router.get("/{project_id}/vocabularies", response=Page[Vocabulary])
+def list_vocabularies(request: HttpRequest, project_id: Id, query: Query[Paging]) -> dict[str, Any]:
+    return page(request, query, member(request, project_id).project.vocabularies.all(), each(Vocabulary.of))
+
+
+@router.get("/{project_id}/vocabularies/{vocabulary_id}", response=Vocabulary)
+def get_vocabulary(request: HttpRequest, project_id: Id, vocabulary_id: Id) -> Vocabulary:
+    return Vocabulary.of(_release(request, project_id, vocabulary_id))
+
+
+@router.post("/{project_id}/vocabularies/{vocabulary_id}/use", response=Vocabulary)
+def use_vocabulary(request: HttpRequest, project_id: Id, vocabulary_id: Id) -> Vocabulary:
+    """Make it the project's current release. If its embedding failed, that is tried again."""
+    lead = member(request, project_id, Can.MANAGE)
+    vocabulary = get_object_or_404(lead.project.vocabularies, pk=vocabulary_id)
+    releases.use_release(user=lead.user, vocabulary=vocabulary)
+    return Vocabulary.of(vocabulary)
+
+
+@router.get("/{project_id}/vocabularies/{vocabulary_id}/concepts", response=Page[Concept])
+def list_concepts(
+    request: HttpRequest, project_id: Id, vocabulary_id: Id, query: Query[ConceptQuery]
+) -> dict[str, Any]:
+    concepts = _release(request, project_id, vocabulary_id).concepts.all()
+    rows = concepts if query.code is None else concepts.filter(code=query.code)
+    return page(request, query, rows, each(Concept.taken_from))
+
+
+@router.get("/{project_id}/vocabularies/{vocabulary_id}/search", response=list[Concept])
+def search_concepts(request: HttpRequest, project_id: Id, vocabulary_id: Id, q: Name) -> list[Concept]:
+    """The 20 current concepts that best match a name, a code or a meaning."""
+    return list(map(Concept.taken_from, browsing.matching(_release(request, project_id, vocabulary_id), q)))
+
+
+@router.get("/{project_id}/retired-codes", response=list[RetiredCode])
+def list_retired_codes(request: HttpRequest, project_id: Id) -> list[RetiredCode]:
+    """For the lead: the codes in decisions that the current release has retired or lost, commonest first."""
+    lead = member(request, project_id, Can.MANAGE)
+    counts = retired.counts(lead)
+    fates = succession.fates(lead.project, list(counts))
+    return [RetiredCode.taken_from(fate, mentions=counts[fate.code]) for fate in fates]
+
+
+def _release(request: HttpRequest, project_id: int, vocabulary_id: int) -> models.Vocabulary:
+    return get_object_or_404(member(request, project_id).project.vocabularies, pk=vocabulary_id)

@@ -1,0 +1,135 @@
+import signal
+from argparse import ArgumentParser
+from contextlib import suppress
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.core.management import BaseCommand, CommandError
+
+from pipeline.config import Mode
+from pipeline.layers.refusal import Condition, Rule
+from pipeline.measure.splits import Split
+from reviewapp.accounts.models import User
+from reviewapp.errors import UserError
+from reviewapp.projects.models import Corpus, Project
+from reviewapp.runs import arguments, headless, progress, services, shipping
+from reviewapp.runs.models import Run, Work
+from reviewapp.stack.progress import say
+from reviewapp.stack.session import running_stack
+
+
+class Command(BaseCommand):
+    help = "Run the pipeline over one of a project's corpora, and wait until it ends."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        arguments.add_project(parser)
+        add = parser.add_argument
+        which = parser.add_mutually_exclusive_group().add_argument
+        which("--corpus", metavar="NAME", help="needed if the project has several")
+        which("--resume", metavar="N", type=arguments.count, help="go on with run N, as it was started")
+        which("--retry", metavar="N", type=arguments.count, help="try the failures of run N again")
+        add("--no-model", action="store_true", help="call no language model")
+        add("--no-learner", action="store_true", help="do not read with what the project has trained")
+        add("--mode", choices=[each.value for each in Mode], default=Mode.STANDARD)
+        add("--split", choices=[each.value for each in Split], help="one side of a corpus that is split")
+        add("--limit", metavar="N", type=arguments.count, help="the first N documents only")
+        add("--cold", action="store_true", help="reuse no reply from an earlier run")
+        add("--seed", type=arguments.seed, default=0)
+        add(
+            "--rule",
+            choices=[each.value for each in Condition],
+            action="append",
+            help="what ships; given several times, a record must meet them all",
+        )
+
+    def handle(self, *args: Any, **given: Any) -> None:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            # Only the database knows whether a model server is needed, so the stores come first.
+            with running_stack(models=False):
+                user, project = arguments.asker(given)
+                earlier = _earlier(project, given["resume"] or given["retry"])
+                asked = bool(project.reader_model) and not given["no_model"]
+                with running_stack(models=bool(earlier.config.reader) if earlier else asked):
+                    run = _restart(user, earlier, given) if earlier else _start(user, project, given)
+                    _see_through(user, run)
+                    self.stdout.write(str(run.number))
+                    if given["rule"]:
+                        _set_rule(user, run, Rule.of(given["rule"]))
+                    _report(run)
+        except (UserError, PermissionDenied) as error:
+            raise CommandError(str(error)) from error
+
+
+def _earlier(project: Project, number: int | None) -> Run | None:
+    run = project.runs.filter(number=number).first() if number else None
+    if number and not run:
+        raise UserError(f"{project} has no run {number}.")
+    return run
+
+
+def _corpus(project: Project, name: str | None) -> Corpus:
+    corpora = list(project.corpora.order_by("pk"))
+    if not corpora:
+        raise UserError(f"{project} has no corpus yet. Bring one in with `holdback import`.")
+    if len(fitting := [each for each in corpora if name in (None, each.name)]) != 1:
+        raise UserError(f"Name one corpus with --corpus. {project} has: {', '.join(map(str, corpora))}.")
+    return fitting[0]
+
+
+def _start(user: User, project: Project, given: dict[str, Any]) -> Run:
+    return services.start_run(
+        user=user,
+        corpus=_corpus(project, given["corpus"]),
+        mode=Mode(given["mode"]),
+        use_models=not given["no_model"],
+        use_learner=not given["no_learner"],
+        seed=given["seed"],
+        cold=given["cold"],
+        limit=given["limit"],
+        split=given["split"] and Split(given["split"]),
+    )
+
+
+def _restart(user: User, run: Run, given: dict[str, Any]) -> Run:
+    if given["retry"]:
+        services.retry_failed(user=user, run=run)
+    elif run.state != Run.State.RUNNING:
+        services.resume(user=user, run=run)
+    run.refresh_from_db()
+    return run
+
+
+def _see_through(user: User, run: Run) -> None:
+    later = f"Go on with --resume {run.number}."
+    try:
+        headless.wait_for_run(run)
+    except (KeyboardInterrupt, UserError):
+        with suppress(UserError):
+            services.cancel(user=user, run=run)
+            say(f"{run} is cancelled, and keeps what it has done. {later}")
+        raise
+    if run.state != Run.State.FINISHED:
+        raise UserError(f"Somebody cancelled run {run.number}. {later}")
+
+
+def _set_rule(user: User, run: Run, rule: Rule) -> None:
+    try:
+        shipping.set_rule(user=user, run=run, rule=rule)
+    except UserError as error:
+        raise UserError(f"{run} has ended, and keeps its rule. {error}") from error
+
+
+def _report(run: Run) -> None:
+    so_far, records = progress.progress(run), run.records.count()
+    shipped = run.records.filter(shipped=True).count()
+    say(
+        f"{run} has ended. Documents: {so_far.total:,}. "
+        f"Records: {shipped:,} shipped, {records - shipped:,} held."
+    )
+    if failed := run.work.filter(state=Work.State.FAILED).order_by("pk").first():
+        raise UserError(
+            f"{so_far.failed:,} of the documents failed. Try them again with --retry {run.number}. "
+            f"{failed.document}: {failed.error}"
+        )

@@ -1,0 +1,89 @@
+"""A project with one of everything that an address can name."""
+
+from contextlib import contextmanager
+
+from django.core.files.base import ContentFile
+from django.db import transaction
+
+from reviewapp.certificates import auditing
+from reviewapp.consistency import planning
+from reviewapp.consistency import services as experiments
+from reviewapp.consistency.models import Call
+from reviewapp.exports.options import Options
+from reviewapp.exports.services import start_export
+from reviewapp.projects import members
+from reviewapp.projects.models import Role
+from reviewapp.projects.uploads import upload_corpus
+from reviewapp.reports import freshness
+from reviewapp.vocabularies.models import Vocabulary
+from reviewapp.vocabularies.uploads import upload_vocabulary
+from tests.certificates import scene as audits
+from tests.consistency.models import POST, Lister
+from tests.review import scene
+
+
+def furnish(lead, corpus, models, work):
+    """The value for each parameter of an address. A key `ROUTE PARAMETER` holds for that route alone."""
+    project, by = corpus.project, {"user": lead, "project": corpus.project}
+    vocabulary, run = Vocabulary.current_in(project), audits.sixty_records(corpus, lead)
+    audit = audits.start(lead, run)
+    decided, record = run.records.exclude(pk__in=audit.draws.values("record")).order_by("pk")[:2]
+    decision = scene.decide(lead, decided, "S:1")
+    models.script = Lister([["rash"]])
+    wish = planning.Wish(
+        "symptoms", models=["reader"], text=POST, pairs=["soft"], temperatures=[0.4], trials=2
+    )
+    experiments.start(user=lead, plan=planning.plan(**by, wish=wish))
+    documents = upload_corpus(**by, files=[ContentFile(b"id,text\n1,A rash.\n", "letters.csv")])
+    # It fails, and so leaves the current release as it is.
+    release = upload_vocabulary(**by, file=ContentFile(b"colour,size\nred,1\n", "terms.csv"))
+    export = start_export(**by, options=Options())
+    freshness.standing(freshness.report_of(run), refresh=True)
+    work()
+    call = run.calls.create(document=record.document, purpose="pick", model="reader", sent={"messages": []})
+    return {
+        "project_id": project.pk,
+        "corpus_id": corpus.pk,
+        "document_id": record.document_id,
+        "after": record.document_id,
+        "vocabulary_id": vocabulary.pk,
+        "concept_id": vocabulary.concepts.first().pk,
+        "upload_id": documents.pk,
+        **dict.fromkeys(
+            (
+                "vocabularies:upload_report upload_id",
+                "vocabularies:preview upload_id",
+                "api:get_vocabulary_upload upload_id",
+            ),
+            release.pk,
+        ),
+        "number": 1,
+        "record_id": record.pk,
+        "call_id": call.pk,
+        "consistency:call call_id": Call.objects.first().pk,
+        "cell": 1,
+        "consistency:download name": "results.json",
+        "position": auditing.next_draw(user=lead, audit=audit).position,
+        "decision_id": decision.pk,
+        "token": decision.token,
+        "export_id": export.pk,
+        "file": "data.jsonl",
+        "name": "data.jsonl",
+        "example_id": project.examples.create(text="A rash.").pk,
+        "synonym_id": project.synonyms.create(words="foggy", code="S:2").pk,
+        "membership_id": project.memberships.get(user=lead).pk,
+        "projects:invitation token": members.invite(**by, role=Role.ANNOTATOR),
+        "invitation_id": project.invitations.get().pk,
+    }
+
+
+def values_for(route, parameters, furnished):
+    return {name: furnished.get(f"{route} {name}", furnished.get(name)) for name in parameters}
+
+
+@contextmanager
+def undone():
+    """What a request changes is gone before the next."""
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)

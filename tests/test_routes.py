@@ -1,0 +1,189 @@
+"""Who may use each route. The test walks them all, and a route with no rule fails it."""
+
+from copy import copy
+
+from django.core.files.base import ContentFile
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from reviewapp.api import tokens
+from reviewapp.api.v1.root import api
+from tests.furnished import furnish, undone, values_for
+
+LEAD = ("lead",)
+REVIEWERS = ("lead", "annotator")
+EXPORTERS = ("lead", "scientist")
+MEMBERS = ("lead", "annotator", "scientist")
+SIGNED_IN = (*MEMBERS, "outsider")
+ANYONE = (*SIGNED_IN, "anonymous")
+
+# By namespace, the names of the routes that each group may use. `name.POST` holds for that method alone.
+RULES = {
+    "": {
+        ANYONE: "account_login account_logout account_inactive api_nowhere",
+        SIGNED_IN: "account_change_password account_set_password tokens revoke_token",
+    },
+    "projects": {
+        ANYONE: "invitation",
+        SIGNED_IN: "list new",
+        MEMBERS: "overview",
+        EXPORTERS: "corpora corpus corpus_upload document",
+        LEAD: """upload preview settings models branches activity examples example remove_example
+            members change_role remove_member revoke""",
+    },
+    "vocabularies": {
+        MEMBERS: "current concept upload_report embedding",
+        LEAD: "upload preview retry use encoder retired retired_notice retired_code",
+    },
+    "runs": {
+        EXPORTERS: "list detail calls call",
+        LEAD: "new cancel resume retry activate verdicts rule",
+    },
+    "reports": {
+        EXPORTERS: "dial funnel ledger noise todo checks records summary json refresh gatecheck splits",
+        LEAD: "rule repeat splits.POST synonyms remove_synonym",
+    },
+    "review": {
+        MEMBERS: "search concept",
+        REVIEWERS: """desk records history undo_action documents document next_document
+            show peek decide note complete undo skip unskip menu preview pulse""",
+        LEAD: "assign team",
+    },
+    "certificates": {
+        MEMBERS: "list detail",
+        REVIEWERS: "next record",
+        EXPORTERS: "recall",
+        LEAD: "new close abandon",
+    },
+    "consistency": {
+        EXPORTERS: "list detail cell calls call download",
+        LEAD: "new cancel resume adopt",
+    },
+    "exports": {EXPORTERS: "list new detail download file delete"},
+    "api": {
+        ANYONE: "openapi-json openapi-view api-root",
+        SIGNED_IN: "list_projects create_project",
+        MEMBERS: """get_project get_counts list_vocabulary_uploads get_vocabulary_upload list_vocabularies
+            get_vocabulary list_concepts search_concepts list_documents get_document list_records get_record
+            list_decisions""",
+        REVIEWERS: "decide undo",
+        EXPORTERS: """list_corpus_uploads get_corpus_upload list_corpora list_runs get_run get_outcome
+            list_failures get_report remake_report get_gatecheck list_exports start_export get_export
+            delete_export download_export download_export_file""",
+        LEAD: """change_project upload_corpus upload_vocabulary use_vocabulary list_retired_codes start_run
+            set_rule cancel_run resume_run retry_run activate_run run_missing_verdicts""",
+    },
+}
+NOTHING_THERE = {"api_nowhere", "api:api-root"}
+# These act on a person's own token, decision or export, and the furnished ones are the lead's.
+OWN_ONLY = {"revoke_token", "review:undo_action", "api:undo", "exports:delete", "api:delete_export"}
+# Their parameter is only a place in the visitor's own list.
+NAME_NO_ROW = {"review:next_document", "review:undo_action"}
+# The API checks a request's shape before the role, so these need a valid one.
+BODIES = {
+    "api:decide": {"mentions": []},
+    "api:start_run": {"corpus": 1},
+    "api:set_rule": {"conditions": ["everything"]},
+    "api:search_concepts": {"q": "rash"},
+}
+OPERATIONS = {
+    f"api:{operation['operationId']}": method.upper()
+    for operations in api.get_openapi_schema(path_prefix="")["paths"].values()
+    for method, operation in operations.items()
+}
+ALLOWED = {
+    f"{namespace}:{name}".lstrip(":"): group
+    for namespace, groups in RULES.items()
+    for group, names in groups.items()
+    for name in names.split()
+}
+
+
+def routes(resolver=None, prefix="", parameters=()):
+    """Each route's full name, with the parameters of its address."""
+    for entry in (resolver or get_resolver()).url_patterns:
+        own = (*parameters, *entry.pattern.regex.groupindex)
+        if isinstance(entry, URLResolver):
+            yield from routes(entry, f"{prefix}{entry.namespace}:" if entry.namespace else prefix, own)
+        else:
+            yield f"{prefix}{entry.name}", own
+
+
+def test_every_route_has_a_rule_and_every_rule_a_route():
+    named, ruled = {name for name, _ in routes()}, {name.partition(".")[0] for name in ALLOWED}
+
+    faults = [
+        f'Add "{name}" to RULES["{namespace}"] in tests/test_routes.py, under the group that may use it.'
+        for namespace, _, name in (route.rpartition(":") for route in sorted(named - ruled))
+    ]
+    faults += [f"Take {route} out of RULES: there is no such route." for route in sorted(ruled - named)]
+
+    assert not faults, "\n".join(faults)
+
+
+class Visitor:
+    def __init__(self, user=None):
+        self.client, self.headers = Client(raise_request_exception=False), {}
+        if user:
+            self.client.force_login(user)
+            self.headers = {"Authorization": f"Bearer {tokens.create_token(user=user, name='Walk')}"}
+        self.cookies = self.client.cookies
+
+    def outcome(self, route, method, values):
+        """The reply's status, with 401 for a page that sends to the sign-in form."""
+        self.client.cookies, data, options = copy(self.cookies), BODIES.get(route, {}), {}
+        if route.startswith("api:upload_"):
+            data = {"file": ContentFile(b"text\nHi\n", "a.csv")}
+        elif route in OPERATIONS and method != "GET":
+            options = {"content_type": "application/json"}
+        with undone():
+            send = getattr(self.client, method.lower())
+            response = send(reverse(route, kwargs=values), data, headers=self.headers, **options)
+            response.getvalue()
+        signing_in = response.get("Location", "").startswith(f"{reverse('account_login')}?next=")
+        return 401 if signing_in else response.status_code
+
+
+def fault(route, who, group, status):
+    if who not in group:
+        refusal = {"anonymous": 401, "outsider": 404}.get(who, 403)
+        return status != refusal and f"the rule calls for {refusal}"
+    if route in OWN_ONLY and who != "lead":
+        return status not in (403, 404) and "it is somebody else's"
+    if status == 404 and route not in NOTHING_THERE:
+        return "furnish(), in tests/furnished.py, must make what the address names"
+    return (status in (401, 403, 405) or status >= 500) and "the rule lets them in"
+
+
+def walk(route, method, values, visitors, elsewhere):
+    group = ALLOWED.get(f"{route}.{method}", ALLOWED[route])
+    for who, visitor in visitors.items():
+        status = visitor.outcome(route, method, values)
+        if who == "lead" and status == 405 and route not in OPERATIONS:
+            return
+        if why := fault(route, who, group, status):
+            yield f"{method} {route} as {who} gave {status}, but {why}."
+    # Leading one project opens nothing of another's, even under the first one's address.
+    if "project_id" in values and len(values) > 1 and route not in NAME_NO_ROW:
+        status = visitors["outsider"].outcome(route, method, values | {"project_id": elsewhere})
+        if status != 404:
+            yield f"{method} {route} under another project's address gave {status}, rather than 404."
+
+
+def test_each_route_serves_its_group_and_nobody_else(
+    lead, annotator, scientist, outsider, vocabulary, corpus, models, work
+):
+    visitors = {user.username: Visitor(user) for user in (lead, annotator, scientist, outsider)}
+    visitors["anonymous"] = Visitor()
+    furnished = furnish(lead, corpus, models, work) | {"token_id": lead.tokens.get().pk}
+    elsewhere, faults = outsider.memberships.get().project_id, []
+
+    for route, parameters in routes():
+        values = values_for(route, parameters, furnished)
+        if lacking := [name for name, value in values.items() if value is None]:
+            faults.append(f'For {route}, give "{lacking[0]}" a value in furnish(), in tests/furnished.py.')
+        elif route in ALLOWED:
+            for method in [OPERATIONS[route]] if route in OPERATIONS else ["GET", "POST"]:
+                faults += walk(route, method, values, visitors, elsewhere)
+
+    assert not faults, "\n".join(faults)

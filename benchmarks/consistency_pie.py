@@ -25,6 +25,8 @@ _SMALL, _LARGE = "smollm2-instruct:360m", "smollm2-instruct:1.7b"
 _ARTICLES = DATA.parent / "background"
 _PROJECT = "Benchmark: consistency"
 _SUBJECT = "ingredients of the apple pie recipe"
+# The key has 12 entries. Junk costs T calls an item, so T lists of this length bound a cell's calls.
+_MOST_ITEMS = 20
 _DECOYS = ("anchovies", "saffron", "soy sauce", "chocolate")
 # Model-labelled, from the recipe. It allows the report's readings: the two butters as one or two
 # ingredients, and the apples under their varieties.
@@ -75,7 +77,8 @@ def order() -> Iterator[Figure | str]:
 
 
 def _grid(model: str, trials: int) -> Iterator[Figure | str]:
-    experiment = _finished(Wish(_SUBJECT, [model], _recipes(), trials=trials, decoys=_DECOYS, key=_KEY))
+    wish = Wish(_SUBJECT, [model], _recipes(), trials=trials, decoys=_DECOYS, key=_KEY)
+    experiment = _finished(replace(wish, most_items=_MOST_ITEMS))
     results, spent = reading.results(experiment), reading.progress(experiment)
     yield f"{model}, T = {trials}, lists of up to {experiment.design.most_items} items.\n"
     yield as_markdown(experiment.design, results)
@@ -83,7 +86,7 @@ def _grid(model: str, trials: int) -> Iterator[Figure | str]:
         stable = [row.item.name for row in result.rows if row.item.standing is Standing.STABLE]
         standings = Counter(row.item.standing.value for row in result.rows)
         counts = ", ".join(f"{count} {name}" for name, count in standings.items()) or "no items"
-        yield f"{result.cell}: {counts}. Stable: {'; '.join(stable) or 'none'}."
+        yield f"- {result.cell}: {counts}. Stable: {'; '.join(stable) or 'none'}."
     yield ""
     yield Figure(
         "Cells with a well-formed survey", sum(r.malformed_surveys < trials for r in results), at_least=6
@@ -107,8 +110,7 @@ def _finished(wish: Wish) -> Experiment:
     plan = planning.plan(user=user, project=project, wish=wish)
     experiment = next((each for each in project.experiments.all() if each.design == plan.design), None)
     if experiment is None:
-        expected = planning.estimate(plan.design)
-        say(f"Expected: {expected.calls:,} calls, {reading.duration(expected.seconds)}.")
+        say(reading.forecast(planning.estimate(plan.design)))
         # Again, to displace the opening of the text that the estimate left in the server's cache.
         experiment = services.start(user=user, plan=planning.plan(user=user, project=project, wish=wish))
     headless.finish(user, experiment)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, QuerySet, Sum
 
 from pipeline.measure.consistency.design import Text
+from pipeline.measure.consistency.estimate import Estimate
 from pipeline.measure.consistency.figures import Evidence
 from pipeline.measure.consistency.results import Result
 from reviewapp.consistency.models import EVIDENCE, Batch, Call, Experiment
@@ -45,6 +46,14 @@ def results(experiment: Experiment) -> list[Result]:
             concepts.setdefault(batch.cell, {}).update(linked)
     cells = design.cells
     return [Result(design, n + 1, cells[n], found, concepts.get(n)) for n, found in evidence.items()]
+
+
+def forecast(expected: Estimate) -> str:
+    ceiling = f" It cannot take more than {expected.most_calls:,} calls." if expected.most_calls else ""
+    return (
+        f"Cells: {expected.cells}. If a text yields {expected.items} items, expect "
+        f"{expected.calls:,} calls and {duration(expected.seconds)}.{ceiling}"
+    )
 
 
 def duration(seconds: float) -> str:

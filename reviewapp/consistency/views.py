@@ -155,6 +155,9 @@ def adopt(request: HttpRequest, project_id: int, number: int, cell: int) -> Http
             request,
             f"The next run will read with {adopted.model.name} at temperature {adopted.temperature:g}.",
         )
+        lead.project.refresh_from_db()
+        if cautions := model_choices.cautions(lead.project, model_server.models_if_up()):
+            messages.warning(request, " ".join([*cautions, "The project's settings have all three models."]))
     return redirect(experiment)
 
 

@@ -15,13 +15,13 @@ from reviewapp.stack.plan import Plan
 
 
 @contextmanager
-def running_stack(models: bool) -> Iterator[None]:
+def running_stack(models: bool, defaults: bool = True) -> Iterator[None]:
     """Inside, the ORM, Celery and (with `models`) settings.OLLAMA_HOST work, and workers take jobs.
 
     A stack that is up is used, and left up. Otherwise one without pages is started, and it stops when the
-    last command that uses it ends, however that ends.
+    last command that uses it ends, however that ends. A job that names its own models needs no `defaults`.
     """
-    if models and not settings.DEFAULT_READER_MODEL:
+    if models and defaults and not settings.DEFAULT_READER_MODEL:
         raise StackError(
             "This instance has no language model. Pass --no-model, or set HOLDBACK_READER_MODEL."
         )
@@ -39,7 +39,7 @@ def running_stack(models: bool) -> Iterator[None]:
                     launch.workers(own)
                 if models:
                     launch.model_server()
-            if models:
+            if models and defaults:
                 launch.models()
             if own:
                 launch.wait_for_workers(own)

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from django.core.management import CommandError, call_command
 
-from reviewapp.consistency import headless
+from reviewapp.consistency import examining, headless, reading
 from reviewapp.consistency.management.commands import larc as command
 from reviewapp.consistency.models import Experiment
 from tests import builders
@@ -22,12 +22,13 @@ def post(tmp_path):
 
 
 @pytest.fixture
-def larc(start, lead, work, monkeypatch):
+def larc(start, lead, work, monkeypatch, settings):
     """The command on the test's own database, with the jobs done while it waits."""
+    settings.PROVISION_MODELS = False
     lead.is_superuser = True
     lead.save()
     monkeypatch.setattr(command.signal, "signal", lambda *_: None)
-    monkeypatch.setattr(command, "running_stack", lambda models: nullcontext())
+    monkeypatch.setattr(command, "running_stack", lambda models, defaults: nullcontext())
     monkeypatch.setattr(command, "first_login", lambda home: None)
     monkeypatch.setattr(headless, "time", SimpleNamespace(monotonic=lambda: 0, sleep=lambda seconds: work()))
 
@@ -53,8 +54,51 @@ def test_it_samples_a_projects_corpus(larc, project, corpus):
 
 
 def test_an_estimate_starts_nothing(larc, post):
-    assert "expect 20 calls" in larc(post, "--list", "symptoms", *SMALL, "--estimate")
+    printed = larc(post, "--list", "symptoms", *SMALL, "--estimate")
+    assert "expect 20 calls" in printed
+    assert "more than 324 calls" in printed
     assert not Experiment.objects.exists()
+
+
+def test_it_fetches_only_the_starters_that_it_names(larc, post, settings, monkeypatch):
+    fetched, settings.PROVISION_MODELS = [], True
+    monkeypatch.setattr(command.control, "exclusively", lambda home, task: nullcontext())
+    monkeypatch.setattr(command.provisioning, "provide", fetched.extend)
+    with pytest.raises(CommandError, match="does not have slip"):
+        larc(post, "--list", "symptoms", "--model", "slip", "smollm2-instruct:135m")
+    assert fetched == ["smollm2-instruct:135m"]
+
+
+def test_without_a_default_model_it_needs_one_named(larc, post, settings):
+    settings.DEFAULT_READER_MODEL = ""
+    with pytest.raises(CommandError, match="Name one with --model"):
+        larc(post, "--list", "symptoms")
+    assert "| reader | soft |" in larc(post, "--list", "symptoms", *SMALL)
+
+
+def test_an_interrupted_command_cancels_and_is_resumed_without_repeating_a_call(
+    larc, post, models, work, monkeypatch
+):
+    def one_call_and_ctrl_c(seconds):
+        work()
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(examining, "TURN_SECONDS", 0)
+        patch.setattr(headless.time, "sleep", one_call_and_ctrl_c)
+        with pytest.raises(KeyboardInterrupt):
+            larc(post, "--list", "symptoms", *SMALL)
+    experiment = Experiment.objects.get()
+    assert (experiment.state, reading.progress(experiment).calls) == ("cancelled", 1)
+    surveys = models.script.count("survey")
+    assert "| reader | hard | 0 | 3 |" in larc("--resume", 1)
+    assert (models.script.count("survey") - surveys, reading.progress(experiment).calls) == (3, 16)
+
+
+@pytest.mark.parametrize("option", [("--trials", "3"), ("--text-last",), ("--estimate",), ("--decoy", "x")])
+def test_resuming_refuses_a_change_of_design(option):
+    with pytest.raises(CommandError, match=f"{option[0]} is for a new experiment"):
+        call_command("larc", "--resume", "1", *option)
 
 
 def test_it_fails_when_no_survey_is_usable(larc, post, models):

@@ -35,7 +35,7 @@ def get(client, lead, address):
 def test_an_experiment_starts_only_as_it_was_estimated(start, get, client, address, project, work):
     assert "No experiments yet" in get("list")
     page = client.post(address("new"), FORM).text
-    assert "about 48" in page
+    assert "about 48, and at most 656" in page
     estimated = {"estimated": re.search(r'name="estimated" value="(\w+)"', page)[1]}
     assert "has not started" in client.post(address("new"), FORM | estimated | {"trials": 3}).text
     assert not project.experiments.exists()
@@ -99,6 +99,21 @@ def test_one_press_adopts_a_cell(start, work, get, client, address):
     assert "In use" not in get("detail", 1)
     assert "In use" in client.post(address("adopt", 1, 1), follow=True).text
     assert "has no cell 2" in client.post(address("adopt", 1, 2), follow=True).text
+
+
+def test_adopting_the_judges_model_says_that_it_will_judge_itself(start, work, get, client, address):
+    start(models=["reader", "judge"])
+    work()
+    assert "same model as the reader" not in client.post(address("adopt", 1, 1), follow=True).text
+    assert "judge is the same model as the reader" in client.post(address("adopt", 1, 2), follow=True).text
+
+
+def test_a_cell_shows_what_of_the_key_no_survey_listed(start, work, get):
+    start(key="rash\nheadache | head pain\n? joint pain")
+    work()
+    assert re.findall(r'row">([\w ]+) <span class="badge badge-bad">Never listed', get("cell", 1, 1)) == [
+        "headache or head pain"
+    ]
 
 
 def test_a_scientist_reads_and_downloads_and_nobody_else_looks(

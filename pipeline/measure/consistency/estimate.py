@@ -30,6 +30,7 @@ class Estimate:
     items: int
     """The distinct items assumed in an average text. Only the surveys can tell the real number."""
     calls: int
+    most_calls: int | None
     seconds: float
 
 
@@ -57,6 +58,14 @@ def likely_calls(design: Design, text: Text) -> int:
     return design.trials * (1 + likely_items(design, text) + len(design.decoys_for(text)))
 
 
+def most_calls(design: Design) -> int | None:
+    """If every list is full and no item comes twice. None with the model reader, whose list can grow."""
+    if design.reader:
+        return None
+    asked = (design.trials * design.most_items + len(design.decoys_for(text)) for text in design.texts)
+    return len(design.cells) * design.trials * sum(1 + each for each in asked)
+
+
 def estimate(design: Design, paces: Mapping[str, Pace]) -> Estimate:
     cells = design.cells
     items = [likely_items(design, text) for text in design.texts]
@@ -74,4 +83,4 @@ def estimate(design: Design, paces: Mapping[str, Pace]) -> Estimate:
             trial = written * speed.token_written + (1 + asked) * speed.cached_answer
             seconds += read * speed.byte_read + design.trials * trial
     calls = len(cells) * sum(likely_calls(design, text) for text in design.texts)
-    return Estimate(len(cells), round(sum(items) / len(items)), calls, seconds)
+    return Estimate(len(cells), round(sum(items) / len(items)), calls, most_calls(design), seconds)

@@ -99,12 +99,13 @@ def items_of(evidence: Evidence, same: Callable[[str], Hashable] = str) -> list[
 
 def figures(items: Sequence[Item]) -> Figures:
     """With no malformed reply, the denominators are U·T, U·T and U."""
+    # Never missed, and without one usable answer: to call it steady would take malformed replies for yes.
+    known = [item.standing for item in items if item.standing is not Standing.UNANSWERED]
     return Figures(
         len(items),
         rate((item.missed, item.surveys) for item in items),
         rate((item.no, item.answers) for item in items),
-        # To count an item without one usable answer as steady would take its malformed replies for yes.
-        rate((int(item.standing is not Standing.STABLE), 1) for item in items if item.answers),
+        rate((int(standing is not Standing.STABLE), 1) for standing in known),
     )
 
 

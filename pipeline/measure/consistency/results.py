@@ -15,7 +15,7 @@ from pipeline.measure.consistency.figures import (
     items_of,
     rate,
 )
-from pipeline.measure.consistency.key import in_key
+from pipeline.measure.consistency.key import Entry, in_key
 from pipeline.measure.consistency.places import places, spelling
 
 Concepts = Mapping[str, tuple[str, str]]
@@ -95,11 +95,18 @@ class Result:
         return sum(not row.in_text for row in self.rows)
 
     @cached_property
+    def key_listings(self) -> list[tuple[Entry, int, int]]:
+        """Each entry of the key, the surveys that listed it, and all well-formed surveys."""
+        lists = [survey for evidence in self.evidence.values() for survey in evidence.lists]
+        return [
+            (entry, sum(any(map(entry.fits, survey)) for survey in lists), len(lists))
+            for entry in self.design.key
+        ]
+
+    @cached_property
     def recall(self) -> Rate | None:
         """How much of the key a survey lists."""
-        lists = [survey for evidence in self.evidence.values() for survey in evidence.lists]
-        required = (entry for entry in self.design.key if not entry.optional)
-        return rate((sum(any(map(entry.fits, survey)) for survey in lists), len(lists)) for entry in required)
+        return rate((listed, of) for entry, listed, of in self.key_listings if not entry.optional)
 
     @cached_property
     def precision(self) -> Rate | None:

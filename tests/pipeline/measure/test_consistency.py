@@ -90,6 +90,20 @@ def test_a_malformed_answer_is_neither_yes_nor_no(broken):
     assert result.rows[0].item.standing is Standing.UNANSWERED
 
 
+def test_a_missed_item_is_ambivalent_even_if_every_answer_about_it_is_malformed():
+    script = Lister([["rash", "nausea"], ["rash"]], presence=lambda item: item == "rash" or "{")
+    assert four(examined(script, trials=2)[0].raw) == (2, 1 / 4, 0, 1 / 2)
+
+
+def test_a_model_that_lists_nothing_but_new_junk_reaches_the_ceiling_on_calls_and_no_more():
+    junk = Lister([[f"junk {trial} {n}" for n in range(4)] for trial in range(3)])
+    result, witness = examined(junk, most_items=4, decoys=("gout",))
+    assert (len(witness.requests), result.full_lists) == (estimate.most_calls(result.design), 3)
+
+    result, witness = examined(Lister([[f"junk {n}" for n in range(5)]]), most_items=4)
+    assert (len(witness.requests), result.malformed_surveys) == (3, 3)
+
+
 @st.composite
 def evidences(draw):
     trials, names = draw(st.integers(1, 8)), st.sampled_from(["a", "b", "rash", "rashes", "x y", "x-y"])

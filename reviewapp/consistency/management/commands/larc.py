@@ -2,6 +2,7 @@ import json
 import os
 import signal
 from argparse import ArgumentParser
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from reviewapp.errors import UserError
 from reviewapp.projects.models import Project, Role
 from reviewapp.projects.services import create_project
 from reviewapp.runs.headless import administrator
+from reviewapp.stack import control, provisioning
 from reviewapp.stack.database import first_login
 from reviewapp.stack.home import Home
 from reviewapp.stack.progress import say
@@ -28,6 +30,10 @@ from reviewapp.stack.session import running_stack
 
 _PROJECT = "Command line: consistency"
 _FILE_BYTES = 1024**2
+_DESIGNING = (
+    *("list", "model", "prompts", "pair", "temperature", "trials", "sample", "decoy", "key", "link"),
+    *("text_last", "most_items", "seed", "estimate"),
+)
 
 
 class Command(BaseCommand):
@@ -70,27 +76,33 @@ class Command(BaseCommand):
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             wish = _wish(options) if options["resume"] is None else None
-            if wish is None and options["estimate"]:
-                raise UserError("--estimate is for a new experiment, and cannot go with --resume.")
+            if wish is None:
+                self._refuse_changes(options)
             if folder := options["out"]:
                 folder.mkdir(parents=True, exist_ok=True)
                 if not os.access(folder, os.W_OK):
                     raise UserError(f"You may not write to {folder}.")
-            with running_stack(models=True):
+            with running_stack(models=True, defaults=False):
                 first_login(Home(settings.HOLDBACK_HOME))
                 self._conduct(administrator(), wish, options)
         except (UserError, FormatError) as error:
             raise CommandError(str(error)) from error
 
+    def _refuse_changes(self, options: dict[str, Any]) -> None:
+        """A design is frozen, and to ignore an option would pass its results off as another's."""
+        parser = self.create_parser("holdback", "larc")
+        if given := [name for name in _DESIGNING if options[name] != parser.get_default(name)]:
+            flag = given[0].replace("_", "-")
+            raise UserError(f"--{flag} is for a new experiment, and cannot go with --resume.")
+
     def _conduct(self, user: User, wish: Wish | None, options: dict[str, Any]) -> None:
         project = _project(user, options["project"])
         if wish:
-            plan = planning.plan(user=user, project=project, wish=_within(project, wish, options))
+            wish = _within(project, wish, options)
+            _provide(wish.models)
+            plan = planning.plan(user=user, project=project, wish=wish)
             expected = planning.estimate(plan.design)
-            forecast = (
-                f"Cells: {expected.cells}. If a text yields {expected.items} items, expect "
-                f"{expected.calls:,} calls and {reading.duration(expected.seconds)}."
-            )
+            forecast = reading.forecast(expected)
             if options["estimate"]:
                 self.stdout.write(json.dumps(asdict(expected)) if options["json"] else forecast)
                 return
@@ -150,7 +162,17 @@ def _within(project: Project, wish: Wish, options: dict[str, Any]) -> Wish:
         raise UserError(f"The project {project} has no corpus {options['corpus']}. It has: {names}.")
     if options["project"] and project.reader_model and not options["model"]:
         wish = replace(wish, models=[project.reader_model])
+    if not all(wish.models):
+        raise UserError("There is no default language model here. Name one with --model.")
     return replace(wish, corpus=corpus, subject=options["list"] or project.entity)
+
+
+def _provide(names: Sequence[str]) -> None:
+    """Only Holdback's own models are fetched, so that a slip in a name starts no download."""
+    if settings.PROVISION_MODELS:
+        own = {*settings.STARTER_MODELS, *provisioning.defaults()}
+        with control.exclusively(Home(settings.HOLDBACK_HOME), "models"):
+            provisioning.provide(name for name in names if name in own)
 
 
 def _project(user: User, wanted: str | None) -> Project:

@@ -14,7 +14,6 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from pipeline.formats import FormatError
 from pipeline.formats.files import files_at
-from pipeline.formats.source import storable
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.jobs.models import Job
@@ -53,29 +52,6 @@ def import_corpus(user: User, project: Project, path: Path, **details: Any) -> C
     wait_for_import(upload)
     assert upload.corpus
     return upload.corpus
-
-
-@contextmanager
-def as_upload(path: Path) -> Iterator["File[Any]"]:
-    """A file as it is. A folder, or a brat `.ann` with its text, goes as one ZIP."""
-    try:
-        files = files_at(path)
-    except FormatError as error:
-        raise UserError(str(error)) from error
-    if path.is_file() and len(files) == 1:
-        with path.open("rb") as file:
-            yield File(file)
-        return
-    with TemporaryFile() as packed:
-        with ZipFile(packed, "w") as archive:
-            for each in files:
-                with (
-                    each.open() as source,
-                    archive.open(storable(each.name), "w", force_zip64=True) as target,
-                ):
-                    shutil.copyfileobj(source, target)
-        packed.seek(0)
-        yield File(packed, f"{path.resolve().name if path.is_dir() else path.stem}.zip")
 
 
 def wait_for_job(job: Job, doing: str) -> None:
@@ -134,7 +110,7 @@ def progress_bar(doing: str) -> Iterator[Callable[[int, int], None]]:
 
 
 @contextmanager
-def _as_upload(path: Path) -> Iterator["File[Any]"]:
+def as_upload(path: Path) -> Iterator["File[Any]"]:
     """A file as it is. Several go as one ZIP, which keeps their folders."""
     try:
         files = files_at(path)

@@ -46,3 +46,18 @@ def test_it_starts_a_stack_writes_every_record_and_stops_the_stack(files):
 def test_bad_arguments_are_refused_before_anything_starts(files, change, message):
     with pytest.raises(CommandError, match=message):
         call_command("code", *arguments(files, **change))
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        (["--calibrate"], "need --learn-from"),
+        (["--learn-limit", "5"], "need --learn-from"),
+        (["--learn-from", "absent.jsonl"], "There is no file"),
+        (["--learn-from", "posts.csv"], "marks no mentions"),
+    ],
+)
+def test_nothing_to_learn_from_is_refused_before_anything_starts(files, monkeypatch, more, message):
+    monkeypatch.chdir(files)
+    with pytest.raises(CommandError, match=message):
+        call_command("code", *arguments(files), *more)

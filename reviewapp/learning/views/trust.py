@@ -52,6 +52,8 @@ def queue(request: HttpRequest, project_id: int) -> HttpResponse:
     listed = [each.pk for each in worth_reading(lead.project, _DOCUMENTS)]
     # Those that the lead has given to someone stay theirs.
     documents = Document.objects.filter(pk__in=listed, assignment=None)
-    count = assignments.assign(user=lead.user, project=lead.project, documents=documents, to=None, in_full=True)
+    count = assignments.assign(
+        user=lead.user, project=lead.project, documents=documents, to=None, in_full=True
+    )
     messages.success(request, f"Queued {count} of the documents for anybody to read in full.")
     return redirect("learning:trust", project_id)

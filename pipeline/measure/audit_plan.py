@@ -13,18 +13,18 @@ from numpy.typing import ArrayLike
 from pipeline.measure.ceilings import Numbers, ceilings, roughly_missed
 from pipeline.measure.certificate import ROUNDING, Plan
 
-_REHEARSALS = 400
+_REHEARSALS = 1000
 _MOST_CEILINGS = 12
 _SIZES = (0.25, 0.4, 0.55, 0.7, 0.85, 1.0)
 """Of the most audits allowed."""
 _WIDTHS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 """Of the records, the share that are candidates."""
-_TOPS = (0.4, 0.55, 0.7, 0.85, 1.0)
-_BOTTOMS = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
-_WORTH_MORE_AUDITS = 0.01
+_TOPS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+_BOTTOMS = (0.0, 0.2, 0.4, 0.55, 0.7, 1.0)
+_WORTH_MORE_AUDITS = 0.005
 """The gain in the share of unread records certified, below which the smaller audit is taken."""
 # The standard deviation of the logarithm of the true error rate around the expected one.
-_DOUBT_IF_CALIBRATED, _DOUBT_IF_NOT = 0.35, 0.9
+_DOUBT_IF_CALIBRATED, _DOUBT_IF_NOT = 0.2, 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,9 +67,9 @@ def plan_audit(
 
     for design in sorted(shares, key=merit, reverse=True):
         limits = ceilings(design.candidates, design.audits, design.found, risk)
-        if limits[0].missed <= (1 - precision) * (design.candidates - design.audits) + ROUNDING:
-            lowest = float(ranked[design.candidates - 1])
-            plan = Plan(precision, risk, lowest, design.candidates, design.audits, limits)
+        lowest = float(ranked[design.candidates - 1])
+        plan = Plan(precision, risk, lowest, design.candidates, design.audits, limits)
+        if plan.attainable:
             return plan, _forecast(stage.shipped(design, np.array([each.missed for each in limits])))
     return None
 

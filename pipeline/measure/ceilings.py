@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Numbers = NDArray[np.float64]
-_HALVINGS = 24
+_HALVINGS = 20
 
 
 class Ceiling(NamedTuple):

@@ -4,6 +4,7 @@
 the threshold may be chosen afterwards, and they bound a count, so they hold for any part of the records.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from pipeline.documents import Annotation
 from pipeline.measure.ceilings import Ceiling
 
-FIRST_SHARE = 0.8
+FIRST_SHARE = 0.9
 """Of a population's error budget, what the first attempt spends. Each later one spends half of the rest."""
 ROUNDING = 1e-9
 
@@ -27,6 +28,16 @@ class Plan:
     candidates: int
     audits: int
     ceilings: tuple[Ceiling, ...]
+
+    @property
+    def attainable(self) -> list[tuple[Ceiling, int]]:
+        """The ceilings that could certify something, each with the unread records that it needs."""
+        needs = [(each, self.needs(each.missed)) for each in self.ceilings]
+        return [(each, records) for each, records in needs if records <= self.candidates - self.audits]
+
+    def needs(self, wrong: int) -> int:
+        """The fewest records among which so many wrong ones leave the precision intact."""
+        return max(1, math.ceil(wrong / (1 - self.precision) - ROUNDING))
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +80,6 @@ def certify(plan: Plan, unread: ArrayLike, wrong: ArrayLike) -> Certificate | No
     best = None
     for found, missed in plan.ceilings:
         above = trust[trust > errors[found]] if found < len(errors) else trust
-        more = len(above) > (best.records if best else 0)
-        if more and missed <= (1 - plan.precision) * len(above) + ROUNDING:
+        if len(above) >= plan.needs(missed) and (best is None or len(above) > best.records):
             best = Certificate(float(above.min()), len(above), missed)
     return best

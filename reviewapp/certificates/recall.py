@@ -1,0 +1,103 @@
+"""A run's recall, from documents that were drawn at random and then read in full."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import MD5
+
+from pipeline.documents import Annotation, Status
+from pipeline.measure.recall import Recall, recall
+from pipeline.measure.scoring import score_document
+from pipeline.records import AnswerKind
+from pipeline.text.spans import as_segments
+from pipeline.vocabulary import Vocabulary
+from reviewapp.accounts.models import User
+from reviewapp.certificates.models import DrawnDocument
+from reviewapp.errors import UserError
+from reviewapp.learning.seen import taught_texts
+from reviewapp.projects.access import Can, log, require
+from reviewapp.projects.models import Document
+from reviewapp.review.current import current_mentions
+from reviewapp.review.ledger import ledgers
+from reviewapp.review.models import Assignment
+from reviewapp.runs import scheduling
+from reviewapp.runs.models import Record, Run
+from reviewapp.vocabularies.models import Concept
+
+MOST_DOCUMENTS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    drawn: int
+    waiting: list[Document]
+    found: Recall | None = None
+    """By any record, held or shipped. None until every drawn document is complete."""
+    shipped: Recall | None = None
+
+
+@transaction.atomic
+def draw_documents(*, user: User, run: Run, count: int) -> None:
+    """Add documents to the run's sample, and queue them to be read in full."""
+    require(user, run.project, Can.MANAGE)
+    scheduling.lock(run)
+    if run.state != Run.State.FINISHED:
+        raise UserError(f"{run} has not finished, so there is no recall to measure yet.")
+    if not (left := _eligible(run).exclude(drawn__run=run)).exists():
+        raise UserError(f"Every document of {run} has been drawn already, or was one that it learned from.")
+    if not 1 <= count <= (room := MOST_DOCUMENTS - run.drawn_documents.count()):
+        raise UserError(f"A run's sample holds up to {MOST_DOCUMENTS} documents. There is room for {room}.")
+    ids = list(left.order_by("?").values_list("pk", flat=True)[:count])
+    DrawnDocument.objects.bulk_create(DrawnDocument(run=run, document_id=pk) for pk in ids)
+    Assignment.objects.bulk_create(
+        (Assignment(document_id=pk, in_full=True) for pk in ids),
+        update_conflicts=True,
+        update_fields=["in_full"],
+        unique_fields=["document"],
+    )
+    log(user, run.project, f"drew {len(ids)} of run {run.number}'s documents to be read in full")
+
+
+def reading_of(run: Run) -> Reading:
+    """No figure before all are read: those that people finish first are no random sample."""
+    documents = list(Document.objects.filter(drawn__run=run).defer("gold").order_by("pk"))
+    decided = ledgers(documents)
+    waiting = [
+        each
+        for each in documents
+        if not (ledger := decided[each.pk]).is_complete(0, len(each.text))
+        or ledger.disputes
+        or ledger.awaiting
+    ]
+    if waiting or not documents:
+        return Reading(len(documents), waiting)
+    said: dict[int, list[Annotation]] = {each.pk: [] for each in documents}
+    for record in run.records.filter(document__in=documents):
+        said[record.document_id].append(_annotation(record))
+    truth = {
+        pk: [Annotation(each.segments, each.codes) for each in mentions if each.decision]
+        for pk, mentions in current_mentions(documents, decided).items()
+    }
+    codes = {code for side in (said, truth) for each in side.values() for one in each for code in one.codes}
+    concepts = Concept.objects.filter(vocabulary=run.vocabulary_id, code__in=codes)
+    vocabulary = Vocabulary(each.as_value() for each in concepts)
+    counts = [score_document(said[pk], truth[pk], vocabulary).counts.exact for pk in said]
+    return Reading(
+        len(documents), [], recall([each.coded for each in counts]), recall([each.shipped for each in counts])
+    )
+
+
+def _eligible(run: Run) -> QuerySet[Document]:
+    """A run is not scored on texts that its memory or its tagger learned from, nor on copies of them."""
+    documents = Document.objects.filter(work__run=run).alias(digest=MD5("text"))
+    return documents.exclude(digest__in=taught_texts(run))
+
+
+def _annotation(record: Record) -> Annotation:
+    return Annotation(
+        as_segments(record.segments),
+        (record.code,) if record.code else (),
+        status=Status.SHIPPED if record.shipped else Status.HELD,
+        answered=record.answer_kind == AnswerKind.NO_CONCEPT,
+    )

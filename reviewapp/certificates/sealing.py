@@ -1,0 +1,53 @@
+"""Keeping the answers of an open audit's records from whoever could audit them, whichever run they are in."""
+
+from collections.abc import Collection
+
+from django.db.models import Exists, OuterRef
+
+from pipeline.text.spans import Segments, Span, as_segments
+from reviewapp.accounts.models import User
+from reviewapp.certificates.models import Audit, Draw
+from reviewapp.errors import UserError
+from reviewapp.projects.access import Can
+from reviewapp.projects.models import Document, Project
+from reviewapp.review.conditions import Where
+
+_NOT_SEALED = """NOT EXISTS (
+    SELECT FROM certificates_draw draw WHERE draw.sealed AND draw.document_id = {0} AND draw.segments = {1}
+)"""
+
+
+def not_sealed() -> Where:
+    """For records."""
+    return Where(_NOT_SEALED, "document_id", "segments")
+
+
+def record_is_sealed() -> Exists:
+    """For rows that have a `document` and may have a `record`."""
+    place = {"document": OuterRef("document"), "segments": OuterRef("record__segments")}
+    return Exists(Draw.objects.filter(sealed=True, **place))
+
+
+def sealed_places(documents: Collection[int]) -> set[tuple[int, Segments]]:
+    rows = Draw.objects.filter(document__in=documents, sealed=True).values_list("document", "segments")
+    return {(document, as_segments(segments)) for document, segments in rows}
+
+
+def blinding(user: User, project: Project, corpora: Collection[int] = ()) -> Audit | None:
+    """An open audit that this person could answer, in these corpora or else in any."""
+    audits = project.audits.filter(
+        state=Audit.State.OPEN,
+        project__memberships__user=user,
+        project__memberships__role__in=Can.REVIEW.value,
+    )
+    return (audits.filter(corpus__in=corpora) if corpora else audits).first()
+
+
+def refuse_if_sealed(document: Document, stretch: Span) -> None:
+    """Text is not complete while some of its mentions are hidden."""
+    for draw in Draw.objects.filter(document=document, sealed=True).select_related("audit"):
+        if stretch[0] <= draw.segments[0][0] < stretch[1]:
+            raise UserError(
+                f"This text has a mention that is hidden while audit {draw.audit.number} is open. "
+                "It can be marked complete once the lead has closed the audit."
+            )

@@ -1,0 +1,130 @@
+"""Planning an audit, and drawing its sample."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.db import connection, transaction
+from django.db.models import Max
+
+from pipeline.layers.refusal import Condition
+from pipeline.measure.audit_plan import Forecast, plan_audit
+from pipeline.measure.certificate import Plan, draw
+from reviewapp.accounts.models import User
+from reviewapp.certificates.budget import budget_of
+from reviewapp.certificates.models import PLAN, Audit, Draw
+from reviewapp.errors import UserError
+from reviewapp.projects.access import Can, log, require
+from reviewapp.projects.models import Project
+from reviewapp.runs import scheduling, storage
+from reviewapp.runs.models import Record, Run
+
+LOWEST, HIGHEST = 0.7, 0.999
+"""Of a precision, and of a confidence."""
+MOST_AUDITS = 1000
+
+_FREEZE = """
+    INSERT INTO certificates_candidate (audit_id, document_id, segments, code, denied, trust)
+    SELECT %s, document_id, segments, code, denied, frozen.trust
+    FROM unnest(%s::bigint[], %s::float8[]) frozen (id, trust) JOIN runs_record USING (id)
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    precision: float = 0.9
+    confidence: float = 0.95
+    most_audits: int = 250
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    plan: Plan
+    forecast: Forecast | None
+    """None when the run's trust is uncalibrated."""
+    attempt: int
+    trust: dict[int, float]
+    """Of every unread record that a rule could ship, by its id."""
+
+
+def propose(run: Run, terms: Terms) -> Proposal:
+    """What an audit on these terms would take and give. Asking costs nothing, for it looks at no answer."""
+    _check(run, terms)
+    budget = budget_of(run.corpus)
+    if budget.confidence not in (None, terms.confidence):
+        raise UserError(
+            f"{budget.earlier[0]} fixed the confidence for these documents at "
+            f"{budget.earlier[0].confidence * 100:g}%. Every later attempt keeps it."
+        )
+    unread = run.records.filter(standing=Record.Standing.OPEN, conditions__contains=[Condition.EVERYTHING])
+    trust = dict(unread.values_list("pk", "trust"))
+    planned = plan_audit(
+        list(trust.values()),
+        precision=terms.precision,
+        risk=budget.risk(terms.confidence),
+        most_audits=terms.most_audits,
+        calibrated=run.calibrated,
+    )
+    if planned is None:
+        more = "allow more audits" if terms.most_audits < len(trust) // 3 else "review them all"
+        raise UserError(
+            f"With {len(trust):,} unread records and at most {terms.most_audits:,} audits, not even a sample "
+            f"without an error would certify that. Ask for a lower precision, or {more}."
+        )
+    plan, forecast = planned
+    return Proposal(plan, forecast if run.calibrated else None, len(budget.earlier) + 1, trust)
+
+
+@transaction.atomic
+def start_audit(*, user: User, run: Run, terms: Terms) -> Audit:
+    """Freeze the candidates with their scores, draw the sample, and spend the attempt's risk."""
+    project = run.project
+    require(user, project, Can.MANAGE)
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    scheduling.lock(run)
+    run.refresh_from_db(fields=["active", "calibrated"])
+    proposal = propose(run, terms)
+    audit = project.audits.create(
+        number=project.audits.aggregate(last=Max("number", default=0))["last"] + 1,
+        corpus=run.corpus,
+        run=run,
+        confidence=terms.confidence,
+        attempt=proposal.attempt,
+        planned=PLAN.dump_python(proposal.plan, mode="json"),
+        started_by=user,
+    )
+    _freeze(audit, proposal.trust)
+    log(user, project, f"started audit {audit.number} of run {run.number}")
+    return audit
+
+
+def _check(run: Run, terms: Terms) -> None:
+    if not (LOWEST <= terms.precision <= HIGHEST and LOWEST <= terms.confidence <= HIGHEST):
+        raise UserError(f"The precision and the confidence must lie between {LOWEST:.0%} and {HIGHEST:.1%}.")
+    if not 1 <= terms.most_audits <= MOST_AUDITS:
+        raise UserError(f"An audit can have from 1 to {MOST_AUDITS:,} records.")
+    if not run.active:
+        raise UserError(f"{run} is not its corpus's active run, so nothing ships from it.")
+    if run.state == Run.State.RUNNING:
+        raise UserError(f"{run} is still going. Its records can be audited once it has ended.")
+    if other := run.corpus.audits.filter(state=Audit.State.OPEN).first():
+        raise UserError(f"{other} of {run.corpus} is still open. Close it first.")
+
+
+def _freeze(audit: Audit, trust: dict[int, float]) -> None:
+    # Seeded by the system: a sample that anybody could foresee would not be random.
+    random, ids = np.random.default_rng(), list(trust)
+    drawn = [ids[at] for at in draw(audit.plan, list(trust.values()), random)]
+    by_id = Record.objects.in_bulk(drawn)
+    rows = [by_id[pk] for pk in drawn]
+    draws = []
+    for position, (row, record) in enumerate(zip(rows, storage.load(rows), strict=True), 1):
+        menu = sorted({row.code, *(line.code for line in record.menu)} - {""})
+        random.shuffle(menu)
+        claim = {name: getattr(row, name) for name in ("document_id", "segments", "code", "denied")}
+        draws.append(
+            Draw(audit=audit, position=position, record=row, menu=menu, trust=trust[row.pk], **claim)
+        )
+    Draw.objects.bulk_create(draws)
+    rest = {pk: each for pk, each in trust.items() if each >= audit.plan.lowest_trust and pk not in by_id}
+    with connection.cursor() as cursor:
+        cursor.execute(_FREEZE, [audit.pk, list(rest), list(rest.values())])

@@ -1,0 +1,31 @@
+import json
+
+from benchmarks.certificate import audited_by_gold
+from benchmarks.figures import Figure
+from pipeline.verdicts import Check, CheckOutcome
+from reviewapp.exports.records import run_lines
+from tests import builders
+from tests.review import scene
+
+
+def test_gold_audits_the_file_that_a_run_writes(corpus, lead, vocabulary, tmp_path):
+    document, said = scene.marked(corpus, "[foggy] " * 200)
+    said[-1] = builders.record(document.text, *said[-1].mention.segments, check=Check(CheckOutcome.REJECT))
+    rows = scene.rerun(corpus, lead, {document: said})
+    run = rows[0].run
+    corpus.runs.update(calibrated=True)
+    run.records.update(trust=0.995)
+    run.records.filter(pk__gt=rows[179].pk).update(trust=0.1)
+    right = [{"spans": row.segments, "codes": ["S:1"]} for row in rows[:180]]
+    files = {
+        "records.jsonl": "".join(run_lines(run)),
+        "gold.jsonl": json.dumps({"id": document.key, "text": document.text, "mentions": right}),
+        "concepts.jsonl": json.dumps({"code": "S:1", "name": "Drowsiness"}),
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    results = audited_by_gold(*(tmp_path / name for name in files))
+    figures = {each.name: each.value for each in results if isinstance(each, Figure)}
+    assert (figures["Records"], figures["Right, of all records"], figures["Candidates"]) == (200, 0.9, 180)
+    audits = figures["Audits"]
+    assert figures["Mean share of the unread records certified"] == (180 - audits) / (200 - audits)

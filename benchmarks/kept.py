@@ -15,11 +15,16 @@ import django
 from benchmarks.figures import Figure, Part
 
 
+def home() -> Path:
+    default = Path(tempfile.gettempdir()) / "holdback-benchmarks"
+    return Path(os.environ.setdefault("HOLDBACK_HOME", str(default)))
+
+
 def in_kept_instance(module: str, *, models: bool, function: str = "measure") -> Part:
     """A function of a module here, which is imported once Django knows the instance."""
 
     def measure() -> Iterator[Figure | str]:
-        os.environ.setdefault("HOLDBACK_HOME", str(Path(tempfile.gettempdir()) / "holdback-benchmarks"))
+        home()
         os.environ["DJANGO_SETTINGS_MODULE"] = "reviewapp.settings"
         django.setup()
         from reviewapp.errors import UserError

@@ -19,6 +19,8 @@ Run = tuple[int, int]
 """The positions of a span's first and last tokens."""
 
 TOKEN_CLUES, TOKEN_CLUE_VALUES = 8, 8
+MATCH_COLUMNS = (0, 1)
+"""The clues of a token that give its place in a match with a name, and with a remembered wording."""
 _WINDOW_TOKENS = 80
 _STEPS = (1, 2, 5, 15, 60, 250, 1000)
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
-from pipeline.learning.clues import Clues, Run
+from pipeline.learning.clues import MATCH_COLUMNS, Clues, Run
 from pipeline.learning.lessons import Lesson
 from pipeline.learning.network import ENCODER_OPTIONS, WIDEST, Cutter, Network, Window, device, stacked
 from pipeline.learning.targets import MASKED, targets
@@ -86,18 +86,14 @@ def _batches(examples: Sequence[_Example], draw: random.Random) -> Iterator[list
 
 
 def _blurred(window: Window, mask: int | None, draw: random.Random) -> Window:
-    """With some words or all clues hidden, so that the network leans on neither alone."""
+    """With some words hidden, or all matches with names and memory, so that it leans on neither."""
     if draw.random() < _HIDE_CLUES:
-        return replace(
-            window, token_clues=window.token_clues * _SHAPES, span_clues=torch.zeros_like(window.span_clues)
-        )
+        unmatched = window.token_clues.index_fill(1, torch.tensor(MATCH_COLUMNS), 0)
+        return replace(window, token_clues=unmatched, span_clues=torch.zeros_like(window.span_clues))
     if mask is None:
         return window
     hidden = torch.rand(len(window.token_clues)) < _HIDE_WORDS
     return replace(window, pieces=window.pieces.masked_fill(hidden[window.owners], mask))
-
-
-_SHAPES = torch.tensor([0, 0, 1, 1, 1, 1, 1, 1])
 
 
 def _loss(network: Network, windows: list[Window], batch: list[_Example]) -> Tensor:

@@ -10,19 +10,21 @@ from pipeline.learning.clues import Clues, clues
 from pipeline.learning.learner import Habits
 from pipeline.readers.merge import merge
 from pipeline.records import Mention, Reader
-from pipeline.text.spans import Segments, extent, overlap, quote_of
+from pipeline.text.spans import Segments, Span, extent, overlap, quote_of
 
 PROPOSE_ABOVE = 0.35
 _NAME_ABOVE = 0.25
 _RIVAL_ABOVE = 0.1
-_OTHERS_WEIGHT = 0.5
-_LONG_WEIGHT = 0.7
+_REPEATS_WEIGHT = 0.5
+_LONG_FORM_WEIGHT = 0.7
+
+Chances = Mapping[Segments, float]
 
 
 @dataclass(frozen=True)
 class Tagging:
     mentions: list[Mention]
-    chances: Mapping[Segments, float]
+    chances: Chances
 
     def joined_by(self, others: Sequence[Mention]) -> list[Mention]:
         """The tagger's boundaries stand. A bare match with a name goes if the tagger doubts it."""
@@ -44,34 +46,41 @@ class Tagging:
 def read(context: Context) -> Tagging:
     assert context.learner
     found = clues(context.text, context.vocabulary, context.recollection)
-    chances = _consistent(found, context.learner.tagger.tag(found))
+    chances = _like_long_forms(found, _like_repeats(found.text, context.learner.tagger.tag(found)))
     habits = context.learner.habits
     return Tagging(_chosen(context.text, chances, habits) if habits.proposes else [], chances)
 
 
-def _consistent(found: Clues, chances: dict[Segments, float]) -> dict[Segments, float]:
-    """The same words are usually the same thing, and a short form is whatever its long form is."""
-    repeats: dict[str, list[Segments]] = defaultdict(list)
-    for place in chances:
-        repeats[quote_of(found.text, place)].append(place)
-    blended = {}
-    for places in repeats.values():
-        usual = fmean(chances[place] for place in places)
-        blended |= {
-            place: chances[place] + _OTHERS_WEIGHT * max(usual - chances[place], -1) for place in places
-        }
-    by_end: dict[int, float] = defaultdict(float)
-    for place, chance in blended.items():
-        by_end[place[-1][1]] += chance
-    for short, long in found.short_forms.items():
-        use = (found.span(short),)
-        own = blended.get(use, 0.0)
-        inside = sum(c for p, c in chances.items() if p != use and overlap(p, use) == overlap(use, use))
-        blended[use] = own + _LONG_WEIGHT * (min(by_end[found.span(long)[1]], 1) * max(1 - inside, 0) - own)
+def _like_repeats(text: str, chances: Chances) -> Chances:
+    """The same words are usually the same thing, so each place moves towards the mean of its repeats."""
+    repeats: dict[str, list[float]] = defaultdict(list)
+    for place, chance in chances.items():
+        repeats[quote_of(text, place)].append(chance)
+    usual = {quote: fmean(each) for quote, each in repeats.items()}
+    return {
+        place: own + _REPEATS_WEIGHT * (usual[quote_of(text, place)] - own) for place, own in chances.items()
+    }
+
+
+def _like_long_forms(found: Clues, chances: Chances) -> Chances:
+    """A short form is a mention if its long form ends one, unless it lies inside a longer mention."""
+    uses = {found.span(short): found.span(long) for short, long in found.short_forms.items()}
+    starts = {use[0]: use for use in uses}
+    ending: dict[int, float] = defaultdict(float)
+    around: dict[Span, float] = defaultdict(float)
+    for place, chance in chances.items():
+        ending[place[-1][1]] += chance
+        for start, end in place:
+            for use in filter(None, map(starts.get, range(start, end))):
+                around[use] += chance * (place != (use,) and use[1] <= end)
+    blended = dict(chances)
+    for use, (_, end) in uses.items():
+        own, implied = chances.get((use,), 0.0), min(ending[end], 1) * max(1 - around[use], 0)
+        blended[use,] = own + _LONG_FORM_WEIGHT * (implied - own)
     return blended
 
 
-def _chosen(text: str, chances: Mapping[Segments, float], habits: Habits) -> list[Mention]:
+def _chosen(text: str, chances: Chances, habits: Habits) -> list[Mention]:
     rivals: dict[Segments, list[Segments]] = {}
     at: dict[int, list[Segments]] = defaultdict(list)
     for place in sorted(chances, key=chances.__getitem__, reverse=True):

@@ -1,0 +1,44 @@
+"""Lessons written as marked text, and a workshop on the small vocabulary."""
+
+import re
+
+from pipeline.config import Config
+from pipeline.documents import Annotation
+from pipeline.learning.lessons import Lesson
+from pipeline.learning.workshop import Workshop
+from pipeline.vocabulary import Vocabulary
+from tests.fakes import SYMPTOMS, ExactIndex, LetterEncoder
+
+
+def lesson(marked, complete=True):
+    """`[words|CODE]` is a mention, and `[words|-]` is not one."""
+    text, mentions, rejected = "", [], []
+    for plain, words, code in re.findall(r"([^\[]*)(?:\[(.*?)\|(.*?)\])?", marked):
+        text += plain + words
+        place = ((len(text) - len(words), len(text)),)
+        if code == "-":
+            rejected.append(place)
+        elif words:
+            mentions.append(Annotation(place, (code,)))
+    return Lesson(marked, text, tuple(mentions), tuple(rejected), ((0, len(text)),) * complete)
+
+
+def workshop(base_model=""):
+    vocabulary = Vocabulary(SYMPTOMS)
+    return Workshop(
+        Config("symptoms"), vocabulary, ExactIndex(vocabulary), LetterEncoder().encode, base_model
+    )
+
+
+class ScriptedTagger:
+    """Gives each occurrence of some words its probability in turn; the last one repeats."""
+
+    def __init__(self, chances):
+        self.chances = chances
+
+    def tag(self, clues):
+        return {
+            (match.span(),): chances[min(n, len(chances) - 1)]
+            for words, chances in self.chances.items()
+            for n, match in enumerate(re.finditer(re.escape(words), clues.text))
+        }

@@ -1,0 +1,92 @@
+import io
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from pipeline.documents import Annotation
+from pipeline.learning import training
+from pipeline.learning.clues import clues
+from pipeline.learning.learner import Learner
+from pipeline.learning.memory import NO_MEMORY
+from pipeline.learning.ranker import fit_ranker
+from pipeline.learning.targets import MASKED, targets
+from pipeline.process import process
+from pipeline.records import Reader
+from tests.pipeline.learning.teaching import lesson, workshop
+
+
+def taught(marked, complete):
+    """What each single token is taught to be."""
+    made = lesson(marked, complete)
+    return targets(made, clues(made.text, workshop().vocabulary, NO_MEMORY), 4).runs[:, 0, 0].tolist()
+
+
+def test_outside_complete_text_only_what_was_decided_teaches():
+    marked = "[rash|S:6] and [cold|-] nausea"
+    assert taught(marked, complete=False) == [1, MASKED, 0, MASKED]
+    assert taught(marked, complete=True) == [1, 0, 0, 0]
+
+
+def test_too_few_mentions_are_refused_by_number():
+    with pytest.raises(training.TooFewLessons, match="there are 1"):
+        training.train(workshop(), [lesson("A [rash|S:6].")])
+
+
+def test_a_document_stays_on_its_side_as_lessons_grow():
+    lessons = [lesson(f"A [rash|S:6] on day {n}.") for n in range(200)]
+    _, early = training.kept_out(lessons[:100])
+    _, late = training.kept_out(lessons)
+    assert early == late[: len(early)]
+    assert 10 <= len(late) <= 30
+
+
+def test_a_record_is_scored_only_where_somebody_decided():
+    marks = training.scored(workshop(), None, [], [lesson("[rash|S:6], a [cold|-] day, nausea", False)])
+    assert (marks.precision, marks.recall) == (0.5, 1.0)
+
+
+def test_out_of_fold_no_document_is_read_with_a_memory_of_itself():
+    lessons = [lesson(f"Felt [odd{n}x|S:2], and [woozy|S:2].") for n in range(12)]
+    found = training.out_of_fold(workshop(), lessons, with_learner=False)
+    assert [(each.record.mention.quote, each.right) for each in found] == [("woozy", True)] * 12
+
+
+def test_the_ranker_learns_which_line_people_take_and_when_they_take_none():
+    def table(flagged):
+        return np.array([[1, 1 / (1 + n), n == flagged] for n in range(4)], dtype=np.float32)
+
+    flags = [0, 1, 2, 3, None] * 20
+    ranker = fit_ranker(list(map(table, flags)), [[n == flag for n in range(4)] for flag in flags], seed=0)
+    assert ranker.chances(table(2))[2] > 0.8
+    assert ranker.chances(table(None)).sum() < 0.3
+
+
+@pytest.fixture
+def tiny_encoder(tmp_path):
+    """An untrained encoder of one layer, which learns these few words in seconds."""
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    words = "[PAD] [UNK] [CLS] [SEP] [MASK] i had muscle and joint pain , . felt woozy a cold day then"
+    BertTokenizer(vocab={word: n for n, word in enumerate(words.split())}).save_pretrained(tmp_path)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    BertModel(BertConfig(vocab_size=len(words.split()), **sizes)).save_pretrained(tmp_path)
+    return str(tmp_path)
+
+
+def test_a_saved_tagger_finds_nested_and_discontinuous_mentions(tiny_encoder):
+    def story(opening):
+        made = lesson(f"{opening}I had muscle and [joint pain|S:9], felt [woozy|S:2], a cold day.")
+        at = made.text.index("muscle")
+        gapped = Annotation(((at, at + 6), (at + 17, at + 21)), ("S:8",))
+        return replace(made, mentions=(*made.mentions, gapped))
+
+    draw, shop = random.Random(0), workshop(tiny_encoder)
+    lessons = [story(" ".join(draw.choices(["then", "a", "day"], k=n % 6)) + " ") for n in range(48)]
+    training.train(shop, lessons).save(file := io.BytesIO())
+    learner = Learner.load(file)
+    records = process(shop.context(story("Then, "), shop.memory(lessons), learner)).records
+    assert [each.mention.quote for each in records] == ["muscle pain", "joint pain", "woozy"]
+    assert len(records[0].mention.segments) == 2
+    assert all(Reader.LEARNED in each.mention.readers for each in records)

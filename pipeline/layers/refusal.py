@@ -19,6 +19,8 @@ class Condition(StrEnum):
     MAJORITY = "majority"
     UNANIMOUS = "unanimous"
     JUDGE = "judge"
+    CERTIFIED = "certified"
+    """Above a trust threshold that an audit has certified. No verdict says so: the audit adds it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,7 @@ class Rule:
 
 
 DEFAULT_RULE = Rule.parse(Condition.CORROBORATED)
+CERTIFIED_RULE = Rule.parse(Condition.CERTIFIED)
 
 
 def conditions_met(record: Record) -> frozenset[Condition]:

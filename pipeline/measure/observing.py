@@ -247,7 +247,8 @@ class _Observer:
         record = self.case.record
         votes = record.voting.votes
         return (
-            (self.case.code, self.case.conditions) != (record.answer.code, conditions_met(record))
+            self.case.code != record.answer.code
+            or self.case.conditions - {Condition.CERTIFIED} != conditions_met(record)
             or record.check != check(record.mention, record.answer, self.vocabulary)
             or bool(votes and record.voting != tally(record.answer, votes))
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pipeline.config import Config, Mode
-from pipeline.layers.refusal import DEFAULT_RULE, Rule
+from pipeline.layers.refusal import DEFAULT_RULE, Condition, Rule
 from pipeline.measure.census import Census
 from pipeline.measure.findings import Level, Remark
 from pipeline.measure.ledger import CONDITIONS, entry
@@ -72,7 +72,7 @@ def _readers(census: Census, layer: Layer, rule: Rule, reviewed: bool, experimen
     if not judged.value:
         return
     unread = census.count(judged.where, shipped_by(rule)) if reviewed else judged
-    if rule.conditions & CONDITIONS[layer]:
+    if rule.conditions & {*CONDITIONS[layer], Condition.CERTIFIED}:
         yield Remark(Level.PASSED, subject, "The shipping rule reads it.")
     elif experiment and not reviewed:
         yield Remark(Level.NOTE, subject, "Only this report does: the run was made for measuring.")

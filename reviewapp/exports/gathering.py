@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pipeline.documents import Status
 from pipeline.formats.writers.entries import Entry, Item, Note, Provenance, Reading, Review, without_text
+from pipeline.layers.refusal import Condition
 from pipeline.text.complete import still_complete
 from pipeline.text.spans import Segments
 from reviewapp.exports import evidence
@@ -130,6 +131,7 @@ class Gathering:
                 each.disputed,
                 proposals.of(_asked_about(each)),
                 self._review(each.decision, ledger) if each.decision else None,
+                certified=bool(each.record and Condition.CERTIFIED in each.record.conditions),
             )
 
         def rejection(row: Decision, ledger: Ledger) -> Item:

@@ -1,18 +1,20 @@
 """The manifest: what a snapshot holds, where it came from, and how to check it."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from pipeline.formats.writers.folder import Folder
+from reviewapp.certificates.statement import Statement, in_force
 from reviewapp.exports.models import Export
 from reviewapp.exports.selection import Selection
 from reviewapp.runs.models import CONFIG, Run
 
-NO_CERTIFICATE = "There is no certificate: no audit has measured the precision of the shipped records."
+NO_CERTIFICATE = "There is no certificate: no audit vouches for any shipped record here."
+NOT_PROMISED = "A certificate says nothing of missed mentions, nor of records that are not marked audited."
 
 
 def file_entry(path: Path) -> dict[str, Any]:
@@ -30,6 +32,7 @@ def manifest(
     counts: dict[str, Any],
     vocabularies: Collection[int],
     runs: Collection[int],
+    certified: Mapping[int, int],
 ) -> dict[str, Any]:
     project, options, since = export.project, export.options, selection.since
     parts = folder.written
@@ -37,6 +40,11 @@ def manifest(
     listing = "".join(f"{file['sha256']}  {file['name']}\n" for file in files)
     releases = project.vocabularies.filter(pk__in=vocabularies).order_by("pk")
     drawn_on = project.runs.filter(number__in=runs).select_related("corpus", "vocabulary", "vectors")
+    statements = [
+        Statement(audit, certified[run.number])
+        for run in project.runs.filter(number__in=certified).order_by("number")
+        if (audit := in_force(run))
+    ]
     task = CONFIG.dump_python(
         folder.config, mode="json", include={"entity", "guidelines", "examples", "prompts"}
     )
@@ -58,8 +66,8 @@ def manifest(
         "vocabularies": list(releases.values("name", "version", "checksum", "credit")),
         "runs": [_run(run, options.text) for run in drawn_on.order_by("number")],
         "prompts": task if options.format.about.prompts else None,
-        "certificate": None,
-        "certificate_note": NO_CERTIFICATE,
+        "certificate": {"audits": [each.as_json() for each in statements]} if statements else None,
+        "certificate_note": " ".join([*map(str, statements), NOT_PROMISED]) if statements else NO_CERTIFICATE,
     }
 
 

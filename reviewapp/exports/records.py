@@ -7,6 +7,7 @@ from pipeline.documents import Status
 from pipeline.formats.writers import native
 from pipeline.formats.writers.entries import Entry, Item, Reading
 from pipeline.formats.writers.folder import json_line
+from pipeline.layers.refusal import Condition
 from reviewapp.exports import evidence
 from reviewapp.projects.models import Document
 from reviewapp.runs.models import Run
@@ -30,11 +31,11 @@ def run_lines(run: Run) -> Iterator[str]:
 
 def _items(run: Run, documents: list[Document]) -> dict[int, list[Item]]:
     records = run.records.filter(document__in=documents).order_by("pk")
-    rows = list(records.values_list("pk", "document", "shipped", "code"))
+    rows = list(records.values_list("pk", "document", "shipped", "conditions", "code"))
     proposals = evidence.Proposals(pk for pk, *_ in rows)
     names = evidence.names({(run.vocabulary_id, code) for *_, code in rows})
     items = defaultdict(list)
-    for pk, document, shipped, _ in rows:
+    for pk, document, shipped, conditions, _ in rows:
         said = proposals.of(pk)
         assert said, "A record is stored with its answer."
         codes = (said.code,) if said.code else ()
@@ -48,6 +49,7 @@ def _items(run: Run, documents: list[Document]) -> dict[int, list[Item]]:
                 tuple(names.get((run.vocabulary_id, code), "") for code in codes),
                 said.denied,
                 proposal=said,
+                certified=Condition.CERTIFIED in conditions,
             )
         )
     return items

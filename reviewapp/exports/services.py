@@ -13,6 +13,7 @@ from pipeline.documents import Status
 from pipeline.formats.source import storable
 from pipeline.formats.writers.registry import Format
 from reviewapp.accounts.models import User
+from reviewapp.certificates.sealing import blinding
 from reviewapp.errors import UserError
 from reviewapp.exports import stored
 from reviewapp.exports.models import OPTIONS, Export
@@ -46,6 +47,7 @@ def start_export(*, user: User, project: Project, options: Options, name: str = 
         raise UserError(f"An export's name can have up to {LONGEST_NAME} characters.")
     _check_choices(options)
     _check_references(project, options)
+    _check_blindness(user, project, options)
     with transaction.atomic():
         Project.objects.select_for_update(no_key=True).get(pk=project.pk)
         taken = set(project.exports.values_list("name", flat=True))
@@ -70,6 +72,7 @@ def download(*, user: User, export: Export, file: str | None = None) -> Download
         raise UserError(
             f"“{export}” failed: {export.error}" if export.ended else f"“{export}” is not ready yet."
         )
+    _check_blindness(user, export.project, export.options)
     sizes = {each["name"]: each["bytes"] for each in export.files}
     if file is not None and file not in sizes:
         raise UserError(f"“{export}” has no such file. It has {', '.join(sizes)}.")
@@ -128,6 +131,14 @@ def _check_references(project: Project, options: Options) -> None:
     earlier = project.exports.filter(state=Export.State.DONE)
     if options.since is not None and not earlier.filter(pk=options.since).exists():
         raise UserError("The earlier snapshot must be a finished export of this project.")
+
+
+def _check_blindness(user: User, project: Project, options: Options) -> None:
+    if not options.decisions_only and (audit := blinding(user, project, options.corpora)):
+        raise UserError(
+            f"{audit} of {audit.corpus} is open and blind, and undecided records would show you its answers. "
+            "Close it first, export the correction set or other corpora, or ask a data scientist."
+        )
 
 
 def reviewers(project: Project) -> list[str]:

@@ -17,6 +17,7 @@ def summary(manifest: Manifest) -> dict[str, Any]:
     return {
         "manifest": manifest,
         "counts": counts,
+        "unaudited": _unaudited(counts),
         "options": OPTIONS.validate_python(manifest["options"]),
         "filters": list(_filters(manifest)),
         "cautions": list(_cautions(manifest)),
@@ -50,7 +51,7 @@ def _cautions(manifest: Manifest) -> Iterator[str]:
     counts = manifest["counts"]
     statuses, readings = counts["by_status"], counts["documents_by_reading"]
     gaps = {
-        "Shipped records, which no audit has checked": statuses["shipped"],
+        "Shipped records, which no audit has checked": _unaudited(counts),
         "Held records, which wait for a person and may well be wrong": statuses["held"],
         "Places where two reviews disagree, with neither taken as a correction": counts["disputes"],
         "Documents on which the run failed": readings["failed"],
@@ -64,6 +65,10 @@ def _cautions(manifest: Manifest) -> Iterator[str]:
         for name in SIDES:
             if written and getattr(split, name) and name not in written:
                 yield f"No row fell in the {name} split, so it has no file."
+
+
+def _unaudited(counts: Manifest) -> int:
+    return int(counts["by_status"]["shipped"] - counts.get("certified", 0))
 
 
 def _completeness(counts: Manifest) -> str:

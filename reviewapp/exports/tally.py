@@ -12,6 +12,8 @@ from pipeline.text.spans import length
 class Tally:
     def __init__(self) -> None:
         self.runs: set[int] = set()
+        self.certified: Counter[int] = Counter()
+        """The shipped records that a certificate covers, by their run's number."""
         self._counts = Counter(dict.fromkeys(("documents", "mentions", "rejections", "withdrawn"), 0))
         self._complete = Counter(dict.fromkeys(("documents", "partly", "characters"), 0))
         self._statuses = Counter(dict.fromkeys(Status, 0))
@@ -39,6 +41,8 @@ class Tally:
             self._complete["characters"] += length(entry.complete)
         for each in entry.mentions:
             self._statuses[each.status] += 1
+            if each.audited and each.proposal:
+                self.certified[each.proposal.run] += 1
         for each in (*entry.mentions, *entry.rejections):
             self._provenance[each.provenance] += 1
             if each.proposal:
@@ -48,6 +52,7 @@ class Tally:
         return {
             **self._counts,
             "by_status": dict(self._statuses),
+            "certified": self.certified.total(),
             "by_provenance": dict(self._provenance),
             "documents_by_reading": dict(self._readings),
             "documents_by_split": dict(self._splits),

@@ -57,6 +57,7 @@ def _write(export: Export, path: Path) -> dict[str, Any]:
             counts=tally.counts() | {"disputes": gathering.disputes},
             vocabularies=gathering.vocabularies,
             runs=tally.runs,
+            certified=tally.certified,
         )
     described = {
         "manifest.json": json.dumps(contents, indent=2, ensure_ascii=False) + "\n",

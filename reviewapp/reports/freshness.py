@@ -57,7 +57,8 @@ def current_stamp(job: Measurement) -> str:
     run = job.run
     ended = Work.objects.filter(run__in=[run, *cold_runs(run)], state__in=_ENDED)
     work = ended.aggregate(Count("pk"), Max("finished_at"))
-    return repr((*map(str, work.values()), latest_decision_id(run.project), _of(run.corpus)))
+    audited = run.corpus.audits.aggregate(Max("closed_at"))
+    return repr((*map(str, (work | audited).values()), latest_decision_id(run.project), _of(run.corpus)))
 
 
 def standing(job: Measurement, *, refresh: bool) -> Standing:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from pipeline.config import Mode
-from pipeline.layers.refusal import Condition, Rule
+from pipeline.layers.refusal import CERTIFIED_RULE, Condition, Rule
 from pipeline.measure.agreement import NoiseFloor, noise_floor
 from pipeline.measure.bootstrap import Comparison, compare
 from pipeline.measure.census import Census
@@ -122,6 +122,8 @@ def _is_experiment(run: Run) -> bool:
 
 def _unavailable(run: Run, census: Census) -> dict[Condition, str]:
     found: dict[Condition, str] = {}
+    if uncertified := shipping.obstacle(run, CERTIFIED_RULE):
+        found[Condition.CERTIFIED] = uncertified.reason
     for layer, model in ((Layer.VOTING, run.config.reader), (Layer.JUDGE, run.config.judge)):
         gaps = census.count(Family.MET(Condition.EVERYTHING), f"-{layer.tag(Event.OFFERED)}").value
         # Asking the records that there are no gaps would mean reading every one.

@@ -6,6 +6,7 @@ from uuid import UUID
 from pipeline.documents import Annotation
 from pipeline.text.spans import Span
 from reviewapp.accounts.models import User
+from reviewapp.certificates.sealing import refuse_if_sealed
 from reviewapp.errors import UserError
 from reviewapp.projects.models import Project
 from reviewapp.review import results
@@ -36,6 +37,7 @@ def complete(
                 raise UserError("That stretch does not lie in the text.")
             if ledger.is_complete(*stretch):
                 raise Conflict("This text has been marked complete already.")
+            refuse_if_sealed(document, stretch)
             shown = within(marks(document, ledger, stretch), stretch)
             if fingerprint(shown) != seen:
                 raise Conflict("The mentions in this text have changed since it was shown. Look again first.")

@@ -9,6 +9,7 @@ from django.db.models import Q
 from pipeline.documents import Status
 from pipeline.records import AnswerKind
 from pipeline.text.spans import Segments, Span, as_segments
+from reviewapp.certificates.sealing import not_sealed
 from reviewapp.projects.models import Document
 from reviewapp.review.ledger import Ledger, ledgers
 from reviewapp.review.models import Decision
@@ -47,12 +48,13 @@ def current_mentions(
     """Each document's mentions by its pk, in the order of the text, in three queries.
 
     A caller that has the documents' `ledgers` already, for their rejections or their complete
-    stretches, passes them as `decided`. `near` leaves out the records that start outside a stretch.
+    stretches, passes them as `decided`. `near` is for the desk: it leaves out the records that start
+    outside a stretch, and those in an open audit's sample.
     """
     decided = ledgers(documents) if decided is None else decided
     records: dict[int, list[Record]] = defaultdict(list)
     rows = Record.objects.filter(document__in=documents, run__active=True).order_by("pk")
-    for record in rows.filter(Q(start__range=near) | Q(start=None)) if near else rows:
+    for record in rows.filter(Q(start__range=near) | Q(start=None), not_sealed()) if near else rows:
         records[record.document_id].append(record)
     return {each.pk: _mentions(each, decided[each.pk], records[each.pk]) for each in documents}
 

@@ -12,6 +12,7 @@ from django.db.models.functions import Now
 from pipeline.documents import Annotation
 from pipeline.text.spans import Segments, as_segments
 from reviewapp.accounts.models import User
+from reviewapp.certificates.sealing import sealed_places
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Project
@@ -59,11 +60,23 @@ def decide(
     ) as action:
         if not action.repeated:
             results.check_codes(action.vocabulary, project.branches, mentions)
+            repeats = _outside_audits(subject, mentions, repeats)
             decider = Decider(action, [each for each in (subject.record, *repeats) if each])
             row = decider.decide(subject, mentions, Decision.Way.SINGLE)
             row.shown, row.seconds = dict(shown or {}), seconds
             _repeat(decider, subject, mentions, repeats)
     return action.rows
+
+
+def _outside_audits(
+    subject: Subject, mentions: Sequence[Annotation], repeats: Sequence[Record]
+) -> list[Record]:
+    """A decision on a sampled record would show its answer, and teach, before the audit is closed."""
+    sealed = sealed_places({subject.document_id, *(each.document_id for each in repeats)})
+    places = (subject.segments, *(mention.segments for mention in mentions))
+    if any((subject.document_id, place) in sealed for place in places):
+        raise UserError("These words are in an open audit's sample, and are decided there. Skip them here.")
+    return [each for each in repeats if (each.document_id, as_segments(each.segments)) not in sealed]
 
 
 def _repeat(

@@ -84,6 +84,8 @@ def _why_held(record: Record, rule: Rule) -> list[str]:
 
 
 def _unmet(record: Record, condition: Condition) -> str:
+    if condition is Condition.CERTIFIED:
+        return "It is not among the records that the audit certified."
     if condition in (Condition.MAJORITY, Condition.UNANIMOUS):
         if record.voting.outcome in (VotingOutcome.NOT_RUN, VotingOutcome.COULD_NOT_RUN):
             return "The shipping rule needs votes, and there are none."

@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from pipeline.config import Mode
 from pipeline.layers.refusal import Condition, Rule
 from pipeline.verdicts import JudgeOutcome, VotingOutcome
 from reviewapp.accounts.models import User
+from reviewapp.certificates.statement import in_force
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, log, require
 from reviewapp.runs import scheduling
-from reviewapp.runs.models import Run, Work
+from reviewapp.runs.models import Record, Run, Work
 
 NAMES = {
     Condition.EVERYTHING: "Everything",
@@ -22,6 +23,7 @@ NAMES = {
     Condition.MAJORITY: "Majority vote",
     Condition.UNANIMOUS: "Unanimous vote",
     Condition.JUDGE: "Judge passes",
+    Condition.CERTIFIED: "Certified",
 }
 MEANINGS = {
     Condition.EVERYTHING: "Every answer that the vocabulary check does not reject.",
@@ -31,6 +33,7 @@ MEANINGS = {
     Condition.MAJORITY: "Most of the votes are for the answer.",
     Condition.UNANIMOUS: "All of the votes are for the answer.",
     Condition.JUDGE: "The judge says that the answer is right.",
+    Condition.CERTIFIED: "Above the trust threshold that a blind audit has certified.",
 }
 
 _SHIPPABLE = Q(conditions__contains=[Condition.EVERYTHING])
@@ -65,6 +68,11 @@ def ships(rule: Rule) -> Q:
     return Q(conditions__contains=sorted(rule.conditions))
 
 
+def apply_rule(rule: Rule, records: QuerySet[Record]) -> None:
+    records.filter(ships(rule), shipped=False).update(shipped=True)
+    records.filter(~ships(rule), shipped=True).update(shipped=False)
+
+
 def options(run: Run) -> list[Option]:
     rules = {condition: Rule.of([condition]) for condition in Condition}
     counts = run.records.aggregate(
@@ -77,6 +85,8 @@ def options(run: Run) -> list[Option]:
 
 
 def obstacle(run: Run, rule: Rule) -> Obstacle | None:
+    if Condition.CERTIFIED in rule.conditions and in_force(run) is None:
+        return Obstacle("Needs an audit that certifies a trust threshold.")
     needs = (
         (rule.needs_votes, run.config.reader, _UNVOTED, "votes", "This run has no model to vote."),
         (rule.needs_judge, run.config.judge, _UNJUDGED, "the judge's verdict", "This run has no judge."),
@@ -103,8 +113,7 @@ def set_rule(*, user: User, run: Run, rule: Rule) -> None:
         raise UserError(f"{rule_name(rule)} is not available. {blocked.reason}")
     run.rule = str(rule)
     run.save(update_fields=["rule"])
-    run.records.filter(ships(rule), shipped=False).update(shipped=True)
-    run.records.filter(~ships(rule), shipped=True).update(shipped=False)
+    apply_rule(rule, run.records.all())
     log(user, run.project, f"set the shipping rule of run {run.number} to {rule_name(rule).lower()}")
 
 

@@ -107,7 +107,7 @@ def test_attempts_on_the_same_texts_share_one_budget(run, project, corpus, lead)
     with pytest.raises(UserError, match="fixed the confidence for these documents at 90%"):
         start(lead, again, confidence=0.8)
     other = Corpus.objects.create(project=project, name="Other")
-    fresh = scene.run(other, lead, "[sick] " * 60)[0].run
+    fresh = scene.run(other, lead, "[hazy] " * 60)[0].run
     assert starting.propose(fresh, TERMS).plan.risk == pytest.approx(0.09)
 
 

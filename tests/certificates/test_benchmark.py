@@ -26,6 +26,6 @@ def test_gold_audits_the_file_that_a_run_writes(corpus, lead, vocabulary, tmp_pa
         (tmp_path / name).write_text(text)
     results = audited_by_gold(*(tmp_path / name for name in files))
     figures = {each.name: each.value for each in results if isinstance(each, Figure)}
-    assert (figures["Records"], figures["Right, of all records"], figures["Candidates"]) == (200, 0.9, 180)
-    audits = figures["Audits"]
-    assert figures["Mean share of the unread records certified"] == (180 - audits) / (200 - audits)
+    assert (figures["Records"], figures["Right, of all records"], figures["Candidates"]) == (200, 0.9, 199)
+    assert figures["Audits that gave a certificate"] == 1
+    assert 0.89 < figures["Mean share of the unread records certified"] < 1

@@ -14,7 +14,7 @@ def test_a_decision_takes_a_fixed_number_of_queries(
     for record in run(corpus, lead, "[foggy] " * (decided + 4))[:decided]:
         decide(lead, record, "S:2")
     person = caller(annotator).show()
-    with django_assert_max_num_queries(42) as queries:
+    with django_assert_max_num_queries(43) as queries:
         person.decide("S:2")
     assert not [each for each in queries if '"review_decision"."shown"' in each["sql"]]
 

@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET
 
 from pipeline.records import AnswerKind
+from reviewapp.certificates.sealing import blinding, record_is_sealed
 from reviewapp.projects.access import Can
 from reviewapp.reports import freshness, phrases
 from reviewapp.reports.forms import SelectionForm
@@ -41,8 +42,10 @@ def records(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     # As one array: there may be tens of thousands.
     chosen = RawSQL("profile = ANY(%s::int[])", [f"{{{','.join(map(str, profiles))}}}"], BooleanField())
     rows = report.rows.filter(chosen, **({"wording": wording} if wording else {}))
+    if audit := blinding(membership.user, membership.project, [run.corpus_id]):
+        rows = rows.filter(~record_is_sealed())
     paginator = Paginator(rows.order_by("pk").values_list("pk", flat=True), ROWS)
-    if not wording:
+    if not (wording or audit):
         paginator.count = census.count(where).value  # Spares a second pass over the rows.
     page = paginator.get_page(request.GET.get("page"))
     shown = list(Row.objects.filter(pk__in=list(page)).annotate(key=F("document__key")).order_by("pk"))
@@ -50,6 +53,7 @@ def records(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         "project": membership.project,
         "reviews": Can.REVIEW.allows(membership.role),
         "run": run,
+        "audit": audit,
         "terms": terms,
         "wording": wording,
         "page": page,

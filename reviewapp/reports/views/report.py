@@ -11,6 +11,7 @@ from django.views.decorators.http import require_GET, require_POST
 from pipeline.layers.refusal import Rule
 from pipeline.measure.agreement import REPEATS
 from pipeline.measure.findings import findings
+from reviewapp.certificates.statement import statement_of
 from reviewapp.errors import UserError
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
@@ -133,7 +134,8 @@ def _extras(request: HttpRequest, name: str, run: Run, sheet: Sheet) -> dict[str
         case "dial":
             rules = (Rule.parse(each.rule) for each in sheet.dial if each.unavailable)
             blocked = (shipping.obstacle(run, each) for each in rules)
-            return {"offer_verdicts": any(each and each.can_be_run for each in blocked)}
+            offer = any(each and each.can_be_run for each in blocked)
+            return {"offer_verdicts": offer, "certificate": statement_of(run)}
         case "ledger":
             return {"steps": progress.STEPS}
         case "noise":

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 
+from reviewapp.certificates.sealing import not_sealed
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership
 from reviewapp.review import completing, deciding, history, leases, notes, screens, undoing
@@ -112,7 +113,7 @@ def unskip(member: Membership, sent: protocol.OnRecord) -> Reply:
 def _bench(member: Membership, view: protocol.View) -> Reply:
     # Not a 404 if the record is gone: the change that came before this has been written.
     record = (
-        _records(member).select_related("run", "document").filter(pk=view.record).first()
+        _records(member).select_related("run", "document").filter(not_sealed(), pk=view.record).first()
         if view.record
         else None
     )

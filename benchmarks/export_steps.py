@@ -135,6 +135,8 @@ def copy_first_document(documents: int) -> None:
     """Until there are so many, each with all of the first one's rows. The ORM would take minutes."""
     have = Document.objects.count()
     with connection.cursor() as cursor:
+        # Checking each copy's foreign keys would take longer than making it.
+        cursor.execute("SET session_replication_role = replica")
         for model in _COPIED:
             fields, table = model._meta.concrete_fields, model._meta.db_table
             columns = ", ".join(f'"{field.column}"' for field in fields)

@@ -1,5 +1,5 @@
 """Files in and out."""
 
-from benchmarks import files_export
+from benchmarks import files_export, files_import
 
-PARTS = {"export": files_export.measure}
+PARTS = {"import": files_import.measure, "export": files_export.measure}

@@ -18,7 +18,7 @@ from typing import BinaryIO, cast
 from pipeline.formats import limits
 from pipeline.formats.files import File
 from pipeline.formats.report import FormatError
-from pipeline.formats.source import Source
+from pipeline.formats.source import SeenEnough, Source
 
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError)
 _CHUNK_BYTES = 1024**2
@@ -112,6 +112,8 @@ def _on_disk(source: Source, allowance: Allowance) -> Iterator[Source]:
     with TemporaryFile() as copy:
         while chunk := source.file.read(_CHUNK_BYTES):
             own.spend(source.name, copy.write(chunk))
+            if source.glance and own.unpacked > limits.PREVIEWED_BYTES:
+                raise SeenEnough
         yield replace(source, file=copy)
 
 

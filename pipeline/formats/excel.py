@@ -12,7 +12,7 @@ from pipeline.documents import Document
 from pipeline.formats import archives, columns, limits, tables
 from pipeline.formats.columns import Role
 from pipeline.formats.report import FormatError, Report, listed, shown
-from pipeline.formats.source import Source
+from pipeline.formats.source import SeenEnough, Source
 from pipeline.vocabulary import Concept
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
@@ -94,13 +94,15 @@ def _check_size(source: Source) -> None:
         with zipfile.ZipFile(source.file) as archive:
             size = sum(entry.file_size for entry in archive.infolist())
             sheets = [name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)]
-            if size <= limits.WORKBOOK_BYTES:
+            if size <= (limits.PREVIEWED_BYTES if source.glance else limits.WORKBOOK_BYTES):
                 cells = max((_cells(archive, name) for name in sheets), default=0)
     if size > limits.WORKBOOK_BYTES:
         raise FormatError(
             f"{source.name} holds more than the limit for a workbook, {limits.WORKBOOK_BYTES // 1024**3} GiB "
             "unpacked. Save it as CSV."
         )
+    if source.glance and size > limits.PREVIEWED_BYTES:
+        raise SeenEnough
     if cells > limits.SHEET_CELLS:
         raise FormatError(
             f"A sheet of {source.name} spans more than the limit of {limits.SHEET_CELLS:,} cells. "

@@ -9,6 +9,8 @@ FREELY_UNPACKED_BYTES = 256 * 1024**2
 ARCHIVED_FILES = 3_000_000
 ARCHIVE_DEPTH = 3
 WORKBOOK_BYTES = 2 * 1024**3
+PREVIEWED_BYTES = 256 * 1024**2
+"""The most that a preview unpacks, since a page waits for it."""
 SHEET_CELLS = 50_000_000
 NESTING = 100
 """Levels of JSON or XML."""

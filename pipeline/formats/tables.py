@@ -19,6 +19,10 @@ Row = tuple[str, list[str]]
 OPENING_ROWS = 50
 _PROSE_WORDS = 5
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
+_POINTED_ID = re.compile(r"(\d+)\.0")
+# In ICD-9, 250.0 is a code of its own.
+_POINTED_CODE = re.compile(r"(\d{4,})\.0")
+_CODES = (Role.CODE, Role.ALT_CODES, Role.PARENTS, Role.SUCCESSORS)
 
 
 @dataclass(slots=True)
@@ -40,6 +44,15 @@ class _Table:
         report.roles = {role.value: self.names[at] for role, at in self.roles.items()}
         used = ", ".join(f"{shown(name)} as {role}" for role, name in report.roles.items())
         report.notes.append(f"Columns read: {used}.")
+
+    def drop_points(self, roles: Sequence[Role], pointed: re.Pattern[str], report: Report) -> None:
+        """pandas writes 12 as 12.0 throughout a column of numbers that has a gap."""
+        for at in (self.roles[role] for role in roles if role in self.roles):
+            cells = [cell for row in self.opening if at < len(row) and (cell := row[at].strip())]
+            if cells and all(map(pointed.fullmatch, cells)):
+                example = f"{shown(cells[0])} was read as {shown(cells[0][:-2])}"
+                report.notes.append(f"The column {shown(self.names[at])} holds whole numbers: {example}.")
+                self.rows = _without_points(self.rows, at, pointed)
 
     @property
     def extras(self) -> dict[str, int]:
@@ -71,6 +84,7 @@ def read_documents(rows: Iterator[Row], source: Source, report: Report) -> Itera
     if Role.TEXT not in table.roles:
         table.roles[Role.TEXT] = _prose_column(table, source)
     table.describe(report)
+    table.drop_points([Role.ID], _POINTED_ID, report)
     text, identifier, extras = table.roles[Role.TEXT], table.roles.get(Role.ID), table.extras
     for number, (place, cells) in enumerate(table.rows, 1):
         name = f"{source.key}-{number}" if identifier is None else cells[identifier].strip()
@@ -85,6 +99,7 @@ def read_concepts(rows: Iterator[Row], source: Source, report: Report) -> Iterat
         if role not in table.roles:
             raise table.lacks(source, f"the concepts' {role}s", role)
     table.describe(report)
+    table.drop_points(_CODES, _POINTED_CODE, report)
     if unused := table.extras:
         report.notes.append(f"Columns not read: {listed(list(unused))}.")
     for place, cells in table.rows:
@@ -116,6 +131,13 @@ def _concept(row: dict[Role, str], place: str, report: Report) -> Concept | None
         active=bool(flags[Role.ACTIVE] and not flags[Role.RETIRED]),
         successors=successors,
     )
+
+
+def _without_points(rows: Iterator[Row], at: int, pointed: re.Pattern[str]) -> Iterator[Row]:
+    for place, cells in rows:
+        if number := pointed.fullmatch(cells[at].strip()):
+            cells[at] = number[1]
+        yield place, cells
 
 
 def _rounded(identifiers: Sequence[str], place: str, report: Report) -> bool:

@@ -54,7 +54,7 @@ def _batches(documents: Iterable[values.Document]) -> Iterator[list[values.Docum
 
 class _Writer:
     def __init__(self, upload: CorpusUpload, report: Report) -> None:
-        # A project's imports take turns, so that a file sent twice at once makes one corpus. No row is locked.
+        # A project's imports take turns, so that a file sent twice at once makes one corpus.
         with connection.cursor() as cursor:
             cursor.execute(
                 "SELECT pg_advisory_xact_lock(hashtextextended('corpus import', %s))", [upload.project_id]
@@ -100,7 +100,7 @@ class _Writer:
         return {name: self._tally[name] for name in _COUNTS}
 
     def _identified(self, batch: list[values.Document]) -> list[values.Document]:
-        """A row's number is no identity: rows move, and files are renamed. Such a row is known by its text."""
+        """A row's number is no identity, as rows move and files are renamed. Its text is."""
         digests = {each.id: _digest(each.text) for each in batch if each.numbered}
         if not digests:
             return batch

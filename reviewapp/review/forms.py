@@ -4,6 +4,7 @@ from django import forms
 from django.db.models import Q, QuerySet, TextChoices
 
 from reviewapp.accounts.models import User
+from reviewapp.projects import metadata as pairs
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership, Project
 from reviewapp.review import assignments
@@ -37,6 +38,7 @@ class QueueForm(_InProject):
     judge = _optional(Judge, "Judge", "Any")
     concept = forms.CharField(max_length=200, required=False, label="Concept or code")
     text = forms.CharField(max_length=200, required=False, label="Words or document id")
+    metadata = pairs.field()
     whose = _optional(Whose, "Assigned", "Mine and open")
     order = forms.ChoiceField(choices=Order.choices, required=False)
 
@@ -70,6 +72,7 @@ class Progress(TextChoices):
 class DocumentsForm(_InProject):
     state = _optional(Progress, "State", "Any")
     text = forms.CharField(max_length=200, required=False, label="Words or document id")
+    metadata = pairs.field()
 
     def documents(self) -> QuerySet[Document]:
         given = self.given()
@@ -78,6 +81,8 @@ class DocumentsForm(_InProject):
             rows = rows.filter(corpus=corpus)
         if text := given.get("text"):
             rows = rows.filter(Q(key=text) | Q(text__icontains=text))
+        if pair := given.get("metadata"):
+            rows = rows.filter(metadata__contains=pairs.wanted(pair))
         states: dict[str, Q] = {
             Progress.QUEUED: Q(assignment__in_full=True) & ~assignments.is_complete(),
             Progress.MINE: Q(assignment__user=self.member.user_id),

@@ -120,7 +120,7 @@ def use_release(request: HttpRequest, project_id: int, vocabulary_id: int) -> Ht
 
 @require_POST
 def change_encoder(request: HttpRequest, project_id: int, vocabulary_id: int) -> HttpResponse:
-    membership = member(request, project_id, Can.MANAGE)
+    membership = member(request, project_id)
     vocabulary = get_object_or_404(membership.project.vocabularies, pk=vocabulary_id)
     form = EncoderForm(request.POST)
     if form.is_valid():

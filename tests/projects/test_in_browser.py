@@ -76,3 +76,17 @@ def test_a_branch_is_found_by_search_and_allowed(page, visit, project, vocabular
     expect(page.get_by_label("Remove Pain")).to_be_visible()
     project.refresh_from_db()
     assert project.branches == ["S:7"]
+
+
+def test_a_lead_corrects_a_guess_in_the_preview_and_reads_the_report(page, visit, project, work):
+    visit("projects:upload")
+    table = b"id;text;said\n007;Title;A rash\n008;Other;\n"
+    page.get_by_label("Files").set_input_files({"name": "posts.csv", "mimeType": "text/csv", "buffer": table})
+    page.get_by_role("button", name="Upload").click()
+    page.get_by_label("Text", exact=True).select_option(label="said")
+    expect(page.get_by_text("text=Title")).to_be_visible()
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    work()
+    expect(page.get_by_role("row", name="Line 3")).to_contain_text("has no text")
+    assert list(project.corpora.get().documents.values_list("key", "text")) == [("007", "A rash")]

@@ -1,3 +1,5 @@
+from urllib.parse import urlencode
+
 import pytest
 
 from pipeline.records import Reader
@@ -84,3 +86,23 @@ def test_a_shipped_record_can_be_corrected(corpus, lead, caller):
 def test_a_bad_filter_is_named_on_the_page(corpus, lead, caller):
     person = caller(lead)
     assert b"nonsense is not one of" in person.client.get(f"{person.url('records')}?votes=nonsense").content
+
+
+@pytest.mark.parametrize(
+    ("pair", "keys"), [("site=north", ["a"]), (" site = south ", ["b"]), ("site=nor", []), ("ward=north", [])]
+)
+def test_metadata_chooses_records_and_documents(corpus, lead, caller, pair, keys):
+    sites = {"a": "north", "b": "south"}
+    documents = [corpus.documents.create(key=k, text=k, metadata={"site": site}) for k, site in sites.items()]
+    rerun(corpus, lead, {each: [builders.record(each.text, (0, 1))] for each in documents})
+    person, queue = caller(lead), urlencode({"metadata": pair})
+    listed = person.client.get(f"{person.url('records')}?{queue}").context["rows"]
+    assert [snippet.words for _, snippet, _ in listed] == served(person, queue) == keys
+    assert person.client.get(f"{person.url('documents')}?{queue}").context["page"].paginator.count == len(
+        keys
+    )
+
+
+def test_a_metadata_filter_without_a_value_says_how_to_write_one(lead, caller):
+    person = caller(lead)
+    assert "such as site=north" in person.client.get(person.url("records"), {"metadata": "north"}).text

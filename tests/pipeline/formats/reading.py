@@ -1,6 +1,13 @@
+import zipfile
 from io import BytesIO
 
+import xlsxwriter
+from xlsxwriter.utility import xl_cell_to_rowcol
+
 from pipeline.formats import Report, read_corpus, read_vocabulary
+from pipeline.formats.corpus import read_corpus_files
+from pipeline.formats.files import held
+from pipeline.formats.source import Choices
 
 
 def _file(content):
@@ -19,3 +26,29 @@ def vocabulary(content, name):
 
 def problems(report):
     return [(problem.place, problem.skipped) for problem in report.problems]
+
+
+def zipped(files):
+    packed = BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def workbook(corner="A1", **sheets):
+    saved = BytesIO()
+    top, left = xl_cell_to_rowcol(corner)
+    with xlsxwriter.Workbook(
+        saved, {"default_date_format": "d mmm yyyy", "strings_to_formulas": False}
+    ) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows, top):
+                sheet.write_row(number, left, row)
+    return saved.getvalue()
+
+
+def chosen_corpus(content, name, **choices):
+    report = Report()
+    return list(read_corpus_files([held(_file(content), name)], report, choices=Choices(**choices))), report

@@ -160,3 +160,16 @@ def test_a_concept_with_only_synonyms_takes_the_first_and_says_so():
 def test_a_row_whose_values_sound_like_headings_is_no_header():
     documents, _ = corpus("state,kind,text\nWA,post,Rash\nID,report,I had a very bad cough\n", "posts.csv")
     assert [document.text for document in documents] == ["Rash", "I had a very bad cough"]
+
+
+def test_whole_numbers_that_pandas_wrote_with_a_point_lose_it():
+    documents, report = corpus("id,text\n1.0,Rash\n20.0,Cough\n", "posts.csv")
+    assert [each.id for each in documents] == ["1", "20"]
+    assert '"1.0" was read as "1"' in report.notes[-1]
+    concepts, _ = vocabulary("code,name,parent\n22253000,Pain,\n25064002,Headache,22253000.0\n", "terms.csv")
+    assert concepts[1].parents == ("22253000",)
+
+
+def test_a_point_that_means_something_stays():
+    assert [each.id for each in corpus("id,text\n1.0,Rash\n1.1,Cough\n", "posts.csv")[0]] == ["1.0", "1.1"]
+    assert vocabulary("code,name\n250.0,Diabetes\n", "icd9.csv")[0][0].code == "250.0"

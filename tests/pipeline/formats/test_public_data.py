@@ -1,9 +1,11 @@
 """The counts that each data set's SOURCE.md gives."""
 
+import re
+
 import pytest
 
 from pipeline.vocabulary import Vocabulary, code_spellings
-from tests.pipeline.formats.reading import corpus, problems, vocabulary
+from tests.pipeline.formats.reading import corpus, problems, vocabulary, zipped
 
 
 @pytest.fixture
@@ -13,6 +15,11 @@ def load(shared):
 
 def mentions_of(documents):
     return [mention for document in documents for mention in document.annotations]
+
+
+def counted(mentions):
+    codes = {code for mention in mentions for code in mention.codes}
+    return len(mentions), sum(len(mention.segments) > 1 for mention in mentions), len(codes)
 
 
 @pytest.mark.parametrize(
@@ -37,6 +44,41 @@ def test_corpora_have_their_documents_mentions_and_codes(load, path, label, coun
 def test_the_cdr_sample_has_no_problems(load):
     documents, report = load(corpus, "formats/bioc/CDR_sample.gold.PubTator")
     assert (len(documents), len(mentions_of(documents)), report.problems) == (50, 934, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [("CRAFT-example", (40, 4, 6)), ("elliptic-coordination", (9, 2, 5)), ("000-introduction", (7, 0, 1))],
+)
+def test_brat_samples_have_their_spans_and_codes(shared, name, counts):
+    files = {each.name: each.read_bytes() for each in (shared / "data/formats/brat").glob(f"{name}.*")}
+    documents, report = corpus(zipped(files), "brat.zip")
+    assert (counted(mentions_of(documents)), len(documents), report.skipped) == (counts, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"), [("CRAFT-example", (40, 4, 6)), ("elliptic-coordination", (9, 2, 5))]
+)
+def test_bioc_samples_have_their_annotations(load, name, counts):
+    documents, report = load(corpus, f"formats/bioc/{name}.xml")
+    assert (counted(mentions_of(documents)), len(documents), report.skipped) == (counts, 1, 0)
+
+
+def test_the_bad_offsets_of_the_cdr_xml_are_reported_and_the_rest_agrees_with_pubtator(load):
+    documents, report = load(corpus, "formats/bioc/CDR_sample.gold.BioC.xml")
+    # SOURCE.md counts the 57 with one location. Two with several are misplaced too, one of them in 11587867.
+    assert (len(documents), len(mentions_of(documents)), report.skipped) == (50, 945 - 59, 59)
+    assert (
+        sum(bool(re.search(r"offsets \d+-\d+,", each.cause)) for each in report.problems if each.skipped)
+        == 57
+    )
+    places = {re.search(r'document "(\d+)"', each.place)[1] for each in report.problems if each.skipped}
+    assert places == {"2224762", "17466854", "8649546", "4027862", "19803309", "11587867"}
+    twins = {each.id: each for each in load(corpus, "formats/bioc/CDR_sample.gold.PubTator")[0]}
+    for document in documents:
+        if document.id not in places:
+            assert document.text == twins[document.id].text
+            assert set(twins[document.id].annotations) <= set(document.annotations)
 
 
 def test_the_known_faults_of_ncbi_train_are_reported(load):

@@ -10,6 +10,7 @@ from reviewapp.api import tokens
 from reviewapp.api.v1.root import api
 from tests.furnished import furnish, undone, values_for
 
+ADMINISTRATORS = ()  # No role makes one.
 LEAD = ("lead",)
 REVIEWERS = ("lead", "annotator")
 EXPORTERS = ("lead", "scientist")
@@ -33,7 +34,8 @@ RULES = {
     },
     "vocabularies": {
         MEMBERS: "current concept upload_report embedding",
-        LEAD: "upload preview retry use encoder retired retired_notice retired_code",
+        LEAD: "upload preview retry use retired retired_notice retired_code",
+        ADMINISTRATORS: "encoder",
     },
     "runs": {
         EXPORTERS: "list detail calls call",
@@ -54,6 +56,10 @@ RULES = {
         REVIEWERS: "next record",
         EXPORTERS: "recall",
         LEAD: "new close abandon",
+    },
+    "learning": {
+        EXPORTERS: "memory wording learners trust",
+        LEAD: "rule train schedule use calibrate queue",
     },
     "consistency": {
         EXPORTERS: "list detail cell calls call download",
@@ -77,10 +83,11 @@ RULES = {
 NOTHING_THERE = {"api_nowhere", "api:api-root"}
 # These act on a person's own token, decision or export, and the furnished ones are the lead's.
 OWN_ONLY = {"revoke_token", "review:undo_action", "api:undo", "exports:delete", "api:delete_export"}
-# Their parameter is only a place in the visitor's own list.
-NAME_NO_ROW = {"review:next_document", "review:undo_action"}
-# The API checks a request's shape before the role, so these need a valid one.
+# Under another project's address, these turn back with a message rather than a 404.
+TURN_BACK = {"review:next_document", "review:undo_action", "learning:use"}
+# These check a request's shape before the role, so they need a valid one.
 BODIES = {
+    "vocabularies:encoder": {"encoder": "letters"},
     "api:decide": {"mentions": []},
     "api:start_run": {"corpus": 1},
     "api:set_rule": {"conditions": ["everything"]},
@@ -164,7 +171,7 @@ def walk(route, method, values, visitors, elsewhere):
         if why := fault(route, who, group, status):
             yield f"{method} {route} as {who} gave {status}, but {why}."
     # Leading one project opens nothing of another's, even under the first one's address.
-    if "project_id" in values and len(values) > 1 and route not in NAME_NO_ROW:
+    if "project_id" in values and len(values) > 1 and route not in TURN_BACK:
         status = visitors["outsider"].outcome(route, method, values | {"project_id": elsewhere})
         if status != 404:
             yield f"{method} {route} under another project's address gave {status}, rather than 404."

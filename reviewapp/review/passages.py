@@ -64,13 +64,18 @@ def snippet(text: str, segments: Segments, offset: int = 0) -> Snippet:
     start, end = (each - offset for each in extent(segments))
     words = " … ".join(text[a - offset : b - offset] for a, b in segments)
     before, after = text[max(0, start - _SNIPPET) : start], text[end : end + _SNIPPET]
+    # Half a word would read as a fault in the text.
+    if offset + start > _SNIPPET:
+        before = "…" + re.sub(r"^\S{0,20}\s", "", before)
+    if end + _SNIPPET < len(text):
+        after = re.sub(r"\s\S{0,20}\Z", "", after) + "…"
     return Snippet(*(_SPACES.sub(" ", each) for each in (before, words, after)))
 
 
 def with_snippets(rows: QuerySet[Record]) -> list[tuple[Record, Snippet]]:
     """Each record in its context, which the database cuts out, so that no whole text is fetched."""
     begin = Greatest(Coalesce("start", 0) - _SNIPPET, 0)
-    piece = Substr("document__text", begin + 1, Coalesce(F("end") - F("start"), 0) + 2 * _SNIPPET)
+    piece = Substr("document__text", begin + 1, Coalesce(F("end") - F("start"), 0) + 2 * _SNIPPET + 1)
     return [
         (
             row,
@@ -85,7 +90,7 @@ def with_snippets(rows: QuerySet[Record]) -> list[tuple[Record, Snippet]]:
 def decided_with_snippets(rows: QuerySet[DecidedMention]) -> list[tuple[DecidedMention, Snippet]]:
     """The same for mentions that people decided."""
     begin = Greatest(Cast(KT("spans__0__0"), IntegerField()) - _SNIPPET, 0)
-    piece = Substr("decision__document__text", begin + 1, LONGEST_MENTION + 2 * _SNIPPET)
+    piece = Substr("decision__document__text", begin + 1, LONGEST_MENTION + 2 * _SNIPPET + 1)
     rows = rows.annotate(piece=piece, begin=begin, key=F("decision__document__key"))
     return [(row, snippet(row.piece, row.segments, row.begin)) for row in rows]
 

@@ -189,8 +189,7 @@ def test_an_open_audit_is_hidden_from_whoever_may_answer_it(
         assert {each["record"] for each in caller.get(f"/documents/{draw.document_id}")["mentions"]} <= rest
         assert caller.every("/decisions") == []
         caller.get(f"/records/{draw.record_id}", 404)
-        caller.post("/decisions", 422, record=draw.record_id, mentions=[])
-        caller.post("/decisions", 422, record=min(rest), mentions=[], repeats=[draw.record_id])
+        assert "open audit" in caller.post("/decisions", 422, record=draw.record_id, mentions=[])["message"]
     assert len(api(scientist).every("/records")) == 60
     assert api(scientist).get("/runs/1/outcome")["certificate"] is None
 

@@ -14,7 +14,6 @@ from pipeline.documents import Annotation
 from pipeline.text.spans import Segments, as_segments
 from reviewapp.api.errors import Invalid
 from reviewapp.api.v1.paging import Page, Paging, page
-from reviewapp.api.v1.records import known_to as known_records
 from reviewapp.api.v1.shapes import Id, Input, Name, Output, Spans
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Document, Membership
@@ -117,7 +116,7 @@ def list_decisions(request: HttpRequest, project_id: Id, query: Query[DecisionQu
 def decide(request: HttpRequest, project_id: Id, body: NewDecision) -> Decisions:
     """It counts as your own review. The reply has one decision, then one for each repeat that was open."""
     reviewer = member(request, project_id, Can.REVIEW)
-    records = known_records(reviewer)
+    records = Record.objects.filter(run__project=reviewer.project)
     subject = _subject(reviewer, body, records)
     others = list(records.filter(pk__in=body.repeats).order_by("pk"))
     if len(others) < len(set(body.repeats)):

@@ -137,7 +137,7 @@ def get_record(request: HttpRequest, project_id: Id, record_id: Id) -> Record:
     return next(_shaped([get_object_or_404(_records(asker), pk=record_id)]))
 
 
-def known_to(asker: Membership) -> QuerySet[models.Record]:
+def _known_to(asker: Membership) -> QuerySet[models.Record]:
     """Whoever may audit sees nothing of an open audit's sample, as at the desk."""
     rows = models.Record.objects.filter(run__in=asker.project.runs.values("pk"))
     return rows.filter(not_sealed()) if Can.REVIEW.allows(asker.role) else rows
@@ -159,7 +159,7 @@ def _statuses(asker: Membership) -> dict[RecordStatus, Q]:
 
 def _records(asker: Membership) -> QuerySet[models.Record]:
     status = Case(*(When(test, Value(name.value)) for name, test in _statuses(asker).items()))
-    return known_to(asker).annotate(status=status, document_key=F("document__key")).prefetch_related("run")
+    return _known_to(asker).annotate(status=status, document_key=F("document__key")).prefetch_related("run")
 
 
 def _shaped(rows: list[models.Record]) -> Iterator[Record]:

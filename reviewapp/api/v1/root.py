@@ -26,7 +26,7 @@ from reviewapp.api.v1 import (
 _DESCRIPTION = """
 Upload corpora and vocabularies, run the pipeline, read records, decide them, and export.
 
-Make a personal token under **API tokens** in your account menu, and send it as `Authorization: Bearer TOKEN`.
+Make a personal token under [API tokens](/accounts/tokens/), and send it as `Authorization: Bearer TOKEN`.
 It may do what you may do in the pages. Lists come in pages: follow `next` until it is null.
 Offsets are half-open Unicode code points.
 """

@@ -5,7 +5,7 @@ With learning, a learner is trained after that tenth, and the open documents are
 The score is that of the current mentions, held ones included, which is what a full export holds.
 
 Each finished stage is noted in a file, so the benchmark can resume. Deleting the file starts it afresh.
-HOLDBACK_REPLAY_DOCUMENTS=N tries it out on N training documents and only the concepts that they use.
+HOLDBACK_REPLAY_DOCUMENTS=50 tries it out on so many training documents and only the concepts that they use.
 """
 
 import json

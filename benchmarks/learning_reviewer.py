@@ -68,7 +68,7 @@ class Reviewer:
         completing.complete(user=user, project=project, document_id=pk, stretch=whole, seen=seen)
 
     def step(self) -> int | None:
-        """The least trusted held record, or with none left the document most worth reading. Returns its pk."""
+        """The least trusted held record, or else the document most worth reading. Returns the document."""
         if record := queues.records(self._member, Queue(order=Order.LEAST_TRUSTED)).first():
             self.decide(record)
             return record.document_id

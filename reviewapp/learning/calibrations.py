@@ -51,7 +51,7 @@ def request_fit(*, user: User, project: Project) -> Calibration:
 
 
 def renew(user: User, project: Project) -> None:
-    """A new learner gives other evidence, so a project that has calibrated before does so again."""
+    """Another learner gives other evidence, so a project that has calibrated before does so again."""
     if current(project) and not under_way(project):
         _queue(user, project)
 

@@ -17,7 +17,7 @@ class WordingForm(forms.Form):
 
 class ScheduleForm(forms.Form):
     every = forms.IntegerField(
-        label="Train after this many new decisions",
+        label="Decisions between trainings",
         required=False,
         min_value=FEWEST_BETWEEN,
         max_value=MOST_BETWEEN,

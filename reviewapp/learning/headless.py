@@ -1,4 +1,4 @@
-"""Training and calibrating without a browser. What an earlier command finished, or began, is not done again."""
+"""Training and calibrating without a browser. What an earlier command began is not done again."""
 
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError

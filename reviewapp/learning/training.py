@@ -1,4 +1,4 @@
-"""A worker's job: train a version, test it on documents that were kept out, and promote it if it is better."""
+"""A worker's job: train a version, test it on documents kept out, and promote it if it is better."""
 
 import time
 from collections.abc import Sequence

@@ -52,7 +52,6 @@ def promote(version: Version) -> None:
     """For the training job, which holds the project's lock."""
     log(version.requested_by, version.project, f"had learner {version.number} trained, and it went into use")
     _switch(version.requested_by, version.project, version.number)
-    calibrations.renew(version.requested_by, version.project)
 
 
 @transaction.atomic
@@ -108,3 +107,4 @@ def _switch(user: User, project: Project, number: int) -> None:
         rereading.withdraw(user, run)
         if run.config.learner != number:
             rereading.begin(user, run)
+    calibrations.renew(user, project)

@@ -3,11 +3,15 @@ from dataclasses import replace
 
 import pytest
 
+from reviewapp.certificates import closing
 from reviewapp.exports.records import run_lines
 from reviewapp.learning import calibrations
 from reviewapp.learning.worth import worth_reading
 from reviewapp.review import queues
 from reviewapp.review.queues import Order, Queue
+from reviewapp.review.wordings import sayings
+from reviewapp.runs import rereading
+from tests.certificates import scene as audits
 from tests.learning.scene import documents, teach, weather
 from tests.review.scene import decide
 
@@ -68,3 +72,14 @@ def test_trust_orders_the_queue_and_the_documents_to_read(project, lead, corpus,
     assert [each.pk for each in worth_reading(project, 5)] == [doubtful.pk, sure.pk]
     decide(lead, run.records.get(document=doubtful), to=[])
     assert [each.pk for each in worth_reading(project, 5)] == [sure.pk]
+
+
+def test_an_audit_teaches_nothing_and_holds_up_a_reread_until_it_is_closed(project, lead, corpus, calibrate):
+    run = audits.sixty_records(corpus, lead)
+    audits.answer_all(lead, audit := audits.start(lead, run), "S:1")
+    again = rereading.reread(user=lead, run=run)
+    assert (calibrate().outcomes, sayings(project)) == (0, [])
+    assert corpus.runs.get(active=True) == run
+    closing.close_audit(user=lead, audit=audit)
+    assert calibrate().outcomes == len(sayings(project)) > 0
+    assert corpus.runs.get(active=True) == again

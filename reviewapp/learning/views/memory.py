@@ -99,7 +99,7 @@ def _described(known: Remembered, names: Mapping[str, str]) -> dict[str, Any]:
     return {
         "known": known,
         "ruled": known.ruling and label(known.ruling.likeliest, names),
-        "answers": [(label(codes, names), count) for codes, count in known.answers],
+        "answers": [(label(codes, names), count, codes) for codes, count in known.answers],
     }
 
 

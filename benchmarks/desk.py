@@ -14,12 +14,13 @@ import psutil
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Page
 
-from benchmarks.desk_site import Endpoints, Site, instance, step
+from benchmarks.desk_site import Endpoints, Site, instance, scripted_models, step
 from benchmarks.figures import DATA, Figure
 from pipeline.documents import Annotation, Document
 from pipeline.formats import Report, read_corpus, read_vocabulary
 from pipeline.text.spans import Segments, as_segments
 from pipeline.vocabulary import Vocabulary
+from tests.consistency.models import POST
 from tests.instance import JUDGE, READER
 
 MEDIC = DATA / "medic" / "medic-2012.tsv"
@@ -115,8 +116,9 @@ def search() -> Iterator[Figure | str]:
 
 def accessibility() -> Iterator[Figure | str]:
     """axe-core on one page of each kind that links lead to, light and dark."""
-    with instance() as running:
+    with scripted_models() as address, instance(OLLAMA_HOST=address) as running:
         site = Site.prepare(running, MEDIC, DEVELOP, 3)
+        step(running, "experiment", site.id, "reader", POST)
         with site.browser() as page:
             faults = pages = 0
             for kind in _crawl(page, site):

@@ -15,21 +15,38 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.figures import CHECKOUT
 from reviewapp.stack.board import Board
 from reviewapp.stack.home import Home
+from tests.consistency.models import Lister
 from tests.instance import Instance
 from tests.isolation import CACHE
+from tests.scripted import ScriptedServer
 
 HOME = CACHE / "desk-benchmark"
 """Kept between runs, so that each vocabulary is embedded once."""
 
 
 @contextmanager
-def instance(reader: str = "", judge: str = "") -> Iterator[Any]:
+def instance(reader: str = "", judge: str = "", **variables: str) -> Iterator[Any]:
     make: Any = Instance
-    running = make(reader=reader, judge=judge, HOLDBACK_HOME=str(HOME), PYTHONPATH=str(CHECKOUT))
+    running = make(reader=reader, judge=judge, HOLDBACK_HOME=str(HOME), PYTHONPATH=str(CHECKOUT), **variables)
     running.home = Home(HOME)
     running.board = Board(running.home)
     with running:
         yield running
+
+
+@contextmanager
+def scripted_models() -> Iterator[str]:
+    """The address of a model server with one scripted lister, `reader`, whose items have each standing."""
+    make_server: Any = ScriptedServer
+    make_script: Any = Lister
+    server = make_server()
+    surveys = [["rash", "nausea", "tablets", "fever"], ["rash", "tablets"], ["rash"], "["]
+    server.script = make_script(surveys, deny={"tablets"})
+    server.start()
+    try:
+        yield server.url
+    finally:
+        server.stop()
 
 
 def step(running: Any, name: str, *arguments: object) -> Any:

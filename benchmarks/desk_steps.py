@@ -6,6 +6,10 @@ from typing import Any
 
 from django.test import Client
 
+from reviewapp.consistency import planning
+from reviewapp.consistency import services as lab
+from reviewapp.consistency.headless import finish
+from reviewapp.consistency.planning import Wish
 from reviewapp.projects.models import Project
 from reviewapp.projects.services import choose_models, create_project
 from reviewapp.review.append_only import erasing
@@ -50,6 +54,15 @@ def end_load(run_id: int) -> None:
     if going := run.state == Run.State.RUNNING:
         services.cancel(user=headless.administrator(), run=run)
     _say(going)
+
+
+def experiment(project_id: int, model: str, text: str) -> None:
+    """A finished consistency experiment, so that links lead to the pages of its results."""
+    user, row = headless.administrator(), Project.objects.get(pk=project_id)
+    wish = Wish(row.entity, [model], text, temperatures=(0, 0.8), trials=2, decoys=["gout"], key="rash\nitch")
+    started = lab.start(user=user, plan=planning.plan(user=user, project=row, wish=wish))
+    finish(user, started)
+    _say(started.number)
 
 
 def _say(value: Any) -> None:

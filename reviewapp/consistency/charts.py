@@ -1,6 +1,6 @@
 """Where to draw the four figures: temperature across, and a line for each model and pair of prompts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
 from math import ceil
@@ -86,7 +86,7 @@ def charts(design: Design, shown: Sequence[tuple[Result, Figures]]) -> list[Char
 
 
 def _chart(
-    design: Design, title: str, about: str, values: dict[int, tuple[float, ...]], top: float, shown: str
+    design: Design, title: str, about: str, values: Mapping[int, Sequence[float]], top: float, shown: str
 ) -> Chart:
     """`values` holds a figure and the ends of its interval, by the cell's number."""
     cells, everyone, count = design.cells, series_of(design), len(design.temperatures)

@@ -9,7 +9,7 @@ from pipeline.measure.consistency.design import HARD, READER, SOFT, Pair, offere
 from reviewapp.consistency import planning
 from reviewapp.consistency.planning import Wish
 from reviewapp.projects import model_choices
-from reviewapp.projects.models import Project
+from reviewapp.projects.models import Corpus, Project
 from reviewapp.vocabularies.models import Vocabulary
 
 _OWN = "own"
@@ -23,7 +23,9 @@ class ExperimentForm(forms.Form):
     subject = forms.CharField(
         label="What to list", max_length=300, help_text="Finish the sentence “List the…”."
     )
-    corpus = forms.ModelChoiceField(None, label="Text", required=False, empty_label="A text that I paste")
+    corpus: "forms.ModelChoiceField[Corpus]" = forms.ModelChoiceField(
+        None, label="Text", required=False, empty_label="A text that I paste"
+    )
     sample = forms.IntegerField(
         label="Documents", min_value=1, max_value=planning.MOST_DOCUMENTS, help_text="Drawn at random."
     )

@@ -157,7 +157,7 @@ def adopt(request: HttpRequest, project_id: int, number: int, cell: int) -> Http
         )
         lead.project.refresh_from_db()
         if cautions := model_choices.cautions(lead.project, model_server.models_if_up()):
-            messages.warning(request, " ".join([*cautions, "The project's settings have all three models."]))
+            messages.warning(request, " ".join([*cautions, "You can change the models in the settings."]))
     return redirect(experiment)
 
 

@@ -46,6 +46,7 @@ def test_an_experiment_starts_only_as_it_was_estimated(start, get, client, addre
     client.post(address("resume", 1))
     work()
     page = get("detail", 1)
+    assert "Name the symptoms." in page
     assert (page.count("<figure"), "Own at 0.8" in page, "hx-trigger" in page) == (4, True, False)
 
 

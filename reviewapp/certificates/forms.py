@@ -1,8 +1,8 @@
 from decimal import Decimal
-from typing import Any
 
 from django import forms
 from django.db.models import TextChoices
+from django.http import QueryDict
 
 from pipeline.documents import Annotation
 from reviewapp.certificates import sheet
@@ -27,7 +27,7 @@ class TermsForm(forms.Form):
         label="Most records to audit",
         min_value=1,
         max_value=MOST_AUDITS,
-        help_text="Fewer are drawn if more would add little.",
+        help_text="Fewer are drawn if more would add little, and at most a third of the unread.",
     )
 
     def terms(self) -> Terms:
@@ -48,11 +48,11 @@ class AnswerForm(forms.Form):
     words = forms.CharField(required=False, max_length=2 * LONGEST_MENTION, strip=False)
     denied = forms.BooleanField(required=False)
 
-    def __init__(self, draw: Draw, *args: Any) -> None:
+    def __init__(self, draw: Draw, data: QueryDict | None) -> None:
         self._draw = draw
         shown = draw.accepted or draw.claim
         words = sheet.written(draw.document.text, shown.segments)
-        super().__init__(*args, initial={"words": words, "denied": shown.denied})
+        super().__init__(data, initial={"words": words, "denied": shown.denied})
 
     def accepted(self) -> Annotation | None:
         sent, draw = self.cleaned_data, self._draw

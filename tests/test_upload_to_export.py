@@ -37,6 +37,7 @@ def upload(page, address, name, content):
         {"name": name, "mimeType": "text/csv", "buffer": content.encode()}
     )
     page.get_by_role("button", name="Upload").click()
+    page.get_by_role("button", name="Import").click()
     expect(page.locator("main").get_by_text("Imported").first).to_be_visible(timeout=MINUTES)
 
 

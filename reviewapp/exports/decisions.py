@@ -11,6 +11,7 @@ import orjson
 
 from reviewapp.accounts.models import User
 from reviewapp.exports.evidence import among, raw
+from reviewapp.exports.instances import instances
 from reviewapp.projects.models import Document
 from reviewapp.review.ledger import Ledger
 from reviewapp.review.models import DecidedMention, Decision
@@ -19,10 +20,10 @@ from reviewapp.review.models import DecidedMention, Decision
 def ledgers(documents: Sequence[Document], up_to: int) -> dict[int, Ledger]:
     rows: dict[int, list[Decision]] = {document.pk: [] for document in documents}
     live = Decision.objects.filter(among("document", rows)).live(up_to)
-    decisions = list(live.defer("shown", "token").annotate(shown_json=raw("shown")).order_by("pk"))
+    decisions = instances(live.annotate(shown_json=raw("shown")).order_by("pk"), defer=("shown", "token"))
     users = User.objects.in_bulk({row.user_id for row in decisions})
     mentions = defaultdict(list)
-    for mention in DecidedMention.objects.filter(among("decision", (row.pk for row in decisions))):
+    for mention in instances(DecidedMention.objects.filter(among("decision", (row.pk for row in decisions)))):
         mentions[mention.decision_id].append(mention)
     for row in decisions:
         Decision.user.field.set_cached_value(row, users[row.user_id])

@@ -12,6 +12,7 @@ from pipeline.text.complete import still_complete
 from pipeline.text.spans import Segments
 from reviewapp.exports import evidence
 from reviewapp.exports.decisions import ledgers, shown
+from reviewapp.exports.instances import instances
 from reviewapp.exports.selection import Selection
 from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Document
@@ -79,7 +80,7 @@ class Gathering:
         selection = self._selection
         now = ledgers(documents, selection.last_decision)
         then = ledgers(documents, selection.since.last_decision) if selection.since else {}
-        current = current_mentions(documents, now)
+        current = current_mentions(documents, now, load=instances)
         with_records = self._with_records(documents)
         for document in documents:
             ledger, before = now[document.pk], then.get(document.pk, Ledger())

@@ -25,7 +25,7 @@ from reviewapp.projects.access import Can, log, require
 from reviewapp.projects.checks import check_fields
 from reviewapp.projects.models import Upload
 
-SHOWN_ROWS = 8
+SHOWN_ROWS = 6
 KEPT_FOR = timedelta(days=1)
 """A project's next upload removes those that have waited longer."""
 
@@ -33,7 +33,7 @@ _LABELS = {
     Role.ALT_CODES: "Other codes",
     Role.ACTIVE: "Is current",
     Role.RETIRED: "Is retired",
-    Role.PREFERRED: "Is the preferred name",
+    Role.PREFERRED: "Is preferred",
     Role.SUCCESSORS: "Replaced by",
 }
 # Headings can be anything, so a chosen one is sent behind a mark. The mark alone says "none".
@@ -115,15 +115,15 @@ class ColumnsForm(forms.Form):
         super().__init__(initial={**chosen, "sheet": choices.sheet, "no_header": not choices.has_header})
         if len(report.sheets) > 1:
             self._select(
-                "sheet", "Sheet", "" if choices.sheet else report.sheet, {n: n for n in report.sheets}
+                "sheet", "Sheet", None if choices.sheet else report.sheet, {n: n for n in report.sheets}
             )
         columns = {_CHOSEN + name: name for name in report.columns} | {_CHOSEN: "No column"}
         for role in headings if report.columns else ():
-            guess = "" if role in chosen else report.roles.get(role, "No column")
+            guess = None if role in chosen else report.roles.get(role, "")
             self._select(role.value, _LABELS.get(role, role.capitalize()), guess, columns)
         if report.tabular:
             self.fields["no_header"] = forms.BooleanField(label="The table has no header", required=False)
 
-    def _select(self, name: str, label: str, guess: str, options: dict[str, str]) -> None:
-        guessed = f"{guess} (guessed)" if guess else "Guess again"
+    def _select(self, name: str, label: str, guess: str | None, options: dict[str, str]) -> None:
+        guessed = "Guess again" if guess is None else f"{guess} (guessed)" if guess else "None found"
         self.fields[name] = forms.ChoiceField(label=label, required=False, choices={"": guessed} | options)

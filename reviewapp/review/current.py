@@ -1,10 +1,10 @@
 """A document's current mentions: what people decided, then what the active run says of the rest."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from pipeline.documents import Status
 from pipeline.records import AnswerKind
@@ -43,18 +43,21 @@ class CurrentMention:
 
 
 def current_mentions(
-    documents: Sequence[Document], decided: Mapping[int, Ledger] | None = None, near: Span | None = None
+    documents: Sequence[Document],
+    decided: Mapping[int, Ledger] | None = None,
+    near: Span | None = None,
+    load: Callable[[QuerySet[Record]], Iterable[Record]] = list,
 ) -> dict[int, list[CurrentMention]]:
     """Each document's mentions by its pk, in the order of the text, in three queries.
 
     A caller that has the documents' `ledgers` already, for their rejections or their complete
     stretches, passes them as `decided`. `near` is for the desk: it leaves out the records that start
-    outside a stretch, and those in an open audit's sample.
+    outside a stretch, and those in an open audit's sample. `load` is for exports, which fetch rows faster.
     """
     decided = ledgers(documents) if decided is None else decided
     records: dict[int, list[Record]] = defaultdict(list)
     rows = Record.objects.filter(document__in=documents, run__active=True).order_by("pk")
-    for record in rows.filter(Q(start__range=near) | Q(start=None), not_sealed()) if near else rows:
+    for record in load(rows.filter(Q(start__range=near) | Q(start=None), not_sealed()) if near else rows):
         records[record.document_id].append(record)
     return {each.pk: _mentions(each, decided[each.pk], records[each.pk]) for each in documents}
 

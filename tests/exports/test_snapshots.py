@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from reviewapp.exports import consistency, decisions, evidence, services, stored
+from reviewapp.exports.instances import instances
 from reviewapp.exports.models import Export
 from reviewapp.exports.options import Content, Options
 from reviewapp.jobs import worker
@@ -137,3 +138,14 @@ def test_the_bulk_ledgers_equal_the_desks(project, corpus, lead, annotator):
     for up_to in range(last - 3, last + 2):
         desks = facts(ledger.ledgers(documents, up_to), lambda row: row.shown)
         assert facts(decisions.ledgers(documents, up_to), decisions.shown) == desks
+
+
+def test_quickly_made_instances_hold_what_djangos_do(corpus, lead, annotator):
+    first, _ = scene.run(corpus, lead, "[Ache] and [odd].")
+    scene.decide(annotator, first, "S:1", shown={"code": "S:1"})
+    for rows in (Record.objects.order_by("pk"), first.document.decisions.all(), corpus.documents.all()):
+        quick = [vars(row) | {"_state": None} for row in instances(rows)]
+        assert quick
+        assert quick == [
+            vars(row) | {"_state": None} for row in rows.model.objects.filter(pk__in=rows).order_by("pk")
+        ]

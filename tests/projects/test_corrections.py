@@ -55,7 +55,9 @@ def test_one_type_of_the_first_documents_becomes_decisions_on_complete_text(send
 
 def test_runs_remember_imports_and_the_team_gets_no_credit(send, project, lead):
     send(line(RASH) + line(RASH, id="2"))
-    assert wordings.settled(project, wordings.latest_decision_id(project), ["rash"]) == {"rash": ("S:6",)}
+    assert [(each.wording, each.codes, each.firm) for each in wordings.sayings(project)] == [
+        ("rash", ("S:6",), True)
+    ] * 2
     assert set(Decision.objects.values_list("way", flat=True)) == {Decision.Way.IMPORT}
     assert (team.efforts(project), progress.counts(project).done_today) == ([], 0)
     assert not own_actions(lead, project).exists()

@@ -35,7 +35,8 @@ def upload(client, project, lead, work, letters):
 
     def send(filename, content, **fields):
         file = ContentFile(content.encode(), filename)
-        client.post(reverse("vocabularies:upload", args=[project.pk]), {"file": file, **fields})
+        sent = client.post(reverse("vocabularies:upload", args=[project.pk]), {"file": file, **fields})
+        client.post(sent.url, {"start": "1"})
         work()
         return VocabularyUpload.objects.latest("pk")
 

@@ -56,8 +56,8 @@ def test_an_id_is_used_once():
 
 
 def test_problems_are_all_counted_but_not_all_listed():
-    _, report = corpus("id,text\n" + "1,rash\n" * 251, "posts.csv")
-    assert (len(report.problems), report.problem_count, report.skipped) == (200, 250, 250)
+    _, report = corpus("id,text\n" + "1,rash\n" * 1051, "posts.csv")
+    assert (len(report.problems), report.problem_count, report.skipped) == (1000, 1050, 1050)
     assert report.problem_lines()[-1] == "and 50 more problems"
 
 

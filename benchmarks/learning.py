@@ -35,8 +35,10 @@ def _figures(
     yield Figure(f"{name}: precision", exact["precision"])
     yield Figure(f"{name}: recall", exact["recall"])
     yield Figure(f"{name}: F1, exact span and code", exact["f1"], at_least=target)
-    said = re.search(r"in ([\d,.]+) s", records.with_suffix(".log").read_text())
-    minutes = float(said[1].replace(",", "")) / 60 if said else None
+    said = re.search(
+        r"^Trained on .* in ([\d.]+) seconds", records.with_suffix(".log").read_text(), re.MULTILINE
+    )
+    minutes = float(said[1]) / 60 if said else None
     yield Figure(f"{name}: training", minutes, "min", at_most=most_minutes)
 
 

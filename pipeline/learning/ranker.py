@@ -18,7 +18,7 @@ from pipeline.vocabulary import Concept, Vocabulary
 Table = NDArray[np.float32]
 """A row of features for each line of a menu."""
 
-_HIDDEN, _STEPS, _DECAY = 16, 250, 2e-4
+_HIDDEN, _STEPS, _DECAY = 16, 100, 5e-3
 _NAMES_COMPARED = 40
 # The Greek letters and Roman numerals that tell otherwise equal names apart are short words.
 _SHORT_WORD = 3

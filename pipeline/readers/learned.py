@@ -16,7 +16,7 @@ PROPOSE_ABOVE = 0.35
 _NAME_ABOVE = 0.25
 _RIVAL_ABOVE = 0.1
 _REPEATS_WEIGHT = 0.5
-_LONG_FORM_WEIGHT = 0.7
+_LONG_FORM_WEIGHT = 0.4
 
 Chances = Mapping[Segments, float]
 

@@ -39,7 +39,7 @@ RULES = {
     },
     "runs": {
         EXPORTERS: "list detail calls call",
-        LEAD: "new cancel resume retry activate verdicts rule",
+        LEAD: "new cancel resume retry activate verdicts rule reread",
     },
     "reports": {
         EXPORTERS: "dial funnel ledger noise todo checks records summary json refresh gatecheck splits",
@@ -130,7 +130,7 @@ def test_every_route_has_a_rule_and_every_rule_a_route():
 
 class Visitor:
     def __init__(self, user=None):
-        self.client, self.headers = Client(raise_request_exception=False), {}
+        self.client, self.headers = Client(), {}
         if user:
             self.client.force_login(user)
             self.headers = {"Authorization": f"Bearer {tokens.create_token(user=user, name='Walk')}"}
@@ -159,7 +159,7 @@ def fault(route, who, group, status):
         return status not in (403, 404) and "it is somebody else's"
     if status == 404 and route not in NOTHING_THERE:
         return "furnish(), in tests/furnished.py, must make what the address names"
-    return (status in (401, 403, 405) or status >= 500) and "the rule lets them in"
+    return status in (401, 403, 405, 500) and "the rule lets them in"
 
 
 def walk(route, method, values, visitors, elsewhere):

@@ -79,8 +79,7 @@ def list_documents(request: HttpRequest, project_id: Id, query: Query[DocumentQu
     project = member(request, project_id).project
     wanted = query.model_dump(include={"corpus", "key"}, exclude_none=True)
     rows = models.Document.objects.filter(corpus__project=project, **wanted).only("corpus", "key")
-    shape = each(lambda row: DocumentLine.taken_from(row, corpus=row.corpus_id))
-    return page(request, query, rows.annotate(length=Length("text")), shape)
+    return page(request, query, rows.annotate(length=Length("text")), each(_line))
 
 
 @router.get("/{project_id}/documents/{document_id}", response=Document)
@@ -102,3 +101,7 @@ def get_document(request: HttpRequest, project_id: Id, document_id: Id) -> Docum
         # Annotators' decisions are measured against gold, and a file's other columns may give it away.
         **({} if Can.EXPORT.allows(asker.role) else {"gold": None, "metadata": None}),
     )
+
+
+def _line(row: models.Document) -> DocumentLine:
+    return DocumentLine.taken_from(row, corpus=row.corpus_id)

@@ -33,7 +33,7 @@ from reviewapp.runs.models import Handover, Run
 from reviewapp.vocabularies import loading
 
 AIM = 0.85
-_STEPS_A_POINT, _ROWS = 20, 12
+_ROWS = 12
 
 
 def measure() -> Iterator[Figure | str]:
@@ -41,10 +41,10 @@ def measure() -> Iterator[Figure | str]:
     once = _Stages(home() / f"replay-{size or 'development'}.json")
     replay = _Replay(Project.objects.get(pk=once("project", lambda: _project(size))))
     start = once("first run", replay.first_run)
-    before = once("precision before", replay.precision_of_the_rest)
+    before = once("the rest, before", replay.score_the_rest)
     once("held records", replay.decide_held_of_the_first)
     once("learner 1", lambda: replay.train(1))
-    after = once("precision after", replay.precision_of_the_rest)
+    after = once("the rest, after", replay.score_the_rest)
     opening = [start, once("first tenth", replay.read_the_first)]
     plain = opening + once("without learning", replay.without_learning)
     learning = [*opening, once("learner 2", lambda: replay.train(2))]
@@ -62,8 +62,9 @@ def measure() -> Iterator[Figure | str]:
         yield Figure(f"Characters read to F1 {AIM}, {name}", reached["characters"] if reached else None)
     share = quick["decisions"] / slow["decisions"] if quick and slow and slow["decisions"] else None
     yield Figure(f"Decisions to F1 {AIM} with learning, as a share of those without", share, at_most=0.5)
-    yield Figure("Precision on unreviewed documents, before learning", before)
-    yield Figure("The same, after learning from held records alone", after, at_least=before)
+    for name, floor in (("Precision", before["Precision"]), ("Recall", None)):
+        yield Figure(f"{name} on unreviewed documents, before learning", before[name])
+        yield Figure(f"{name} there after learning from held records alone", after[name], at_least=floor)
 
 
 class _Stages:
@@ -93,8 +94,9 @@ class _Replay:
         _finish(run)
         return self._point()
 
-    def precision_of_the_rest(self) -> float | None:
-        return sum((tally for tally, *_ in self.reviewer.standing(self._rest).values()), Tally()).precision
+    def score_the_rest(self) -> dict[str, float | None]:
+        tally = sum((tally for tally, *_ in self.reviewer.standing(self._rest).values()), Tally())
+        return {"Precision": tally.precision, "Recall": tally.recall}
 
     @transaction.atomic
     def decide_held_of_the_first(self) -> None:
@@ -137,8 +139,8 @@ class _Replay:
         """Until the aim is reached, or for so many steps."""
         standing = self.reviewer.standing(self.reviewer.documents)
         points, work = [point(standing)], islice(iter(self.reviewer.step, None), steps)
-        while points[-1]["f1"] < AIM and (touched := set(islice(work, _STEPS_A_POINT))):
-            standing |= self.reviewer.standing(touched)
+        while points[-1]["f1"] < AIM and (touched := next(work, None)):
+            standing |= self.reviewer.standing([touched])
             points.append(point(standing))
         return points[1:]
 

@@ -12,7 +12,7 @@ from pipeline.text.words import sentence_around
 from pipeline.vocabulary import Vocabulary
 from reviewapp.learning.worth import worth_reading
 from reviewapp.projects.models import Corpus, Document, Membership
-from reviewapp.review import completing, deciding, queues
+from reviewapp.review import assignments, completing, deciding, queues
 from reviewapp.review.current import current_mentions
 from reviewapp.review.deciding import Subject
 from reviewapp.review.ledger import Ledger, ledger_of, ledgers
@@ -72,10 +72,12 @@ class Reviewer:
         if record := queues.records(self._member, Queue(order=Order.LEAST_TRUSTED)).first():
             self.decide(record)
             return record.document_id
-        for worth in worth_reading(self._member.project, 1):
-            self.read_in_full(worth.pk)
-            return worth.pk
-        return None
+        user, project = self._member.user, self._member.project
+        # A document whose records are all decided has no doubt left, and may still lack mentions.
+        worth = worth_reading(project, 1)
+        if document := worth[0] if worth else assignments.next_to_read(user=user, project=project):
+            self.read_in_full(document.pk)
+        return document.pk if document else None
 
     def standing(self, ids: Collection[int]) -> dict[int, tuple[Tally, int, int]]:
         """For each document: its current mentions against gold, its decisions, and the characters read."""

@@ -12,7 +12,7 @@ from tests import builders
 
 @pytest.fixture
 def holdback_run(monkeypatch, project, lead, vocabulary, corpus, workers):
-    monkeypatch.setattr(command, "running_stack", lambda models: nullcontext())
+    monkeypatch.setattr(command, "running_stack", lambda models, defaults=True: nullcontext())
     monkeypatch.setattr(command.signal, "signal", lambda number, handler: None)
     builders.document(corpus, "A rash and nausea.")
     return lambda *arguments, user="lead": call_command("run", project.name, "--user", user, *arguments)

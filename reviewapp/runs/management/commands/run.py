@@ -3,6 +3,7 @@ from argparse import ArgumentParser
 from contextlib import suppress
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.core.management import BaseCommand, CommandError
 
@@ -51,7 +52,9 @@ class Command(BaseCommand):
                 user, project = arguments.asker(given)
                 earlier = _earlier(project, given["resume"] or given["retry"])
                 asked = bool(project.reader_model) and not given["no_model"]
-                with running_stack(models=bool(earlier.config.reader) if earlier else asked):
+                models = bool(earlier.config.reader) if earlier else asked
+                # A project may have chosen a model on an instance that has no default one.
+                with running_stack(models, defaults=bool(settings.DEFAULT_READER_MODEL)):
                     run = _restart(user, earlier, given) if earlier else _start(user, project, given)
                     _see_through(user, run)
                     self.stdout.write(str(run.number))

@@ -5,7 +5,8 @@ import json
 import random
 import sys
 import time
-from tempfile import TemporaryFile
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from django.core.files import File
@@ -53,7 +54,7 @@ def load(corpus: str, documents: int) -> dict[str, Any]:
 
 def _stored_table(documents: int) -> list[stored_files.StoredFile]:
     draw = random.Random(0)
-    with TemporaryFile("w+", encoding="utf-8", newline="") as file:
+    with NamedTemporaryFile("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file)
         table.writerow(("id", "text", "site", "year"))
         for number in range(documents):
@@ -61,4 +62,5 @@ def _stored_table(documents: int) -> list[stored_files.StoredFile]:
             key, text = f"{draw.getrandbits(32):08x}-{number}", " ".join(draw.choices(_SENTENCES, k=5))
             table.writerow((key, text, f"site {number % 40}", 2000 + number % 25))
         file.flush()
-        return stored_files.store([File(file.buffer, "posts.csv")])
+        with Path(file.name).open("rb") as written:
+            return stored_files.store([File(written, "posts.csv")])

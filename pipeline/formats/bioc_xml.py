@@ -67,7 +67,7 @@ class _Parser:
         self._expat = parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
-        parser.CharacterDataHandler = lambda text: self._tree and self._tree.data(text)
+        parser.CharacterDataHandler = self._text
         parser.EntityDeclHandler = parser.SkippedEntityHandler = self._entity
 
     def __iter__(self) -> Iterator[Element]:
@@ -95,6 +95,10 @@ class _Parser:
             self._tree = TreeBuilder()
         if self._tree:
             self._tree.start(tag, attributes | {_LINE: str(self._expat.CurrentLineNumber)})
+
+    def _text(self, text: str) -> None:
+        if self._tree:
+            self._tree.data(text)
 
     def _end(self, tag: str) -> None:
         self._depth -= 1

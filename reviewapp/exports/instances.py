@@ -22,7 +22,8 @@ def instances(rows: QuerySet[Row], defer: Collection[str] = ()) -> list[Row]:
     for values in rows.values_list(*plain, *map(raw, json)):
         row, state = model.__new__(model), ModelState()
         state.adding, state.db = False, database
-        row.__dict__ = attributes = dict(zip(names, values, strict=True), _state=state)
+        row.__dict__ = attributes = dict(zip(names, values, strict=True))
+        attributes["_state"] = state
         for name in json:
             attributes[name] = attributes[name] and orjson.loads(attributes[name])
         made.append(row)

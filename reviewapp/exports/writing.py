@@ -92,6 +92,7 @@ def _task(export: Export) -> Config:
         vocabulary,
         mode=Mode.STANDARD,
         use_models=False,
+        use_learner=False,
         lexicon=True,
         majority_replaces=False,
         seed=0,

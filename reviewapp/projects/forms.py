@@ -133,7 +133,7 @@ class MarksForm(forms.Form):
         label="Import them as",
         choices=[("", "Gold, to score runs against"), ("yes", "Earlier corrections, to learn from")],
         coerce=bool,
-        empty_value=False,
+        empty_value=False,  # type: ignore[arg-type]
         required=False,
         widget=forms.RadioSelect,
         help_text="A run is never scored on a document that it could learn from.",

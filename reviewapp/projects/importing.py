@@ -87,7 +87,7 @@ class _Writer:
         else:
             self._give_gold(known)
 
-    def end(self) -> dict[str, int]:
+    def end(self) -> dict[str, Any]:
         if unreviewed := self._tally["not_gold"]:
             self._report.notes.append(
                 f"Documents that got no gold, since people had not marked all of their text: {unreviewed:,}. "

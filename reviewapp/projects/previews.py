@@ -7,7 +7,7 @@ from typing import Any
 
 from django import forms
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import QueryDict
 from django.utils import timezone
 
@@ -76,7 +76,8 @@ def discard(*, user: User, upload: Upload) -> None:
 
 
 def _waiting(upload: Upload) -> QuerySet[Upload]:
-    return type(upload)._default_manager.filter(project=upload.project, state=Upload.State.WAITING)
+    waiting = Q(project=upload.project, state=Upload.State.WAITING)
+    return type(upload)._default_manager.filter(waiting)
 
 
 def _remove(upload: Upload) -> None:

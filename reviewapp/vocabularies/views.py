@@ -57,8 +57,10 @@ def upload(request: HttpRequest, project_id: int) -> HttpResponse:
     )
     if form.is_valid():
         with refusals.on_form(form):
-            details = form.cleaned_data | {"preview": True}
-            return redirect(uploads.upload_vocabulary(user=lead.user, project=project, **details))
+            sent = uploads.upload_vocabulary(
+                user=lead.user, project=project, preview=True, **form.cleaned_data
+            )
+            return redirect(sent)
     context = {"project": project, "form": form, "vocabulary": Vocabulary.current_in(project)}
     return render(request, "vocabularies/upload.html", context)
 

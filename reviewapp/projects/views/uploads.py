@@ -24,8 +24,10 @@ def upload(request: HttpRequest, project_id: int, corpus_id: int | None = None) 
         del form.fields["name"]
     if form.is_valid():
         with refusals.on_form(form):
-            details = form.cleaned_data | {"corpus": corpus, "preview": True}
-            return redirect(uploads.upload_corpus(user=lead.user, project=project, **details))
+            sent = uploads.upload_corpus(
+                user=lead.user, project=project, corpus=corpus, preview=True, **form.cleaned_data
+            )
+            return redirect(sent)
     context = {"project": project, "corpus": corpus, "form": form}
     return render(request, "projects/corpora/upload.html", context)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import islice
+from typing import Any
 
 from django.db import connection
 from pgvector import HalfVector
@@ -44,7 +45,7 @@ class WordingIndex:
         }
         self._embed(vectors)
         stored = dict(vectors.wordings.values_list("pk", "wording"))
-        self._scope = {
+        self._scope: dict[str, Any] = {
             "vectors": vectors.pk,
             "newest": max(stored, default=0),
             "others": [pk for pk, wording in stored.items() if wording not in self._lines],

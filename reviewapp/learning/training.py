@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from django.db import transaction
 
@@ -28,7 +29,7 @@ def train_version(version: Version) -> None:
     project, workshop = version.project, workshop_of(version.project)
     every = lessons(project, version.last_decision, workshop.vocabulary)
     known, unseen = (every, ()) if version.on_everything else method.kept_out(every)
-    size = {"documents": len(known), "mentions": sum(len(each.mentions) for each in known)}
+    size: dict[str, Any] = {"documents": len(known), "mentions": sum(len(each.mentions) for each in known)}
     started = time.monotonic()
     try:
         learner = method.train(workshop, known, progress_of(version, up_to=0.9))
@@ -84,7 +85,9 @@ def _try(
             + (f" that {str(rival).lower()} has not seen. " if rival else ". ")
             + "Read more documents in full.",
         )
-    theirs = method.scored(workshop, rival and weights.load(rival.project, rival.number), known, fair)
+    theirs = method.scored(
+        workshop, weights.load(rival.project, rival.number) if rival else None, known, fair
+    )
     better = (marks.f1 or 0) > (theirs.f1 or 0)
     reason = (
         f"{'Better' if better else 'No better'} than {str(rival).lower() if rival else 'no learner'}: "

@@ -4,6 +4,7 @@ import tempfile
 from functools import lru_cache
 
 from django.core.files import File
+from django.core.files.storage import default_storage
 
 from pipeline.learning.learner import Learner
 from reviewapp.errors import UserError
@@ -17,7 +18,7 @@ def save(version: Version, learner: Learner) -> str:
     """Returns the name under which they are stored. The caller writes it to the row."""
     with tempfile.TemporaryFile() as file:
         learner.save(file)
-        return version.weights.storage.save(f"learners/{version.project_id}/{version.number}", File(file))
+        return default_storage.save(f"learners/{version.project_id}/{version.number}", File(file))
 
 
 @lru_cache(maxsize=2)

@@ -1,6 +1,7 @@
 """The documents that are most worth reading in full: those with the most doubt for their length."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Count, F, Sum
 from django.db.models.functions import Left, Length
@@ -33,6 +34,6 @@ def worth_reading(project: Project, count: int) -> list[Worth]:
     )
     best = list(doubts.order_by(-F("doubt") / (F("size") + _OPENING), "document")[:count])
     documents = Document.objects.filter(pk__in=[each["document"] for each in best])
-    columns = ("pk", "key", Left("text", 160), Length("text"), "assignment__in_full")
-    by_pk = {row[0]: row for row in documents.values_list(*columns)}
-    return [Worth(*by_pk[each["document"]], each["records"], each["doubt"]) for each in best]
+    columns = {"opening": Left("text", 160), "characters": Length("text"), "queued": F("assignment__in_full")}
+    by_pk: dict[int, Any] = {row["pk"]: row for row in documents.values("pk", "key", **columns)}
+    return [Worth(**by_pk[each["document"]], records=each["records"], doubt=each["doubt"]) for each in best]

@@ -4,7 +4,7 @@ Decisions and assignments belong to documents, and need nothing. Leases, skips a
 """
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from pipeline.text.spans import as_segments, overlap
 from reviewapp.certificates.outcomes import scores_frozen
@@ -70,8 +70,8 @@ def _require_fit(run: Run, old: Run) -> None:
 
 
 def _count(handover: Handover, now: QuerySet[Record], before: QuerySet[Record]) -> None:
-    def missing_from(others: QuerySet[Record]) -> Exists:
-        return ~Exists(others.filter(document=OuterRef("document"), segments=OuterRef("segments")))
+    def missing_from(others: QuerySet[Record]) -> Q:
+        return ~Q(Exists(others.filter(document=OuterRef("document"), segments=OuterRef("segments"))))
 
     handover.held = before.count()
     handover.removed = before.filter(missing_from(now)).count()

@@ -23,6 +23,7 @@ def learners(request: HttpRequest, project_id: int) -> HttpResponse:
     handovers = Handover.objects.filter(run__project=project).select_related("run__corpus", "replaces")
     rereads = list(handovers.order_by("-pk")[:_REREADS])
     training = next((each for each in every if not each.ended), None)
+    plan = Schedule.objects.filter(project=project).first()
     context = {
         "project": project,
         "leads": Can.MANAGE.allows(membership.role),
@@ -33,7 +34,7 @@ def learners(request: HttpRequest, project_id: int) -> HttpResponse:
         "chart": charts.learning_curve(every),
         "new_decisions": versions.new_decisions(project),
         "rereads": rereads,
-        "form": ScheduleForm(initial=Schedule.objects.filter(project=project).values("every").first()),
+        "form": ScheduleForm(initial={"every": plan.every} if plan else None),
     }
     return render(request, "learning/learners.html", context)
 

@@ -13,7 +13,8 @@ const CONFLICT = 409;
 
 const query = new URLSearchParams(location.search);
 const number = (name) => (/^\d{1,15}$/.test(query.get(name)) && Number(query.get(name))) || undefined;
-const asked = { record: number("record"), page: number("page") };
+const place = query.get("place")?.match(/\d{1,9}-\d{1,9}/g)?.map((span) => span.split("-").map(Number));
+const asked = { record: number("record"), page: number("page"), place };
 query.delete("record");
 
 if (!sessionStorage.getItem("holdback:tab")) sessionStorage.setItem("holdback:tab", newToken());

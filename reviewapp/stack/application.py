@@ -59,7 +59,8 @@ def worker(queue: Queue) -> Service:
     return Service(
         f"worker-{queue}",
         [*_CELERY, "worker", *options, *quiet],
-        environment=_CELERY_ENVIRONMENT,
+        # torch's threads spin while they wait, which starves the one they wait for when cores are shared.
+        environment=_CELERY_ENVIRONMENT | {"OMP_WAIT_POLICY": "PASSIVE"},
         niceness=0 if queue is Queue.CONTROL else _WORKER_NICENESS,
         # Work that is cut short is done again once its lease has run out.
         stop_seconds=2,

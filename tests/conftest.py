@@ -1,12 +1,15 @@
+import signal
+
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from tests.isolation import CHECKOUT
 
-pytest_plugins = ["tests.services", "tests.browser", "tests.installing"]
-if (CHECKOUT / "tests" / "cast.py").exists():
-    pytest_plugins.append("tests.cast")
+pytest_plugins = ["tests.services", "tests.browser", "tests.installing", "tests.cast"]
+
+# A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 hypothesis_settings.register_profile(
     "quick",

@@ -46,7 +46,8 @@ def test_a_doubtful_repeat_follows_the_documents_other_uses():
 def test_a_short_form_follows_its_long_form():
     text = "Brain fog (BF). BF again."
     assert quoted(text, {"Brain fog": [0.99]}) == ["Brain fog", "BF", "BF"]
-    assert quoted(text, {"BF": [0.6]}) == []
+    assert quoted(text, {"BF": [0.5]}) == []
+    assert quoted("BF again.", {"BF": [0.5]}) == ["BF"]
 
 
 def test_without_complete_text_the_tagger_only_weeds():

@@ -53,7 +53,9 @@ def furnish(lead, corpus, models, work):
             (
                 "vocabularies:upload_report upload_id",
                 "vocabularies:preview upload_id",
+                "vocabularies:problems upload_id",
                 "api:get_vocabulary_upload upload_id",
+                "api:download_vocabulary_problems upload_id",
             ),
             release.pk,
         ),

@@ -28,12 +28,12 @@ RULES = {
         ANYONE: "invitation",
         SIGNED_IN: "list new",
         MEMBERS: "overview",
-        EXPORTERS: "corpora corpus corpus_upload document",
+        EXPORTERS: "corpora corpus corpus_upload problems document",
         LEAD: """upload preview settings models branches activity examples example remove_example
             members change_role remove_member revoke""",
     },
     "vocabularies": {
-        MEMBERS: "current concept upload_report embedding",
+        MEMBERS: "current concept upload_report problems embedding",
         LEAD: "upload preview retry use retired retired_notice retired_code",
         ADMINISTRATORS: "encoder",
     },
@@ -71,11 +71,11 @@ RULES = {
         SIGNED_IN: "list_projects create_project",
         MEMBERS: """get_project get_counts list_vocabulary_uploads get_vocabulary_upload list_vocabularies
             get_vocabulary list_concepts search_concepts list_documents get_document list_records get_record
-            list_decisions""",
+            list_decisions download_vocabulary_problems""",
         REVIEWERS: "decide undo",
         EXPORTERS: """list_corpus_uploads get_corpus_upload list_corpora list_runs get_run get_outcome
             list_failures get_report remake_report get_gatecheck list_exports start_export get_export
-            delete_export download_export download_export_file""",
+            delete_export download_export download_export_file download_corpus_problems""",
         LEAD: """change_project upload_corpus upload_vocabulary use_vocabulary list_retired_codes start_run
             set_rule cancel_run resume_run retry_run activate_run run_missing_verdicts""",
     },

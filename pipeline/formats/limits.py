@@ -23,3 +23,5 @@ LABEL_CHARACTERS = 100
 NAME_CHARACTERS = 4_096
 CONCEPTS = 5_000_000
 LISTED_PROBLEMS = 1_000
+FILED_PROBLEMS = 10_000_000
+"""So that a large file of nothing but bad lines does not fill the disk with its report."""

@@ -19,8 +19,12 @@ class Problem:
     skipped: bool
     """Whether the row, document or mention was left out, rather than kept with a warning."""
 
+    @property
+    def result(self) -> str:
+        return "skipped" if self.skipped else "kept"
+
     def __str__(self) -> str:
-        return f"{self.place}: {self.cause} ({'skipped' if self.skipped else 'kept'})"
+        return f"{self.place}: {self.cause} ({self.result})"
 
 
 @dataclass(slots=True)
@@ -45,31 +49,16 @@ class Report:
     sheet: str = ""
 
     def skip(self, place: str, cause: str) -> None:
-        self.skipped += 1
-        self._add(Problem(place, cause, skipped=True))
+        self.add(Problem(place, cause, skipped=True))
 
     def warn(self, place: str, cause: str) -> None:
-        self._add(Problem(place, cause, skipped=False))
+        self.add(Problem(place, cause, skipped=False))
 
-    def _add(self, problem: Problem) -> None:
+    def add(self, problem: Problem) -> None:
         self.problem_count += 1
+        self.skipped += problem.skipped
         if len(self.problems) < LISTED_PROBLEMS:
             self.problems.append(problem)
-
-    def absorb(self, part: "Report", name: str) -> None:
-        """Take over what has been said so far of one file among several."""
-        if part.format not in self.format.split(", "):
-            self.format = ", ".join(filter(None, (self.format, part.format)))
-        self.version = self.version or part.version
-        if not self.columns:
-            self.columns, self.roles, self.tabular = part.columns, part.roles, part.tabular
-            self.sheets, self.sheet = part.sheets, part.sheet
-        self.skipped += part.skipped
-        self.problem_count += part.problem_count
-        room = part.problems[: LISTED_PROBLEMS - len(self.problems)]
-        self.problems += [replace(problem, place=f"{name}, {problem.place}") for problem in room]
-        self.notes += [f"{name}: {note}" for note in part.notes][: max(0, _LISTED_NOTES - len(self.notes))]
-        part.problems, part.notes, part.problem_count, part.skipped = [], [], 0, 0
 
     def problem_lines(self) -> list[str]:
         """The problems as a terminal shows them."""
@@ -81,6 +70,31 @@ class Report:
         if first is None:
             return FormatError(f"{name} holds no {things}. Check that it is the right file.")
         return FormatError(f"No {things} could be read from {name}. At {first.place}, {first.cause}.")
+
+
+class Part(Report):
+    """The report of one file among several. Its problems go straight to the whole."""
+
+    def __init__(self, whole: Report, name: str) -> None:
+        super().__init__()
+        self._whole, self._name = whole, name
+
+    def add(self, problem: Problem) -> None:
+        super().add(problem)
+        self._whole.add(replace(problem, place=f"{self._name}, {problem.place}"))
+
+    def hand_over(self) -> None:
+        """Tell the whole how this file has been understood so far."""
+        whole = self._whole
+        formats = (*whole.format.split(", "), *self.format.split(", "))
+        whole.format = ", ".join(filter(None, dict.fromkeys(formats)))
+        whole.version = whole.version or self.version
+        if not whole.columns:
+            whole.columns, whole.roles, whole.tabular = self.columns, self.roles, self.tabular
+            whole.sheets, whole.sheet = self.sheets, self.sheet
+        room = max(0, _LISTED_NOTES - len(whole.notes))
+        whole.notes += [f"{self._name}: {note}" for note in self.notes[:room]]
+        self.notes = []
 
 
 def shown(value: object, width: int = 60) -> str:

@@ -12,7 +12,7 @@ from pipeline.formats import archives, limits
 from pipeline.formats.archives import Allowance, ArchiveError
 from pipeline.formats.files import File
 from pipeline.formats.registry import Format, Item, choose
-from pipeline.formats.report import FormatError, Report, listed
+from pipeline.formats.report import FormatError, Part, Report, listed
 from pipeline.formats.source import Choices, SeenEnough, Source, storable
 
 # What a system leaves in a folder, and what describes a data set without being part of it.
@@ -62,19 +62,19 @@ class Walk(Generic[Item]):
     def _one_of_many(
         self, source: Source, report: Report, allowance: Allowance, depth: int
     ) -> Iterator[tuple[str, Item]]:
-        part, begun = Report(), False
+        part, begun = Part(report, source.name), False
         try:
             with closing(self._one(source, part, allowance, depth)) as items:
                 for place, item in items:
                     begun = True
-                    report.absorb(part, source.name)
+                    part.hand_over()
                     yield source.name if place == "the file" else f"{source.name}, {place}", item
         except FormatError as error:
             if begun or isinstance(error, ArchiveError):
                 raise
             report.skip(source.name, str(error).removesuffix("."))
         finally:
-            report.absorb(part, source.name)
+            part.hand_over()
 
     def _one(
         self, source: Source, report: Report, allowance: Allowance, depth: int

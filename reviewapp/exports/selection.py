@@ -9,6 +9,7 @@ from django.utils import timezone
 from pipeline.documents import Status
 from reviewapp.exports.models import Export
 from reviewapp.exports.options import Options
+from reviewapp.projects import metadata
 from reviewapp.projects.models import Corpus, Document, Project
 from reviewapp.review.ledger import Ledger
 from reviewapp.review.models import Decision
@@ -32,7 +33,7 @@ class Selection:
         """Those in which the filters may find something."""
         documents = Document.objects.filter(corpus__in=self.corpora)
         if self.options.metadata:
-            documents = documents.filter(metadata__contains=self.options.metadata)
+            documents = documents.filter(metadata.has(self.options.metadata))
         after = self.since.last_decision if self.since else 0
         decisions = Decision.objects.filter(document=OuterRef("pk"), pk__gt=after, pk__lte=self.last_decision)
         if self.options.decisions_only:

@@ -14,6 +14,8 @@ from reviewapp.exports.options import Content
 from reviewapp.exports.summary import summary
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Membership
+from reviewapp.review import queues
+from reviewapp.review.models import Pending
 
 
 def export_list(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -41,6 +43,7 @@ def new(request: HttpRequest, project_id: int) -> HttpResponse:
         "Or a format to train on": [each for each in Format if each.about.training],
     }
     context = {"project": project, "form": form, "contents": list(Content), "format_groups": groups}
+    context["first_reviews"] = _first_reviews(membership)
     return render(request, "exports/new.html", context)
 
 
@@ -51,6 +54,7 @@ def detail(request: HttpRequest, project_id: int, export_id: int) -> HttpRespons
         "export": export,
         "options": export.options,
         "may_delete": services.may_delete(membership.user, membership.role, export),
+        "first_reviews": export.ready and _first_reviews(membership),
         **(summary(export.manifest) if export.ready else {}),
     }
     return render(request, "exports/detail.html", context)
@@ -84,6 +88,13 @@ def delete(request: HttpRequest, project_id: int, export_id: int) -> HttpRespons
     services.delete_export(user=membership.user, export=export)
     messages.success(request, f"“{export}” is deleted.")
     return redirect("exports:list", project_id)
+
+
+def _first_reviews(membership: Membership) -> int:
+    """How many of other people's this person may yet second, and would see in an export."""
+    if not Can.REVIEW.allows(membership.role):
+        return 0
+    return queues.pending(membership, Pending.Needs.SECOND).count()
 
 
 def _export(request: HttpRequest, project_id: int, export_id: int) -> tuple[Membership, Export]:

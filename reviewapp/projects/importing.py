@@ -14,7 +14,8 @@ from django.db import connection, transaction
 from pipeline import documents as values
 from pipeline.formats import FormatError, Report, limits
 from pipeline.formats.corpus import read_corpus_files
-from pipeline.formats.report import shown
+from pipeline.formats.problem_file import FiledReport, filed_report
+from pipeline.formats.report import listed, shown
 from reviewapp.projects import stored_files
 from reviewapp.projects.models import Corpus, CorpusUpload, Document
 from reviewapp.review.importing import Corrections
@@ -26,7 +27,12 @@ _COUNTS = ("added", "known", "gold_mentions", "corrections", "completed")
 
 
 def import_corpus(upload: CorpusUpload) -> None:
-    report, reading = Report(), stored_files.Reading(upload)
+    with filed_report() as report:
+        _import(upload, report)
+
+
+def _import(upload: CorpusUpload, report: FiledReport) -> None:
+    reading = stored_files.Reading(upload)
     try:
         with transaction.atomic():
             writer = _Writer(upload, report)
@@ -79,6 +85,7 @@ class _Writer:
                 cause = "the corpus already has this id with another text, which stays as it is"
                 self._report.skip(f"document {shown(document.id)}", cause)
         self._copy(new)
+        self._give_metadata(known)
         self._tally.update(added=len(new), known=len(known))
         if self._corrections:
             marked = {each.id: each for each in new if each.annotations is not None or each.rejections}
@@ -93,6 +100,8 @@ class _Writer:
                 f"Documents that got no gold, since people had not marked all of their text: {unreviewed:,}. "
                 "What people did decide there can be imported as earlier corrections."
             )
+        if gained := self._tally["gained_metadata"]:
+            self._report.notes.append(f"Documents that were already there, and gained metadata: {gained:,}.")
         if self._tally["added"] >= _BATCH_DOCUMENTS:
             # Until autovacuum comes by, the planner would take the corpus for empty.
             with connection.cursor() as cursor:
@@ -141,7 +150,8 @@ class _Writer:
         # it for each batch. OFFSET 0 holds it to one index look-up a key.
         query = f"""
             SELECT found.* FROM unnest(%s::text[]) AS wanted (key), LATERAL (
-                SELECT id, key, text, gold FROM {_TABLE} WHERE corpus_id = %s AND key = wanted.key OFFSET 0
+                SELECT id, key, text, metadata, gold FROM {_TABLE}
+                WHERE corpus_id = %s AND key = wanted.key OFFSET 0
             ) found
         """
         return {row.key: row for row in Document.objects.raw(query, [keys, self.corpus.pk])}
@@ -155,6 +165,29 @@ class _Writer:
                 written = None if gold is None else orjson.dumps(gold).decode()
                 metadata = orjson.dumps(each.metadata).decode()
                 copy.write_row((self.corpus.pk, each.id, each.text, metadata, written))
+
+    def _give_metadata(self, known: list[tuple[Document, values.Document]]) -> None:
+        gained = {}
+        for row, document in known:
+            if document.metadata == row.metadata:
+                continue
+            had = {name.lower(): value for name, value in row.metadata.items()}
+            if new := {name: value for name, value in document.metadata.items() if name.lower() not in had}:
+                gained[row.pk] = orjson.dumps(new).decode()
+            other = [
+                name for name, value in document.metadata.items() if had.get(name.lower(), value) != value
+            ]
+            if other:
+                cause = f"the corpus already has another value for {listed(other)}, which stays"
+                self._report.warn(f"document {shown(document.id)}", cause)
+        if gained:
+            self._tally["gained_metadata"] += len(gained)
+            with connection.cursor() as cursor:
+                cursor.execute(
+                    f"UPDATE {_TABLE} SET metadata = metadata || more "
+                    "FROM unnest(%s::bigint[], %s::jsonb[]) AS gained (document, more) WHERE id = document",
+                    [list(gained), list(gained.values())],
+                )
 
     def _give_gold(self, known: list[tuple[Document, values.Document]]) -> None:
         given = []

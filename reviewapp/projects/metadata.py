@@ -1,12 +1,26 @@
 """Finding documents by a value in one of their file's other columns, written `site=north`."""
 
+from collections.abc import Mapping
+
 from django import forms
+from django.db.models import Q, Value
+
+from reviewapp.review.conditions import Where
+
+# Files of one corpus may spell a heading in different letter cases.
+_HAS = (
+    "EXISTS (SELECT FROM jsonb_each_text({0}) pair WHERE pair.value = {2} AND lower(pair.key) = lower({1}))"
+)
 
 
 def wanted(text: str) -> dict[str, str]:
     """What a document's metadata must contain. Empty unless the text is `name=value`."""
     name, _, value = (part.strip() for part in text.partition("="))
     return {name: value} if name and value else {}
+
+
+def has(pairs: Mapping[str, str], column: str = "metadata") -> Q:
+    return Q(*(Where(_HAS, column, Value(name), Value(value)) for name, value in pairs.items()))
 
 
 def field() -> forms.CharField:

@@ -1,11 +1,15 @@
+import uuid
+
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
+from django.core.files import File
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 from pydantic import TypeAdapter
 
 from pipeline.formats import Report
+from pipeline.formats.problem_file import FiledReport
 from pipeline.formats.source import Choices
 from reviewapp.jobs.models import Job
 
@@ -121,6 +125,8 @@ class Upload(Job):
     """The sheet of a workbook to read. Empty takes the likeliest."""
     has_header = models.BooleanField(default=True)
     report_data = models.JSONField(default=dict)
+    problems_file = models.FileField(upload_to="imports", blank=True)
+    """Every problem, as CSV. The report lists only the first."""
 
     class Meta(Job.Meta):
         abstract = True
@@ -144,9 +150,15 @@ class Upload(Job):
     def report(self) -> Report:
         return REPORT.validate_python(self.report_data)
 
-    def finish_with(self, report: Report, error: str = "", **fields: object) -> None:
+    def finish_with(self, report: FiledReport, error: str = "", **fields: object) -> None:
         self.progress = self.total
-        self.finish(error, report_data=REPORT.dump_python(report, mode="json"), **fields)
+        self.problems_file.save(f"{uuid.uuid4().hex}.csv", File(report.csv()), save=False)
+        fields["problems_file"] = self.problems_file.name
+        try:
+            self.finish(error, report_data=REPORT.dump_python(report, mode="json"), **fields)
+        except BaseException:
+            self.problems_file.delete(save=False)
+            raise
 
 
 class CorpusUpload(Upload):

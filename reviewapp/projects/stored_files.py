@@ -1,4 +1,4 @@
-"""Carrying uploaded files from the web process to a worker, through Django's storage."""
+"""Carrying uploaded files from the web process to a worker, and their problems back, through storage."""
 
 import re
 import uuid
@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, TypedDict, cast
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.http import FileResponse, Http404
 
 from pipeline.formats import FormatError, limits
 from pipeline.formats import files as readable
@@ -77,6 +78,13 @@ class Reading:
         done = sum(self._ended.values()) + sum(stream.tell() for stream in self._streams.values())
         self._upload.progress = share * done // max(1, sum(file.size for file in self.files))
         self._upload.total = 100
+
+
+def problems(upload: Upload) -> FileResponse:
+    file = upload.problems_file
+    if not (file.name and file.storage.exists(file.name)):
+        raise Http404
+    return FileResponse(file.open(), as_attachment=True, filename=f"problems-{upload.pk}.csv")
 
 
 def discard(upload: Upload) -> None:

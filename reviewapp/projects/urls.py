@@ -9,6 +9,7 @@ _corpora = [
     path("upload/", uploads.upload, name="upload"),
     path("uploads/<int:upload_id>/", uploads.report, name="corpus_upload"),
     path("uploads/<int:upload_id>/preview/", uploads.preview, name="preview"),
+    path("uploads/<int:upload_id>/problems.csv", uploads.problems, name="problems"),
     path("documents/<int:document_id>/", corpora.document_page, name="document"),
     path("<int:corpus_id>/", corpora.corpus_page, name="corpus"),
     path("<int:corpus_id>/upload/", uploads.upload, name="upload"),

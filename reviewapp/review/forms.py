@@ -82,7 +82,7 @@ class DocumentsForm(_InProject):
         if text := given.get("text"):
             rows = rows.filter(Q(key=text) | Q(text__icontains=text))
         if pair := given.get("metadata"):
-            rows = rows.filter(metadata__contains=pairs.wanted(pair))
+            rows = rows.filter(pairs.has(pairs.wanted(pair)))
         states: dict[str, Q] = {
             Progress.QUEUED: Q(assignment__in_full=True) & ~assignments.is_complete(),
             Progress.MINE: Q(assignment__user=self.member.user_id),

@@ -177,5 +177,5 @@ def _filters(member: Membership, queue: Queue) -> list[Q]:
         words = Q(wording__contains=wording(queue.text)) | Q(quote__icontains=queue.text)
         filters.append(words | Q(document__key=queue.text))
     if queue.metadata:
-        filters.append(Q(document__metadata__contains=metadata.wanted(queue.metadata)))
+        filters.append(metadata.has(metadata.wanted(queue.metadata), "document__metadata"))
     return filters

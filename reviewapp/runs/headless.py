@@ -86,6 +86,8 @@ def wait_for_import(upload: Upload) -> None:
     wait_for_job(upload, f"Importing {upload}")
     for line in (*upload.report.notes, *upload.report.problem_lines()):
         say(line)
+    if upload.report.problem_count > len(upload.report.problems):
+        say(f"All of them are in {upload.problems_file.path}.")
 
 
 @contextmanager

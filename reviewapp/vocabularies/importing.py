@@ -10,6 +10,7 @@ from django.db import connection, transaction
 
 from pipeline.formats import FormatError, Report
 from pipeline.formats.concepts import read_vocabulary_files
+from pipeline.formats.problem_file import FiledReport, filed_report
 from reviewapp.projects import stored_files
 from reviewapp.vocabularies import releases, search_terms
 from reviewapp.vocabularies.models import Concept, Vocabulary, VocabularyUpload
@@ -20,7 +21,11 @@ _COLUMNS = ("code", "name", "synonyms", "alt_codes", "parents", "definition", "a
 
 
 def import_vocabulary(upload: VocabularyUpload) -> None:
-    report = Report()
+    with filed_report() as report:
+        _import(upload, report)
+
+
+def _import(upload: VocabularyUpload, report: FiledReport) -> None:
     try:
         with stored_files.opened(upload.files[0]) as stream, transaction.atomic():
             vocabulary = _release(upload, stream, report)

@@ -9,6 +9,7 @@ urlpatterns = [
     path("upload/", views.upload, name="upload"),
     path("uploads/<int:upload_id>/", views.upload_report, name="upload_report"),
     path("uploads/<int:upload_id>/preview/", views.preview, name="preview"),
+    path("uploads/<int:upload_id>/problems.csv", views.problems, name="problems"),
     path("retired/", retired.codes, name="retired"),
     path("retired/notice/", retired.notice, name="retired_notice"),
     path("retired/code/", retired.decisions, name="retired_code"),

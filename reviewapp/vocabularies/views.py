@@ -1,12 +1,12 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from pipeline.formats import columns
 from pipeline.formats.preview import preview_vocabulary
-from reviewapp.projects import previews, refusals
+from reviewapp.projects import previews, refusals, stored_files
 from reviewapp.projects.access import Can, member
 from reviewapp.vocabularies import browsing, releases, uploads
 from reviewapp.vocabularies.forms import EncoderForm, VocabularyUploadForm, query_of
@@ -94,6 +94,11 @@ def upload_report(request: HttpRequest, project_id: int, upload_id: int) -> Http
     if found.waiting:
         return redirect(found)
     return render(request, "vocabularies/report.html", {"project": project, "upload": found})
+
+
+def problems(request: HttpRequest, project_id: int, upload_id: int) -> FileResponse:
+    project = member(request, project_id).project
+    return stored_files.problems(get_object_or_404(project.vocabulary_uploads, pk=upload_id))
 
 
 def embedding(request: HttpRequest, project_id: int, vocabulary_id: int) -> HttpResponse:

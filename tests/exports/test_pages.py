@@ -11,6 +11,7 @@ from pipeline.formats.writers.registry import Format
 from pipeline.formats.writers.splits import Split
 from reviewapp.exports.models import Export
 from reviewapp.exports.options import Content, Options
+from reviewapp.review.models import Policy
 from tests.exports.reading import export
 from tests.review import scene
 
@@ -76,6 +77,21 @@ def test_the_form_passes_every_choice_on(client, project, corpus, lead, decided)
         text=False,
         split=Split(0, 25, 7),
     )
+
+
+def test_only_someone_who_could_give_a_second_review_is_warned(
+    client, project, vocabulary, corpus, lead, annotator, scientist
+):
+    Policy.objects.create(project=project, second_share=100)
+    theirs, own = scene.run(corpus, lead, "An [ache], and [tired].")
+    scene.decide(annotator, theirs, "S:7")
+    scene.decide(lead, own, "S:1")
+    pages = reverse("exports:new", args=[project.pk]), export(lead).get_absolute_url()
+
+    client.force_login(lead)
+    assert all("1 by other people waits for a blind second" in client.get(page).text for page in pages)
+    client.force_login(scientist)
+    assert not any("blind second" in client.get(page).text for page in pages)
 
 
 def test_a_name_is_never_reused(client, project, lead):

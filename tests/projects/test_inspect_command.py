@@ -26,6 +26,15 @@ def test_documents_go_to_standard_output_and_problems_to_standard_error(write, c
     ]
 
 
+def test_problems_go_to_a_new_file_even_when_nothing_can_be_read(write, tmp_path):
+    arguments = "inspect", write("posts.csv", "id,text\n1,\n2,\n"), "--problems", tmp_path / "problems.csv"
+    with pytest.raises(CommandError, match="No documents could be read"):
+        call_command(*arguments)
+    assert arguments[-1].read_text().splitlines()[-1] == 'line 3,"the document ""2"" has no text",skipped'
+    with pytest.raises(CommandError, match="File exists"):
+        call_command(*arguments)
+
+
 def test_a_vocabulary_is_printed_in_the_native_format(write, capsys):
     call_command("inspect", write("terms.tsv", "code\tname\tsynonyms\nC1\tPain\tache\n"), "--vocabulary")
     assert json.loads(capsys.readouterr().out) == {

@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -8,6 +9,7 @@ from django.urls import reverse
 
 from pipeline.formats import limits, preview
 from reviewapp.errors import UserError
+from reviewapp.jobs.models import LeaseLost
 from reviewapp.projects import importing
 from reviewapp.projects.models import CorpusUpload, Document
 from reviewapp.projects.uploads import upload_corpus
@@ -78,6 +80,50 @@ def test_the_same_id_with_other_text_is_reported_and_not_overwritten(client, upl
     again = upload(file("more.csv", "id,text\n008,Changed\n"), name="posts")
     assert texts()["008"] == "NA"
     assert "already has this id with another text" in client.get(again.get_absolute_url()).text
+
+
+def test_every_problem_can_be_downloaded_though_the_page_lists_only_the_first(client, upload):
+    rows = "".join(f"p{n},\n" for n in range(limits.LISTED_PROBLEMS + 50))
+    job = upload(file("=1+1.csv", f"id,text\n{rows}last,Rash\n"), file("é.txt", ""))
+    address = reverse("projects:problems", args=[job.project_id, job.pk])
+    page = client.get(job.get_absolute_url()).text
+    assert "The first 1,000 of 1,051" in page
+    assert f'href="{address}"' in page
+    header, *problems = csv.reader(client.get(address).getvalue().decode("utf-8-sig").splitlines())
+    assert (header, len(problems), job.report.skipped) == (["place", "cause", "result"], 1051, 1051)
+    assert problems[-2] == ["'=1+1.csv, line 1051", 'the document "p1049" has no text', "skipped"]
+    assert problems[-1][0] == "é.txt"
+
+
+def test_problems_that_storage_has_lost_are_not_found(client, upload):
+    job = upload(file("posts.csv", TABLE))
+    default_storage.delete(job.problems_file.name)
+    assert client.get(reverse("projects:problems", args=[job.project_id, job.pk])).status_code == 404
+
+
+def test_a_worker_that_lost_its_lease_leaves_no_problems_file(upload, project, lead):
+    upload(file("first.csv", TABLE))
+    before = default_storage.listdir("imports")
+    with pytest.raises(LeaseLost):
+        importing.import_corpus(upload_corpus(user=lead, project=project, files=[file("posts.csv", TABLE)]))
+    assert default_storage.listdir("imports") == before
+
+
+def test_a_known_document_gains_new_columns_and_keeps_its_values(upload):
+    upload(file("posts.csv", TABLE))
+    again = upload(file("posts.csv", "id,text,Site,age\n008,NA,west,41\n"))
+    assert Document.objects.get(key="008").metadata == {"site": "south", "age": "41"}
+    assert "gained metadata: 1." in again.report.notes[-1]
+    assert [each.cause for each in again.report.problems] == [
+        'the corpus already has another value for "Site", which stays'
+    ]
+
+
+def test_a_metadata_name_matches_in_any_letter_case_and_a_value_exactly(client, upload):
+    upload(file("posts.csv", TABLE))
+    job = upload(file("posts.csv", "ID,TEXT,SITE\n009,Rash,north\n010,Cough,North\n"))
+    found = client.get(job.corpus.get_absolute_url(), {"q": "Site=north"}).context["documents"]
+    assert [each["key"] for each in found] == ["007", "009"]
 
 
 def test_gold_is_kept_for_the_chosen_type(client, upload, project):

@@ -10,7 +10,7 @@ from pydantic import Field
 from pipeline.documents import Status
 from pipeline.formats.writers.registry import Format
 from reviewapp.api.v1.paging import Page, Paging, each, page
-from reviewapp.api.v1.shapes import Id, Input, JobState, Name, Natural, Output, Text
+from reviewapp.api.v1.shapes import Id, Input, JobState, Name, Natural, Output, Text, bytes_of
 from reviewapp.exports import models, services
 from reviewapp.exports.options import Content
 from reviewapp.exports.views import as_response
@@ -83,11 +83,6 @@ class Export(JobState):
         )
 
 
-def _bytes_of(kind: str) -> dict[str, Any]:
-    content = {kind: {"schema": {"type": "string", "format": "binary"}}}
-    return {"responses": {200: {"description": "The file", "content": content}}}
-
-
 @router.get("/{project_id}/exports", response=Page[Export])
 def list_exports(request: HttpRequest, project_id: Id, query: Query[Paging]) -> dict[str, Any]:
     exports = member(request, project_id, Can.EXPORT).project.exports.select_related("requested_by")
@@ -115,14 +110,14 @@ def delete_export(request: HttpRequest, project_id: Id, export_id: Id) -> None:
     services.delete_export(user=asker.user, export=export)
 
 
-@router.get("/{project_id}/exports/{export_id}/archive", openapi_extra=_bytes_of("application/zip"))
+@router.get("/{project_id}/exports/{export_id}/archive", openapi_extra=bytes_of("application/zip"))
 def download_export(request: HttpRequest, project_id: Id, export_id: Id) -> HttpResponseBase:
     """Every file, in one ZIP. Each download is logged."""
     asker, export = _export(request, project_id, export_id)
     return as_response(services.download(user=asker.user, export=export))
 
 
-@router.get("/{project_id}/exports/{export_id}/files/{name}", openapi_extra=_bytes_of("*/*"))
+@router.get("/{project_id}/exports/{export_id}/files/{name}", openapi_extra=bytes_of("*/*"))
 def download_export_file(request: HttpRequest, project_id: Id, export_id: Id, name: Name) -> HttpResponseBase:
     asker, export = _export(request, project_id, export_id)
     return as_response(services.download(user=asker.user, export=export, file=name))

@@ -31,6 +31,11 @@ def spelt_out(choices: type[Enum]) -> WithJsonSchema:
     return WithJsonSchema({"type": "string", "enum": [each.value for each in choices]})
 
 
+def bytes_of(kind: str) -> dict[str, Any]:
+    content = {kind: {"schema": {"type": "string", "format": "binary"}}}
+    return {"responses": {200: {"description": "The file", "content": content}}}
+
+
 class Input(BaseModel):
     """A misspelt field is refused, since leaving it out would quietly do something else."""
 

@@ -1,6 +1,6 @@
 from typing import Annotated, Any
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import File, Form, Query, Router, UploadedFile
 from pydantic import Field
@@ -10,8 +10,8 @@ from pipeline.formats.columns import CORPUS, VOCABULARY, Headings
 from pipeline.formats.source import Choices
 from reviewapp.api.errors import Invalid
 from reviewapp.api.v1.paging import Page, Paging, each, page
-from reviewapp.api.v1.shapes import Count, Id, Input, JobState, Name, Text
-from reviewapp.projects import models
+from reviewapp.api.v1.shapes import Count, Id, Input, JobState, Name, Text, bytes_of
+from reviewapp.projects import models, stored_files
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.uploads import upload_corpus as queue_corpus
 from reviewapp.vocabularies import models as vocabularies
@@ -62,7 +62,7 @@ class _Upload(JobState):
     name: str
     files: list[str]
     report: Report
-    """What was skipped, or kept with a warning, with its place and cause. Complete once it has ended."""
+    """What was skipped, or kept with a warning, with its place and cause. `/problems` has all of them."""
 
 
 class CorpusUpload(_Upload):
@@ -117,6 +117,13 @@ def get_corpus_upload(request: HttpRequest, project_id: Id, upload_id: Id) -> Co
     return CorpusUpload.of(get_object_or_404(project.corpus_uploads, pk=upload_id))
 
 
+@router.get("/{project_id}/corpus-uploads/{upload_id}/problems", openapi_extra=bytes_of("text/csv"))
+def download_corpus_problems(request: HttpRequest, project_id: Id, upload_id: Id) -> HttpResponseBase:
+    """Every problem, once the import has ended. Its report lists the first 1,000."""
+    project = member(request, project_id, Can.EXPORT).project
+    return stored_files.problems(get_object_or_404(project.corpus_uploads, pk=upload_id))
+
+
 @router.post("/{project_id}/vocabulary-uploads", response={202: VocabularyUpload})
 def upload_vocabulary(
     request: HttpRequest, project_id: Id, file: File[UploadedFile], form: Form[NewVocabularyUpload]
@@ -140,3 +147,10 @@ def list_vocabulary_uploads(request: HttpRequest, project_id: Id, query: Query[P
 def get_vocabulary_upload(request: HttpRequest, project_id: Id, upload_id: Id) -> VocabularyUpload:
     project = member(request, project_id).project
     return VocabularyUpload.of(get_object_or_404(project.vocabulary_uploads, pk=upload_id))
+
+
+@router.get("/{project_id}/vocabulary-uploads/{upload_id}/problems", openapi_extra=bytes_of("text/csv"))
+def download_vocabulary_problems(request: HttpRequest, project_id: Id, upload_id: Id) -> HttpResponseBase:
+    """Every problem, once the import has ended. Its report lists the first 1,000."""
+    project = member(request, project_id).project
+    return stored_files.problems(get_object_or_404(project.vocabulary_uploads, pk=upload_id))

@@ -34,7 +34,7 @@ def corpus_page(request: HttpRequest, project_id: int, corpus_id: int) -> HttpRe
     query = query_of(request)
     found = Q(key__icontains=query) | Q(text__icontains=query) if query else Q()
     if pair := metadata.wanted(query):
-        found |= Q(metadata__contains=pair)
+        found |= metadata.has(pair)
     documents = corpus.documents.filter(found)
     ids = documents.order_by("pk").values_list("pk", flat=True)
     page = Paginator(ids, 25).get_page(request.GET.get("page"))

@@ -3,12 +3,12 @@
 from collections import Counter
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from pipeline.formats import columns
 from pipeline.formats.preview import preview_corpus
-from reviewapp.projects import previews, refusals, uploads
+from reviewapp.projects import previews, refusals, stored_files, uploads
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.forms import CorpusUploadForm, MarksForm
 from reviewapp.vocabularies.models import Vocabulary
@@ -70,3 +70,8 @@ def report(request: HttpRequest, project_id: int, upload_id: int) -> HttpRespons
     if found.waiting:
         return redirect(found)
     return render(request, "projects/corpora/report.html", {"project": project, "upload": found})
+
+
+def problems(request: HttpRequest, project_id: int, upload_id: int) -> FileResponse:
+    project = member(request, project_id, Can.EXPORT).project
+    return stored_files.problems(get_object_or_404(project.corpus_uploads, pk=upload_id))

@@ -14,6 +14,7 @@ from pipeline.formats.columns import CORPUS, VOCABULARY
 from pipeline.formats.concepts import read_vocabulary_files
 from pipeline.formats.corpus import read_corpus_files
 from pipeline.formats.files import files_at
+from pipeline.formats.problem_file import FiledReport, filed_report
 from pipeline.vocabulary import Concept
 from reviewapp.errors import UserError
 from reviewapp.projects import table_options
@@ -31,14 +32,22 @@ class Command(BaseCommand):
         kind.add_argument("--vocabulary", action="store_true", help="read the file as a vocabulary")
         kind.add_argument("--type", metavar="LABEL", default="", help="keep one entity type of a corpus")
         table_options.add_to(parser)
+        parser.add_argument("--problems", metavar="CSV", type=Path, help="write every problem to this file")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        path, report = options["file"], Report()
+        with filed_report() as report:
+            try:
+                self._inspect(report, options)
+            finally:
+                if options["problems"]:
+                    _save(report, options["problems"])
+
+    def _inspect(self, report: Report, options: dict[str, Any]) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
         try:
             choices = table_options.chosen(options, VOCABULARY if options["vocabulary"] else CORPUS)
-            files = files_at(path)
+            files = files_at(options["file"])
             if options["vocabulary"]:
                 read = self._print_concepts(read_vocabulary_files(files, report, choices=choices))
             else:
@@ -70,6 +79,14 @@ class Command(BaseCommand):
             documents += 1
             mentions += len(document.annotations or ())
         return f"{_count(documents, 'document')} with {_count(mentions, 'mention')}"
+
+
+def _save(report: FiledReport, path: Path) -> None:
+    try:
+        with path.open("xb") as file:
+            file.writelines(report.csv())
+    except OSError as error:
+        raise CommandError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def _count(number: int, noun: str) -> str:

@@ -1,0 +1,15 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("vocabularies", "0004_headerless_tables"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="vocabularyupload",
+            name="problems_file",
+            field=models.FileField(blank=True, upload_to="imports"),
+        ),
+    ]

@@ -1,13 +1,11 @@
 """The job: write a snapshot's files, and put them in storage."""
 
 import json
-from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Func, TextField
 from django.utils import timezone
 
 from pipeline.config import Config, Mode
@@ -21,6 +19,7 @@ from reviewapp.exports.manifest import file_entry, manifest
 from reviewapp.exports.models import Export
 from reviewapp.exports.selection import Selection
 from reviewapp.exports.tally import Tally
+from reviewapp.projects import metadata
 from reviewapp.runs.freezing import freeze
 from reviewapp.vocabularies.models import Vocabulary
 
@@ -46,7 +45,7 @@ def _write(export: Export, path: Path) -> dict[str, Any]:
     with consistent_view() as last_decision, collecting_by_batch():
         selection = Selection(export.project, options, last_decision, _earlier(export))
         gathering, tally = Gathering(selection, export), Tally()
-        keys = _metadata_keys(selection) if options.text else ()
+        keys = metadata.names(selection.documents) if options.text else ()
         with Folder(path, _task(export), options.text, tuple(keys)) as folder:
             options.format.writer(tally.of(gathering), folder)
         contents = manifest(
@@ -75,11 +74,6 @@ def _earlier(export: Export) -> Export | None:
     if earlier := export.project.exports.filter(pk=export.options.since).first():
         return earlier
     raise UserError("The earlier snapshot has been deleted. Start another export, since a different one.")
-
-
-def _metadata_keys(selection: Selection) -> Iterable[str]:
-    key = Func(F("metadata"), function="jsonb_object_keys", output_field=TextField())
-    return sorted(selection.documents.values_list(key, flat=True).distinct())
 
 
 def _task(export: Export) -> Config:

@@ -16,7 +16,7 @@ from pipeline.formats import FormatError, Report, limits
 from pipeline.formats.corpus import read_corpus_files
 from pipeline.formats.problem_file import FiledReport, filed_report
 from pipeline.formats.report import listed, shown
-from reviewapp.projects import stored_files
+from reviewapp.projects import metadata, stored_files
 from reviewapp.projects.models import Corpus, CorpusUpload, Document
 from reviewapp.review.importing import Corrections
 
@@ -70,6 +70,7 @@ class _Writer:
             upload.corpus or corpora.filter(name=upload.name).first() or corpora.create(name=upload.name)
         )
         self._newest: int = self.corpus.documents.order_by("pk").values_list("pk", flat=True).last() or 0
+        self._spellings = metadata.Spellings(Document.objects.filter(corpus__project=upload.project_id))
         self._report, self._tally = report, Counter[str]()
         self._corrections = Corrections(upload.uploaded_by, upload.project) if upload.as_corrections else None
 
@@ -163,8 +164,8 @@ class _Writer:
                 gold = None if self._corrections else self._gold(each)
                 self._tally["gold_mentions"] += len(gold or ())
                 written = None if gold is None else orjson.dumps(gold).decode()
-                metadata = orjson.dumps(each.metadata).decode()
-                copy.write_row((self.corpus.pk, each.id, each.text, metadata, written))
+                pairs = orjson.dumps(self._spellings.of(each.metadata)).decode()
+                copy.write_row((self.corpus.pk, each.id, each.text, pairs, written))
 
     def _give_metadata(self, known: list[tuple[Document, values.Document]]) -> None:
         gained = {}
@@ -173,7 +174,7 @@ class _Writer:
                 continue
             had = {name.lower(): value for name, value in row.metadata.items()}
             if new := {name: value for name, value in document.metadata.items() if name.lower() not in had}:
-                gained[row.pk] = orjson.dumps(new).decode()
+                gained[row.pk] = orjson.dumps(self._spellings.of(new)).decode()
             other = [
                 name for name, value in document.metadata.items() if had.get(name.lower(), value) != value
             ]

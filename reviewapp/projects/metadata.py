@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from django import forms
-from django.db.models import Q, Value
+from django.db.models import F, Func, Q, QuerySet, TextField, Value
 
+from reviewapp.projects.models import Document
 from reviewapp.review.conditions import Where
 
-# Files of one corpus may spell a heading in different letter cases.
 _HAS = (
     "EXISTS (SELECT FROM jsonb_each_text({0}) pair WHERE pair.value = {2} AND lower(pair.key) = lower({1}))"
 )
@@ -21,6 +21,23 @@ def wanted(text: str) -> dict[str, str]:
 
 def has(pairs: Mapping[str, str], column: str = "metadata") -> Q:
     return Q(*(Where(_HAS, column, Value(name), Value(value)) for name, value in pairs.items()))
+
+
+def names(documents: QuerySet[Document]) -> list[str]:
+    name = Func(F("metadata"), function="jsonb_object_keys", output_field=TextField())
+    return sorted(documents.order_by().values_list(name, flat=True).distinct())
+
+
+class Spellings:
+    """Keeps `Site` and `SITE` of two files one column, spelt as the project first had it."""
+
+    def __init__(self, documents: QuerySet[Document]) -> None:
+        self._first = {name.lower(): name for name in names(documents)}
+
+    def of(self, pairs: Mapping[str, str]) -> Mapping[str, str]:
+        respelt = {self._first.setdefault(name.lower(), name): value for name, value in pairs.items()}
+        # One file may have both, as two columns.
+        return respelt if len(respelt) == len(pairs) else pairs
 
 
 def field() -> forms.CharField:

@@ -119,6 +119,24 @@ def test_a_known_document_gains_new_columns_and_keeps_its_values(upload):
     ]
 
 
+def test_a_column_keeps_the_spelling_that_the_project_first_had(upload):
+    upload(file("posts.csv", TABLE))
+    files = {
+        "a.csv": "id,text,SITE,Age\n1,Rash,east,41\n",
+        "b.csv": "id,text,AGE\n008,NA,52\n",
+        "c.jsonl": '{"id": "2", "text": "Cough", "metadata": {"age": "7", "AGE": "child"}}',
+    }
+    upload(*(file(*each) for each in files.items()), name="posts")
+    upload(file("other.csv", "id,text,Site\n3,Ache,west\n"))
+    assert dict(Document.objects.values_list("key", "metadata")) == {
+        "007": {"site": "north"},
+        "008": {"site": "south", "Age": "52"},
+        "1": {"site": "east", "Age": "41"},
+        "2": {"age": "7", "AGE": "child"},
+        "3": {"site": "west"},
+    }
+
+
 def test_a_metadata_name_matches_in_any_letter_case_and_a_value_exactly(client, upload):
     upload(file("posts.csv", TABLE))
     job = upload(file("posts.csv", "ID,TEXT,SITE\n009,Rash,north\n010,Cough,North\n"))

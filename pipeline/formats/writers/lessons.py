@@ -52,7 +52,7 @@ def labels(entry: Entry, folder: Folder) -> list[Item]:
     usable = [each for each in answered if each.segments and each.proposal and each.proposal.menu]
     folder.left_out["Held records, left out"] += len(entry.mentions) - len(trusted)
     folder.left_out["Mentions with no answer, left out"] += len(trusted) - len(answered)
-    folder.left_out["Mentions that had no menu, left out"] += len(answered) - len(usable)
+    folder.left_out["Mentions that no run has made a menu for, left out"] += len(answered) - len(usable)
     return usable
 
 

@@ -22,7 +22,7 @@ from reviewapp.review.deciding import Decider, Subject
 from reviewapp.review.lines import names_of
 from reviewapp.review.models import Decision
 from reviewapp.runs import scheduling, shipping
-from reviewapp.runs.models import Handover, Record, Run
+from reviewapp.runs.models import Record, Run
 from reviewapp.vocabularies.models import Vocabulary
 
 
@@ -47,11 +47,10 @@ def close_audit(*, user: User, audit: Audit) -> None:
     audit.candidates.filter(trust__lt=certificate.threshold).delete()
     Candidate.objects.filter(audit__corpus=audit.corpus_id).exclude(audit=audit).delete()
     log(user, audit.project, f"closed audit {audit.number}, which certified {audit.certified:,} records")
-    # A re-read that has waited for this audit takes over next, with the rule that it has then.
-    successors = set(Handover.objects.filter(run__in=runs, held=None).values_list("run", flat=True))
     for run in runs:
         covering.mark(run)
-        if (run.active or run.pk in successors) and in_force(run):
+    for run in runs:
+        if (run.active or run == audit.run) and in_force(run):
             shipping.set_rule(user=user, run=run, rule=CERTIFIED_RULE)
 
 

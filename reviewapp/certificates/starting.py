@@ -55,12 +55,17 @@ def propose(run: Run, terms: Terms) -> Proposal:
             f"{budget.earlier[0]} fixed the confidence for these documents at "
             f"{budget.earlier[0].confidence * 100:g}%. Every later attempt keeps it."
         )
+    if not (risk := budget.risk(terms.confidence)):
+        raise UserError(
+            f"Audits {', '.join(str(each.number) for each in budget.earlier)} covered these texts, and have "
+            "spent their whole error budget. No further certificate would be valid."
+        )
     unread = run.records.filter(standing=Record.Standing.OPEN, conditions__contains=[Condition.EVERYTHING])
     trust = dict(unread.values_list("pk", "trust"))
     planned = plan_audit(
         list(trust.values()),
         precision=terms.precision,
-        risk=budget.risk(terms.confidence),
+        risk=risk,
         most_audits=terms.most_audits,
         calibrated=run.calibrated,
     )

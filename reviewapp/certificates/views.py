@@ -122,7 +122,7 @@ def run_recall(request: HttpRequest, project_id: int, number: int) -> HttpRespon
         with refusals.on_form(form):
             recall.draw_documents(user=membership.user, run=run, **form.cleaned_data)
             return redirect("certificates:recall", project_id, number)
-    context = {"run": run, "form": form, "reading": recall.reading_of(run)}
+    context = {"run": run, "form": form, "reading": recall.reading_of(run), "certificate": statement_of(run)}
     return render(request, "certificates/recall.html", _frame(membership) | context)
 
 

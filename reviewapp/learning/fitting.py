@@ -5,6 +5,7 @@ Held records that people decided are a biased sample, so only complete text and 
 
 from collections.abc import Iterator, Sequence
 
+from django.db import transaction
 from django.db.models import Q
 from django.db.models.functions import MD5
 
@@ -15,13 +16,13 @@ from pipeline.learning.trust import Outcome
 from pipeline.measure.crosscheck import shows
 from pipeline.vocabulary import Vocabulary
 from reviewapp.certificates.outcomes import closed_outcomes
+from reviewapp.learning import calibrations, versions
 from reviewapp.learning.lessons import lessons
 from reviewapp.learning.models import Calibration, Version
 from reviewapp.learning.seen import taught_texts
 from reviewapp.learning.workshop import progress_of, workshop_of
 from reviewapp.projects.models import Document, Project
 from reviewapp.review import wordings
-from reviewapp.review.models import Decision
 from reviewapp.runs import storage
 from reviewapp.runs.models import Run
 from reviewapp.runs.rescoring import rescore
@@ -34,14 +35,20 @@ def fit_trust(job: Calibration) -> None:
     complete = [each for each in every if each.complete]
     outcomes = list(_of_model_runs(project, complete, workshop.vocabulary))
     outcomes += _of_audits(project, {each.id for each in complete if each.whole})
+    learner = Version.number_in_use(project)
     if complete:
-        with_learner = bool(Version.number_in_use(project))
-        outcomes += method.out_of_fold(workshop, every, with_learner, progress_of(job, up_to=0.9))
+        outcomes += method.out_of_fold(workshop, every, bool(learner), progress_of(job, up_to=0.9))
     model = trust.fit(outcomes)
     in_review = Q(active=True) | Q(handover__replaces__active=True, handover__held=None)
     for run in project.runs.filter(in_review).order_by("pk"):
         rescore(run, model if model and model.covers(run.config) else None)
-    job.finish(trust_model=model and TRUST_MODEL.dump_python(model, mode="json"), outcomes=len(outcomes))
+    stored = model and TRUST_MODEL.dump_python(model, mode="json")
+    with transaction.atomic():
+        versions.lock(project)
+        job.finish(trust_model=stored, outcomes=len(outcomes))
+        # A change of version could not ask for a fit while this one was under way.
+        if Version.number_in_use(project) != learner:
+            calibrations.renew(job.requested_by, project)
 
 
 def _of_audits(project: Project, counted: set[str]) -> Iterator[Outcome]:
@@ -61,15 +68,21 @@ def _of_model_runs(project: Project, complete: Sequence[Lesson], vocabulary: Voc
     Each text counts once, as read by the newest run that had not learned from it.
     """
     waiting = {each.id: each for each in complete}
-    completions = wordings.teaching(project).filter(kind=Decision.Kind.COMPLETE).values("document")
-    digests = dict(Document.objects.filter(pk__in=completions).values_list("pk", MD5("text")))
-    for run in project.runs.order_by("-number"):
-        if not (waiting and run.config.reader):
-            continue
-        read = run.work.filter(stored=True, document__in=completions).values_list("document", flat=True)
+    runs = [run for run in project.runs.order_by("-number") if run.config.reader]
+    if not (waiting and runs):
+        return
+    # Copies too: corrections may have been imported into a corpus of their own.
+    documents = Document.objects.filter(corpus__in={run.corpus_id for run in runs})
+    digests = dict(
+        documents.annotate(digest=MD5("text")).filter(digest__in=waiting).values_list("pk", "digest")
+    )
+    for run in runs:
+        if not waiting:
+            return
+        read = run.work.filter(stored=True, document__in=digests).values_list("document", flat=True)
         seen = taught_texts(run)
         for pk in read:
-            lesson = waiting.get(digests.get(pk, ""))
+            lesson = waiting.get(digests[pk])
             if lesson and lesson.id not in seen and not shows(run.config, lesson.text):
                 yield from _of_document(run, pk, waiting.pop(lesson.id), vocabulary)
 

@@ -32,4 +32,10 @@ def entries(run: Run, vocabulary: Vocabulary) -> dict[str, Entry]:
     known = remember(replace(each, codes=in_this_release(each.codes)) for each in said)
     for ruling in rulings.in_force(run.project_id, run.last_ruling):
         known[ruling.wording] = ruled(ruling.words, in_this_release(ruling.codes))
-    return known
+    return {key: _doubted_if_unusable(entry, vocabulary) for key, entry in known.items()}
+
+
+def _doubted_if_unusable(entry: Entry, vocabulary: Vocabulary) -> Entry:
+    """Words whose concept is retired, lost or outside the branches are still found, but are asked again."""
+    usable = all(vocabulary.allows(code) for codes in entry.answers for code in codes)
+    return entry if usable else replace(entry, conflicting=True)

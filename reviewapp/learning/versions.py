@@ -78,10 +78,16 @@ def train_where_due() -> None:
     """A timer calls this, so that a key press at the desk has nothing to count."""
     for schedule in Schedule.objects.select_related("project"):
         project = schedule.project
-        with transaction.atomic():
-            lock(project)
-            if not under_way(project) and new_decisions(project) >= schedule.every:
-                _queue(project.memberships.filter(role=Role.LEAD).earliest("pk").user, project)
+        # The sweeper shares this worker, so it waits for a project's lock only when there is work to queue.
+        if _is_due(schedule):
+            with transaction.atomic():
+                lock(project)
+                if _is_due(schedule):
+                    _queue(project.memberships.filter(role=Role.LEAD).earliest("pk").user, project)
+
+
+def _is_due(schedule: Schedule) -> bool:
+    return not under_way(schedule.project) and new_decisions(schedule.project) >= schedule.every
 
 
 def _queue(user: User, project: Project, on_everything: bool = False) -> Version:

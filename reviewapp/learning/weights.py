@@ -28,7 +28,9 @@ def load(project: Project, number: int) -> Learner | None:
         return None
     version = project.learners.only("number", "weights").get(number=number)
     if not (version.weights and version.weights.storage.exists(version.weights.name)):
-        raise UserError(f"The weights of {str(version).lower()} are gone. Train another, or use none.")
+        raise UserError(
+            f"The weights of {str(version).lower()} are gone. Choose another version, or use none."
+        )
     with version.weights.open("rb") as file:
         return Learner.load(file)
 

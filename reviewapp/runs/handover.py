@@ -8,12 +8,14 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from pipeline.text.spans import as_segments, overlap
 from reviewapp.certificates.outcomes import scores_frozen
+from reviewapp.certificates.statement import statement_of
 from reviewapp.errors import UserError
 from reviewapp.jobs.worker import Postponed
 from reviewapp.projects.models import Document, Project
 from reviewapp.review.models import Lease, Pending
 from reviewapp.review.progress import HELD
 from reviewapp.review.settling import reconcile
+from reviewapp.runs import scheduling
 from reviewapp.runs.models import Handover, Record, Run, Work
 
 _COPY_SKIPS = """
@@ -32,8 +34,15 @@ def hand_over(job: Handover) -> None:
     with transaction.atomic():
         Project.objects.select_for_update(no_key=True).get(pk=run.project_id)
         old.refresh_from_db(fields=["active"])
+        scheduling.lock(old)
+        scheduling.lock(run)
         if not Run.objects.filter(pk=run.pk, active=True).exists():
+            if run.state != Run.State.FINISHED:
+                # It was given more to read meanwhile. Finishing that queues this job again.
+                job.update_leased(state=Handover.State.WAITING, lease=None)
+                return
             _require_fit(run, old)
+            _require_certificate_kept(run, old)
             make_active(run)
         job.finish()
 
@@ -66,6 +75,18 @@ def _require_fit(run: Run, old: Run) -> None:
         raise UserError(
             f"It has not taken over, because it failed on {lost:,} of the documents that run {old.number} "
             "read. Retry them."
+        )
+
+
+def _require_certificate_kept(run: Run, old: Run) -> None:
+    """An audit is costly, and its risk is spent, so only the lead gives up what it proved."""
+    now, then = statement_of(old), statement_of(run)
+    if now and then and then.precision < now.precision and not then.meets_target:
+        raise UserError(
+            f"It has not taken over, because it keeps only {then.records:,} of the {now.records:,} records "
+            f"that audit {now.audit.number} certified. The promised precision would fall from "
+            f"{now.precision * 100:g}% to {then.precision * 100:g}%. To go ahead, export first, and then "
+            f"make run {run.number} the active run."
         )
 
 

@@ -81,6 +81,11 @@ class Run(models.Model):
     def shipping_rule(self) -> Rule:
         return Rule.parse(self.rule)
 
+    @property
+    def successors(self) -> models.QuerySet["Run"]:
+        """Its re-reads that have not taken over."""
+        return Run.objects.filter(handover__replaces=self, handover__held=None).order_by("pk")
+
 
 class Splitting(models.Model):
     """How a corpus is split. A document's side follows from its text, so later uploads are split too."""

@@ -131,6 +131,9 @@ def cancel(*, user: User, run: Run) -> None:
     require(user, run.project, Can.MANAGE)
     if not scheduling.stop(run):
         raise UserError(f"{run} is not running.")
+    # A re-read that waited for this run would go on to read all that was just called off.
+    for successor in run.successors:
+        scheduling.stop(successor)
     log(user, run.project, f"cancelled run {run.number}")
 
 

@@ -111,9 +111,11 @@ def set_rule(*, user: User, run: Run, rule: Rule) -> None:
     scheduling.lock(run)
     if blocked := obstacle(run, rule):
         raise UserError(f"{rule_name(rule)} is not available. {blocked.reason}")
-    run.rule = str(rule)
-    run.save(update_fields=["rule"])
-    apply_rule(rule, run.records.all())
+    # A re-read would otherwise bring the earlier rule back when it takes over.
+    for each in (run, *run.successors):
+        each.rule = str(rule)
+        each.save(update_fields=["rule"])
+        apply_rule(rule, each.records.all())
     log(user, run.project, f"set the shipping rule of run {run.number} to {rule_name(rule).lower()}")
 
 

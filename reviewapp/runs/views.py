@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from pipeline.layers.refusal import CERTIFIED_RULE
 from pipeline.verdicts import Cause
 from reviewapp.certificates.sealing import blinding
 from reviewapp.certificates.statement import statement_of
@@ -17,6 +18,8 @@ from reviewapp.learning.models import Version
 from reviewapp.projects import model_choices, refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Membership
+from reviewapp.review.models import Pending
+from reviewapp.review.progress import HELD, SHIPPED
 from reviewapp.runs import model_server, progress, rereading, services, shipping
 from reviewapp.runs.forms import RuleForm, StartForm
 from reviewapp.runs.models import Handover, ModelCall, Run, Work
@@ -59,12 +62,17 @@ def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     config, so_far = run.config, progress.progress(run)
     work = run.work.select_related("document").defer("document__text", "document__gold").order_by("pk")
     options, handover = shipping.options(run), Handover.objects.filter(run=run).first()
+    coming = run.rereads.filter(held=None).select_related("run").first() if run.active else None
+    disputes = Pending.objects.filter(
+        project=run.project_id, needs=Pending.Needs.ADJUDICATION, document__corpus=run.corpus_id
+    )
     context = {
         "project": membership.project,
         "leads": Can.MANAGE.allows(membership.role),
         "run": run,
         "handover": handover,
-        "busy": run.state == Run.State.RUNNING or (handover and handover.under_way),
+        "coming": coming,
+        "busy": run.state == Run.State.RUNNING or any(each and each.under_way for each in (handover, coming)),
         "progress": so_far,
         "ends_at": progress.likely_end(run, so_far),
         "models": [("Reader", config.reader), ("Second reader", config.second), ("Judge", config.judge)],
@@ -74,9 +82,12 @@ def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         "records": run.records.aggregate(
             all=Count("pk"),
             incomplete=Count("pk", filter=Q(incomplete=True)),
-            ships=Count("pk", filter=Q(shipped=True)),
-            holds=Count("pk", filter=Q(shipped=False)),
+            ships=Count("pk", filter=SHIPPED),
+            uncovered=Count("pk", filter=SHIPPED & ~shipping.ships(CERTIFIED_RULE)),
+            holds=Count("pk", filter=HELD),
+            decided=Count("pk", filter=~(SHIPPED | HELD)),
         ),
+        "disputes": run.active and disputes.count(),
         "options": options,
         "offer_verdicts": any(option.obstacle and option.obstacle.can_be_run for option in options),
         "costs": progress.costs(run),

@@ -111,6 +111,17 @@ def test_attempts_on_the_same_texts_share_one_budget(run, project, corpus, lead)
     assert starting.propose(fresh, TERMS).plan.risk == pytest.approx(0.09)
 
 
+def test_a_corpus_that_joins_two_audited_ones_has_no_budget_left(project, lead, vocabulary):
+    def run_on(name, *texts):
+        return scene.run(Corpus.objects.create(project=project, name=name), lead, *texts)[0].run
+
+    texts = ["[hazy] " * 40, "[sick] " * 40]
+    for name, text in zip("AB", texts, strict=True):
+        start(lead, run_on(name, text), most_audits=13)
+    with pytest.raises(UserError, match="Audits 1, 2 covered these texts, and have spent their whole"):
+        starting.propose(run_on("Both", *texts), TERMS)
+
+
 def test_a_changed_record_loses_its_certificate_and_the_promise_for_the_rest_falls(run, corpus, lead):
     audit = audited(lead, run, "S:1")
     before, said = statement_of(run), records_by_document(run)

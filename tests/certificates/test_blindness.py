@@ -10,12 +10,12 @@ from reviewapp.certificates import closing
 from reviewapp.errors import UserError
 from reviewapp.exports.options import Content
 from reviewapp.projects.models import Corpus
-from reviewapp.review import deciding
+from reviewapp.review import assignments, deciding
 from reviewapp.review.deciding import Subject
 from reviewapp.review.models import Decision
 from tests.api import calling
-from tests.certificates.scene import records_by_document, start
-from tests.exports.reading import content, export, quotes
+from tests.certificates.scene import answer_all, records_by_document, start
+from tests.exports.reading import content, export, lines, quotes
 from tests.review.drivers import Caller
 from tests.review.scene import decide, rerun
 
@@ -83,6 +83,27 @@ def test_only_someone_who_cannot_audit_exports_undecided_records(run, project, l
     assert len(quotes(export(scientist, content=Content.RECORDS))) == 60
     closing.abandon_audit(user=lead, audit=audit)
     assert len(quotes(earlier)) == 60
+
+
+def test_a_data_scientists_export_shows_neither_the_sample_nor_its_answers(run, lead, scientist):
+    before = lines(export(scientist, content=Content.RECORDS))
+    answer_all(lead, start(lead, run), "S:2")
+    assert lines(export(scientist, content=Content.RECORDS)) == before
+
+
+def test_a_lead_is_warned_that_exports_show_first_reviews(run, project, lead, annotator, scientist, client):
+    def warned(user):
+        client.force_login(user)
+        pages = (reverse("exports:new", args=[project.pk]), export(user).get_absolute_url())
+        return [("1 by other people waits" in client.get(each).text) for each in pages]
+
+    assignments.set_second_share(user=lead, project=project, share=100)
+    decide(lead, run.records.first(), "S:1")
+    assert warned(lead) == [False, False]
+    decide(annotator, run.records.last(), "S:1")
+    assert (warned(lead), warned(scientist)) == ([True, True], [False, False])
+    said = [each["decision"] for line in lines(export(scientist)) for each in line["mentions"]]
+    assert [(each["stage"], each["confirmed_by"]) for each in said] == [("first", None)] * 2
 
 
 def test_the_api_gives_a_reviewer_no_drawn_record(run, project, lead, annotator):

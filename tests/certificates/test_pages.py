@@ -5,10 +5,12 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from pipeline.documents import Annotation
-from reviewapp.certificates import auditing, recall
+from pipeline.layers.refusal import Rule
+from reviewapp.certificates import auditing, covering, recall
 from reviewapp.projects.models import Corpus
 from reviewapp.review import assignments
 from reviewapp.review.deciding import Subject, decide
+from reviewapp.runs import shipping
 from tests.certificates.scene import answer_all, audited, start
 from tests.review import scene
 from tests.review.drivers import Caller, Desk
@@ -68,6 +70,7 @@ def test_the_result_is_hidden_until_the_audit_is_closed(run, project, lead, clie
     page = client.post(address("close", project, 1), follow=True).text
     assert "No threshold can be certified at 70%" in page
     assert "What the run got wrong" in page
+    assert all("?place={}-{}".format(*each.segments[0]) in page for each in audit.draws.all())
     assert "Not certified" in client.get(address("list", project)).text
 
 
@@ -85,6 +88,24 @@ def test_the_dial_has_the_certificate_and_its_rule(run, project, lead, client, w
     assert "52 unread records that audit 1 certified" in page.text
     sheet = page.context["sheet"]
     assert (sheet.current.rule, sheet.current.outcome.shipped.value) == ("certified", 52)
+
+
+def test_a_runs_page_counts_what_ships_outside_its_certificate(run, lead, client):
+    audit = audited(lead, run, "S:1")
+    audit.candidates.filter(pk__in=audit.candidates.values("pk")[:2]).delete()
+    covering.mark(run)
+    client.force_login(lead)
+    assert "does not cover" not in client.get(run.get_absolute_url()).text
+    shipping.set_rule(user=lead, run=run, rule=Rule.parse("everything"))
+    assert "also ships 2 records that this does not cover" in client.get(run.get_absolute_url()).text
+
+
+def test_the_recall_page_warns_that_reading_lowers_a_certificate(run, project, lead, client):
+    client.force_login(lead)
+    page = address("recall", project, run.number)
+    assert "export first" not in client.get(page).text
+    audited(lead, run, "S:1")
+    assert "export first" in client.get(page).text
 
 
 def test_each_role_reaches_only_its_own_pages(run, project, lead, annotator, scientist, outsider, client):

@@ -4,7 +4,7 @@ from django.urls import reverse
 from reviewapp.learning.models import Schedule
 from reviewapp.review import assignments
 from tests.learning.scene import active, documents, stories, teach, weather
-from tests.review.scene import decide
+from tests.review.scene import decide, rerun, unplaced
 
 pytestmark = pytest.mark.usefixtures("vocabulary")
 
@@ -47,13 +47,32 @@ def test_the_memory_is_searched_and_filtered_and_its_words_stay_text(signed_in, 
         assert "Nausea" in page.text
 
 
+def test_a_wording_shows_where_it_was_rejected_too(signed_in, url, project, lead):
+    teach(lead, project, "Ah. " * 300 + "A [cold|-] day.", "I have a [cold|S:11].", complete=False)
+    shown = signed_in.get(url("wording"), {"words": "cold"}).context["places"]
+    assert [(each.snippet.words, each.snippet.after, answer) for each, answer in shown] == [
+        ("cold", ".", "Common cold"),
+        ("cold", " day.", "Not a mention"),
+    ]
+
+
+def test_a_rejected_quote_that_has_no_place_is_counted_without_context(signed_in, url, lead, corpus):
+    [document] = documents(corpus, "Nothing here.")
+    decide(lead, rerun(corpus, lead, {document: [unplaced("hazy")]})[0], to=[])
+    page = signed_in.get(url("wording"), {"words": "hazy"}).context
+    assert (page["places"], page["row"]["answers"]) == ([], [("Not a mention", 1, None)])
+
+
 def test_a_first_review_stays_blind(signed_in, url, project, lead, annotator, corpus, run_now):
     assignments.set_second_share(user=lead, project=project, share=100)
-    documents(corpus, "So foggy.")
-    decide(annotator, run_now().records.get(), "S:3")
+    documents(corpus, "So foggy.", "A cold day.")
+    confirmed, rejected = run_now().records.order_by("pk")
+    decide(annotator, confirmed, "S:3")
+    decide(annotator, rejected, to=[])
     assert not signed_in.get(url("memory")).context["rows"]
-    page = signed_in.get(url("wording"), {"words": "foggy"}).context
-    assert (page["places"], page["row"]["answers"]) == ([], [])
+    for words in ("foggy", "cold"):
+        page = signed_in.get(url("wording"), {"words": words}).context
+        assert (page["places"], page["row"]["answers"]) == ([], [])
 
 
 def test_the_lead_rules_and_withdraws(signed_in, url):

@@ -2,6 +2,7 @@ from uuid import uuid4
 
 import pytest
 
+from reviewapp.celery import app
 from reviewapp.errors import UserError
 from reviewapp.learning import versions
 from reviewapp.learning.lessons import digest
@@ -139,6 +140,17 @@ def test_the_schedule_trains_once_enough_new_decisions_are_made(project, lead, t
         versions.train_where_due()
         work()
         assert project.learners.count() == expected
+
+
+def test_the_timer_names_a_task_that_starts_a_training_that_is_due(project, lead, settings, work):
+    versions.set_schedule(user=lead, project=project, every=10)
+    teach(lead, project, "Very [foggy|S:2]. " * 10)
+    app.loader.import_default_modules()
+    timer = settings.CELERY_BEAT_SCHEDULE["train"]
+    for _ in range(2):
+        app.tasks[timer["task"]]()
+    assert [(each.state, each.requested_by) for each in project.learners.all()] == [("queued", lead)]
+    assert timer["options"]["queue"] == settings.CELERY_BEAT_SCHEDULE["sweep"]["options"]["queue"]
 
 
 def test_a_text_counts_as_seen_while_a_runs_tagger_knows_it(project, lead, corpus, run_now, train):

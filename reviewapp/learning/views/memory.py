@@ -1,7 +1,7 @@
 """Seeing the memory, and ruling on a wording."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.contrib import messages
@@ -16,16 +16,14 @@ from pipeline.text.wording import wording
 from reviewapp.learning import rulings
 from reviewapp.learning.forms import MemoryForm, WordingForm
 from reviewapp.learning.overview import Effect, Remembered, remembered
+from reviewapp.learning.places import places
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
-from reviewapp.projects.models import Project
-from reviewapp.review import passages, wordings
 from reviewapp.review.lines import label, names_of
-from reviewapp.review.models import DecidedMention, Pending
-from reviewapp.vocabularies import search
+from reviewapp.vocabularies import search, succession
 from reviewapp.vocabularies.models import Vocabulary
 
-_ROWS, _CHOICES, _PLACES = 50, 6, 20
+_ROWS, _CHOICES = 50, 6
 
 
 @require_GET
@@ -39,7 +37,8 @@ def memory(request: HttpRequest, project_id: int) -> HttpResponse:
         each for each in every if effect in ("", each.effect) and (key in each.wording or query in each.codes)
     ]
     page = Paginator(chosen, _ROWS).get_page(request.GET.get("page"))
-    names = names_of(Vocabulary.current_in(project), (code for each in page for code in each.codes))
+    vocabulary, codes = Vocabulary.current_in(project), {code for each in page for code in each.codes}
+    names, retired = names_of(vocabulary, codes), _retired(vocabulary, codes)
     counts = Counter(each.effect for each in every)
     context = {
         "project": project,
@@ -49,7 +48,7 @@ def memory(request: HttpRequest, project_id: int) -> HttpResponse:
         "query": query,
         "effect": effect,
         "page": page,
-        "rows": [_described(each, names) for each in page],
+        "rows": [_described(each, names, retired) for each in page],
     }
     return render(request, "learning/memory.html", context)
 
@@ -71,10 +70,10 @@ def one_wording(request: HttpRequest, project_id: int) -> HttpResponse:
         "leads": leads,
         "words": words,
         "query": query,
-        "row": _described(known, names),
+        "row": _described(known, names, _retired(vocabulary, known.codes)),
         "ruling": rulings.on(project.pk, key),
         "hits": found.hits[:_CHOICES] if found else [],
-        "places": [(each, snippet, label(each.codes, names)) for each, snippet in _places(project, key)],
+        "places": [(each, label(each.codes, names)) for each in places(project, key)],
     }
     return render(request, "learning/wording.html", context)
 
@@ -95,15 +94,14 @@ def rule(request: HttpRequest, project_id: int) -> HttpResponse:
     return redirect("learning:memory", project_id)
 
 
-def _described(known: Remembered, names: Mapping[str, str]) -> dict[str, Any]:
+def _retired(vocabulary: Vocabulary | None, codes: Collection[str]) -> set[str]:
+    return succession.unusable(vocabulary, codes) if vocabulary else set()
+
+
+def _described(known: Remembered, names: Mapping[str, str], retired: set[str]) -> dict[str, Any]:
     return {
         "known": known,
+        "retired": sorted({code for codes in known.entry.answers for code in codes} & retired),
         "ruled": known.ruling and label(known.ruling.likeliest, names),
         "answers": [(label(codes, names), count, codes) for codes, count in known.answers],
     }
-
-
-def _places(project: Project, key: str) -> list[tuple[DecidedMention, passages.Snippet]]:
-    decisions = wordings.teaching(project).exclude(pending__needs=Pending.Needs.SECOND)
-    rows = DecidedMention.objects.filter(wording=key, decision__in=decisions).select_related("decision")
-    return passages.decided_with_snippets(rows.defer("decision__shown").order_by("-pk")[:_PLACES])

@@ -1,0 +1,55 @@
+"""Where a wording was decided, for the lead to judge it in context."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.db.models import F, IntegerField
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast, Greatest, Substr
+
+from pipeline.text.spans import Segments
+from reviewapp.projects.models import Project
+from reviewapp.review import passages, wordings
+from reviewapp.review.models import DecidedMention, Decision, DecisionQuerySet, Pending
+from reviewapp.review.results import LONGEST_MENTION
+
+_OF_A_KIND = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    document: int
+    key: str
+    segments: Segments
+    snippet: passages.Snippet
+    codes: list[str] | None
+    """None is "not a mention"."""
+
+
+def places(project: Project, wording: str) -> list[Place]:
+    """The newest confirmations, then the newest rejections. A first review stays blind."""
+    decisions = wordings.teaching(project).exclude(pending__needs=Pending.Needs.SECOND)
+    return [*_confirmed(decisions, wording), *_rejected(decisions, wording)]
+
+
+def _confirmed(decisions: DecisionQuerySet, wording: str) -> list[Place]:
+    rows = DecidedMention.objects.filter(wording=wording, decision__in=decisions)
+    unused = ("decision__shown", *(f"decision__document__{name}" for name in ("text", "gold", "metadata")))
+    newest = rows.select_related("decision__document").defer(*unused).order_by("-pk")[:_OF_A_KIND]
+    return [
+        Place(row.decision.document_id, row.decision.document.key, row.segments, snippet, row.codes)
+        for row, snippet in passages.decided_with_snippets(newest)
+    ]
+
+
+def _rejected(decisions: DecisionQuerySet, wording: str) -> Iterator[Place]:
+    rows = decisions.filter(kind=Decision.Kind.MENTIONS, wording=wording, mentions=None).defer("shown")
+    # A quote that was never placed has no context.
+    placed = rows.exclude(replaces__0=[])
+    begin = Greatest(Cast(KT("replaces__0__0__0"), IntegerField()) - LONGEST_MENTION, 0)
+    piece = Substr("document__text", begin + 1, 3 * LONGEST_MENTION)
+    for row in placed.annotate(begin=begin, piece=piece, key=F("document__key")).order_by("-pk")[:_OF_A_KIND]:
+        segments = row.replaced[0]
+        yield Place(
+            row.document_id, row.key, segments, passages.snippet(row.piece, segments, row.begin), None
+        )

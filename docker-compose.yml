@@ -15,11 +15,17 @@ x-holdback: &holdback
     ENCODER_URL: http://encoder:8001
     # Passed on from .env where they are set.
     HOLDBACK_ALLOWED_HOSTS:
+    HOLDBACK_EMAIL_FROM:
+    HOLDBACK_EMAIL_URL:
     HOLDBACK_ENCODER:
     HOLDBACK_HTTPS:
     HOLDBACK_JUDGE_MODEL:
     HOLDBACK_MODEL_CONCURRENCY:
     HOLDBACK_MODEL_TIMEOUT:
+    HOLDBACK_OIDC_CLIENT_ID:
+    HOLDBACK_OIDC_CLIENT_SECRET:
+    HOLDBACK_OIDC_ISSUER:
+    HOLDBACK_OIDC_NAME:
     HOLDBACK_READER_MODEL:
     HOLDBACK_TIME_ZONE:
   depends_on:
@@ -68,7 +74,7 @@ services:
       - ${HOLDBACK_PUBLISH:-127.0.0.1:8000}:8000
     healthcheck:
       <<: *checks
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/')"]
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"]
 
   encoder:
     <<: *holdback

@@ -46,10 +46,13 @@ INSTALLED_APPS = [
     "reviewapp.exports",
     "reviewapp.consistency",
     "reviewapp.api",
+    "reviewapp.operations",
     "reviewapp.demo",
     "reviewapp.stack",
     "allauth",
     "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "ninja",
     "whitenoise.runserver_nostatic",
@@ -66,6 +69,8 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "reviewapp.operations.requests.observed",
+    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -90,6 +95,16 @@ DATABASES = {
     }
 }
 
+CACHES = {
+    # Holds the counts of failed sign-ins, which every process must share and a restart must not clear.
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "accounts_attempts",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    },
+    "process": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+}
+
 # Pages
 
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
@@ -107,6 +122,7 @@ TEMPLATES: list[dict[str, Any]] = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "reviewapp.accounts.single_sign_on.offer",
             ],
         },
     }
@@ -139,7 +155,13 @@ CSRF_COOKIE_NAME = f"holdback_{_instance}_csrf"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_env.names("HOLDBACK_ALLOWED_HOSTS")]
 if _env.flag("HOLDBACK_HTTPS", default=False):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    # Probes and Prometheus come past the proxy.
+    SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # These two ask for HSTS on other hosts of the domain, which is its owner's decision.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+    ALLAUTH_TRUSTED_PROXY_COUNT = 1
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
@@ -153,6 +175,39 @@ ACCOUNT_ADAPTER = "reviewapp.accounts.adapter.AccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"username", "email"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
+PASSWORD_RESET_TIMEOUT = 24 * 3600
+
+SENDS_EMAIL = bool(_env.text("HOLDBACK_EMAIL_URL"))
+if SENDS_EMAIL:
+    _env.require("HOLDBACK_EMAIL_FROM", because="HOLDBACK_EMAIL_URL")
+    globals().update(addresses.mail_server(_env.text("HOLDBACK_EMAIL_URL")))
+    DEFAULT_FROM_EMAIL = _env.text("HOLDBACK_EMAIL_FROM")
+    EMAIL_TIMEOUT = 10
+
+OIDC_NAME = ""
+SOCIALACCOUNT_ADAPTER = "reviewapp.accounts.single_sign_on.Adapter"
+if _issuer := _env.text("HOLDBACK_OIDC_ISSUER"):
+    _env.require("HOLDBACK_OIDC_CLIENT_ID", "HOLDBACK_OIDC_CLIENT_SECRET", because="HOLDBACK_OIDC_ISSUER")
+    OIDC_NAME = _env.text("HOLDBACK_OIDC_NAME") or "single sign-on"
+    _provider = {
+        "provider_id": "sso",
+        "client_id": _env.text("HOLDBACK_OIDC_CLIENT_ID"),
+        "secret": _env.text("HOLDBACK_OIDC_CLIENT_SECRET"),
+        "settings": {"server_url": _issuer.rstrip("/"), "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'none'"],
+        **{f"{kind}-src": ["'self'"] for kind in ("script", "style", "connect")},
+        "img-src": ["'self'", "data:"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+        # Browsers hold a form's redirects to this too, and a provider may sign people in on any host.
+        "form-action": None if OIDC_NAME else ["'self'"],
+    }
+}
 
 # Work. Postgres holds the truth about it, so Redis keeps no results and may be lost at any time.
 
@@ -181,11 +236,21 @@ CELERY_BEAT_SCHEDULE = {
     },
 }
 
+# A service writes JSON. A command, and anything under HOLDBACK_DEBUG, writes plain lines.
+_service = "" if DEBUG else _env.text("HOLDBACK_SERVICE")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "json": {"()": "reviewapp.operations.logs.JsonLines", "service": _service},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json" if _service else "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        # Its warnings name the address, which may hold an invitation's token.
+        "django.request": {"level": "ERROR"},
+        "reviewapp": {"level": "INFO" if _service else "WARNING"},
+    },
 }

@@ -3,6 +3,7 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("reviewapp.accounts.urls")),
     path("", include("reviewapp.api.urls")),
+    path("", include("reviewapp.operations.urls")),
     path("", include("reviewapp.projects.urls")),
     path("projects/<int:project_id>/vocabulary/", include("reviewapp.vocabularies.urls")),
     path("projects/<int:project_id>/runs/", include("reviewapp.runs.urls")),

@@ -31,16 +31,21 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """Opens a page with cookies of its own, as another person would have."""
-    contexts = []
+    """Opens a page with cookies of its own, as another person would have.
+
+    Whatever the content security policy blocks on it fails the test.
+    """
+    contexts, said = [], []
 
     def open_page(**options):
         contexts.append(browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options))
+        contexts[-1].on("console", lambda message: said.append(message.text))
         return contexts[-1].new_page()
 
     yield open_page
     for context in contexts:
         context.close()
+    assert not [each for each in said if "Content Security Policy" in each]
 
 
 @pytest.fixture

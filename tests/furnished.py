@@ -75,6 +75,10 @@ def furnish(lead, corpus, models, work):
         "synonym_id": project.synonyms.create(words="foggy", code="S:2").pk,
         "membership_id": project.memberships.get(user=lead).pk,
         "projects:invitation token": members.invite(**by, role=Role.ANNOTATOR),
+        "user_id": lead.pk,
+        "leaderless_id": project.pk,
+        "uidb64": "none",
+        "provider_id": "sso",
         "invitation_id": project.invitations.get().pk,
     }
 

@@ -110,6 +110,8 @@ class ScriptedServer:
             self._server = None
 
     def respond(self, path, body):
+        if path == "/api/version":
+            return 200, {"version": "0"}
         if path == "/api/tags":
             listed = self.digests.items()
             return {"models": [{"model": m, "digest": d, "details": {"family": m}} for m, d in listed]}

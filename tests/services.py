@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from django.conf import settings
-from django.core.cache import cache
+from django.core.cache import caches
 
 from reviewapp.stack import addresses, broker, control, postgres
 from reviewapp.stack.connect import connect
@@ -34,4 +34,5 @@ def django_db_modify_db_settings(stores):
 
 @pytest.fixture(autouse=True)
 def _forget_rate_limits():
-    cache.clear()
+    for cache in caches.all():
+        cache.clear()

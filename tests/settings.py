@@ -17,6 +17,8 @@ from reviewapp.settings import *  # noqa: E402, F403
 
 # Hashing is slow on purpose, and tests make many users.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# So that it can be cleared before every test, those without a database too.
+CACHES = CACHES | {"default": CACHES["process"]}  # noqa: F405
 # Otherwise each test client scans the static files anew.
 WHITENOISE_AUTOREFRESH = True
 # Until a test starts services, no model server: nothing can listen on port 0.

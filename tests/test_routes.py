@@ -21,8 +21,13 @@ ANYONE = (*SIGNED_IN, "anonymous")
 # By namespace, the names of the routes that each group may use. `name.POST` holds for that method alone.
 RULES = {
     "": {
-        ANYONE: "account_login account_logout account_inactive api_nowhere",
+        ANYONE: """account_login account_logout account_inactive api_nowhere password_reset
+            password_reset_confirm openid_connect_login openid_connect_callback""",
         SIGNED_IN: "account_change_password account_set_password tokens revoke_token",
+    },
+    "operations": {
+        ANYONE: "alive ready",
+        ADMINISTRATORS: "metrics status people person take_over activity",
     },
     "projects": {
         ANYONE: "invitation",
@@ -80,7 +85,7 @@ RULES = {
             set_rule cancel_run resume_run retry_run activate_run run_missing_verdicts""",
     },
 }
-NOTHING_THERE = {"api_nowhere", "api:api-root"}
+NOTHING_THERE = {"api_nowhere", "api:api-root", "openid_connect_login", "openid_connect_callback"}
 # These act on a person's own token, decision or export, and the furnished ones are the lead's.
 OWN_ONLY = {"revoke_token", "review:undo_action", "api:undo", "exports:delete", "api:delete_export"}
 # Under another project's address, these turn back with a message rather than a 404.
@@ -153,7 +158,9 @@ class Visitor:
 
 def fault(route, who, group, status):
     if who not in group:
-        refusal = {"anonymous": 401, "outsider": 404}.get(who, 403)
+        refusal = {"anonymous": 401, "outsider": 403 if route.startswith("operations:") else 404}.get(
+            who, 403
+        )
         return status != refusal and f"the rule calls for {refusal}"
     if route in OWN_ONLY and who != "lead":
         return status not in (403, 404) and "it is somebody else's"

@@ -4,6 +4,7 @@ from typing import Any
 
 from allauth.account import forms as allauth
 from django import forms
+from django.contrib.auth.forms import SetPasswordForm
 
 _PASSWORD_HELP = "At least 8 characters, and not a common password."
 
@@ -11,7 +12,7 @@ _PASSWORD_HELP = "At least 8 characters, and not a common password."
 def _relabel(form: forms.BaseForm, **labels: str) -> None:
     for name, label in labels.items():
         form.fields[name].label = label
-        form.fields[name].help_text = _PASSWORD_HELP if name == "password1" else ""
+        form.fields[name].help_text = _PASSWORD_HELP if name.endswith("password1") else ""
         form.fields[name].widget.attrs.pop("placeholder", None)
 
 
@@ -34,3 +35,9 @@ class ChangePasswordForm(allauth.ChangePasswordForm):  # type: ignore[misc]
         _relabel(
             self, oldpassword="Current password", password1="New password", password2="New password, again"
         )
+
+
+class NewPasswordForm(SetPasswordForm):  # type: ignore[type-arg]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _relabel(self, new_password1="New password", new_password2="New password, again")

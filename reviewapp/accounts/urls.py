@@ -1,9 +1,11 @@
 from allauth.account import views
+from allauth.socialaccount.providers.openid_connect.views import callback
 from django.urls import path
 
+from reviewapp.accounts import resetting, single_sign_on
 from reviewapp.accounts.forms import ChangePasswordForm, LoginForm
 
-# allauth's other pages sign strangers up or send mail.
+# allauth's other pages sign strangers up or manage addresses.
 urlpatterns = [
     path("accounts/login/", views.LoginView.as_view(form_class=LoginForm), name="account_login"),
     path("accounts/logout/", views.logout, name="account_logout"),
@@ -14,4 +16,10 @@ urlpatterns = [
         name="account_change_password",
     ),
     path("accounts/password/set/", views.password_set, name="account_set_password"),
+    path("accounts/password/reset/", resetting.Ask.as_view(), name="password_reset"),
+    path(
+        "accounts/password/reset/<uidb64>/<token>/", resetting.Choose.as_view(), name="password_reset_confirm"
+    ),
+    path("accounts/oidc/<provider_id>/login/", single_sign_on.begin, name="openid_connect_login"),
+    path("accounts/oidc/<provider_id>/login/callback/", callback, name="openid_connect_callback"),
 ]

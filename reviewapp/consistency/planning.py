@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from django.core.cache import cache
+from django.core.cache import caches
 from django.db.models import TextField, Value
 from django.db.models.functions import MD5, Concat, Left
 
@@ -109,7 +109,7 @@ def estimate(design: Design) -> estimating.Estimate:
         measure = partial(estimating.pace, design, model, timed_call)
         name = hashlib.sha256(repr(model).encode()).hexdigest()
         try:
-            pace = cache.get_or_set(f"pace-{name}", measure, _PACE_KEPT_SECONDS)
+            pace = caches["process"].get_or_set(f"pace-{name}", measure, _PACE_KEPT_SECONDS)
         except ServerUnavailable as error:
             raise UserError(str(error)) from error
         assert pace

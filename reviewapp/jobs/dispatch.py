@@ -22,17 +22,20 @@ def enqueue(job: Job) -> None:
     transaction.on_commit(lambda: _send(job))
 
 
+def job_models() -> list[type[Job]]:
+    return [model for model in apps.get_models() if issubclass(model, Job)]
+
+
 def sweep() -> None:
     """Send again every job whose nudge was lost or whose worker has died."""
     now = timezone.now()
-    for model in apps.get_models():
-        if issubclass(model, Job):
-            jobs: QuerySet[Job] = model._default_manager.all()
-            overdue = Q(state__in=[Job.State.QUEUED, Job.State.RUNNING], due_at__lte=now)
-            for job in jobs.filter(overdue).order_by("pk"):
-                requeued = {"state": Job.State.QUEUED, "lease": None, "due_at": now + RESEND_AFTER}
-                if jobs.filter(overdue, pk=job.pk).update(**requeued):
-                    enqueue(job)
+    overdue = Q(state__in=[Job.State.QUEUED, Job.State.RUNNING], due_at__lte=now)
+    requeued = {"state": Job.State.QUEUED, "lease": None, "due_at": now + RESEND_AFTER}
+    for model in job_models():
+        jobs: QuerySet[Job] = model._default_manager.all()
+        for job in jobs.filter(overdue).order_by("pk"):
+            if jobs.filter(overdue, pk=job.pk).update(**requeued):
+                enqueue(job)
 
 
 def _send(job: Job) -> None:

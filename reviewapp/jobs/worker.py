@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -31,8 +32,11 @@ def perform(model: type[Job], pk: int) -> None:
     job = _claim(model, pk)
     if job is None:
         return
+    began = time.monotonic()
     with suppress(LeaseLost), _heartbeat(job):
         _attempt(job)
+    fields = {"kind": model._meta.label, "id": pk, "state": job.state if job.ended else "put back"}
+    logger.info("job", extra={"fields": fields | {"seconds": round(time.monotonic() - began, 3)}})
 
 
 def _claim(model: type[Job], pk: int) -> Job | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from uuid import UUID
 
-from django.core.cache import cache
+from django.core.cache import caches
 from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -159,12 +159,12 @@ def _sources(member: Membership, queue: Queue) -> Iterator[QuerySet[Record]]:
 def _most_repeated(member: Membership, queue: Queue, rows: QuerySet[Record]) -> Iterator[QuerySet[Record]]:
     # Ranking reads the whole queue, so one ranking serves many steps.
     key = f"ranking:{member.pk}:{hash(queue)}"
-    for ranking in (cache.get(key), None):
+    for ranking in (caches["process"].get(key), None):
         if ranking is None:
             free = rows.exclude(skips__user=member.user_id)
             ranking = queues.most_repeated(free, _RANKED_WORDINGS)
         while ranking:
-            cache.set(key, ranking, _RANKING_SECONDS)
+            caches["process"].set(key, ranking, _RANKING_SECONDS)
             yield rows.filter(wording=ranking[0])
             ranking = ranking[1:]
-        cache.delete(key)
+        caches["process"].delete(key)

@@ -35,6 +35,13 @@ def broker(url: str, home: Home) -> str:
     return url
 
 
+def mail_server(url: str) -> dict[str, Any]:
+    """Django's settings for an SMTP URL."""
+    _require_scheme("HOLDBACK_EMAIL_URL", url, "smtp+tls", "smtp+ssl", "smtp")
+    config: dict[str, Any] = environ.Env.email_url_config(url)
+    return config
+
+
 def ollama_url(host: str) -> str:
     """OLLAMA_HOST as a full URL. As for Ollama itself, the scheme and the port may be left out."""
     if "://" in host:

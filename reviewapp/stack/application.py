@@ -1,8 +1,10 @@
 """Holdback's own processes. The supervisor and `holdback serve` both take their command lines from here."""
 
 import os
+import socket
 import sys
 from enum import StrEnum
+from typing import Any
 
 import httpx
 from django.conf import settings
@@ -38,12 +40,15 @@ def web(bind: str) -> Service:
         "--graceful-timeout=3",
     ]
     loading = "--reload" if settings.DEBUG else "--preload"
-    return Service("web", [*_GUNICORN, *options, loading, "reviewapp.wsgi:application"], stop_seconds=5)
+    # By host, because containers may share a home.
+    counts = settings.HOLDBACK_HOME / "metrics" / socket.gethostname()
+    command = [*_GUNICORN, *options, loading, "reviewapp.wsgi:application"]
+    return _service("web", command, {"PROMETHEUS_MULTIPROC_DIR": str(counts)}, stop_seconds=5)
 
 
 def encoder(bind: str) -> Service:
     options = [f"--bind={bind}", "--workers=1", "--threads=4", "--timeout=300", "--graceful-timeout=1"]
-    return Service(
+    return _service(
         "encoder",
         [*_GUNICORN, *options, "reviewapp.vocabularies.encoder_service:application"],
         # A query is a few words. More threads would only wait for each other while a run holds the cores.
@@ -56,7 +61,7 @@ def worker(queue: Queue) -> Service:
     concurrency = {Queue.MODELS: settings.MODEL_CONCURRENCY, Queue.FILES: 2}.get(queue, 1)
     options = [f"--queues={queue}", f"--concurrency={concurrency}", f"--hostname={queue}@%h"]
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    return Service(
+    return _service(
         f"worker-{queue}",
         [*_CELERY, "worker", *options, *quiet],
         # torch's threads spin while they wait, which starves the one they wait for when cores are shared.
@@ -70,7 +75,11 @@ def worker(queue: Queue) -> Service:
 def beat() -> Service:
     # This scheduler keeps no file that a kill could corrupt.
     command = [*_CELERY, "beat", "--scheduler=celery.beat:Scheduler"]
-    return Service("beat", command, environment=_CELERY_ENVIRONMENT, stop_seconds=2)
+    return _service("beat", command, environment=_CELERY_ENVIRONMENT, stop_seconds=2)
+
+
+def _service(name: str, command: list[str], environment: dict[str, str], **options: Any) -> Service:
+    return Service(name, command, environment | {"HOLDBACK_SERVICE": name}, **options)
 
 
 def served_queues(seconds: float = 0.5) -> set[str]:

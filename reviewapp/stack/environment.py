@@ -30,6 +30,10 @@ class Environment:
     def text(self, name: str) -> str:
         return self.values.get(name, "").strip()
 
+    def require(self, *names: str, because: str) -> None:
+        if absent := [name for name in names if not self.text(name)]:
+            raise ImproperlyConfigured(f"{because} is set, so set {' and '.join(absent)} too.")
+
     def names(self, name: str) -> list[str]:
         return self.text(name).replace(",", " ").split()
 

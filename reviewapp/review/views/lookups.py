@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from django.core.cache import cache
+from django.core.cache import caches
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
@@ -66,10 +66,10 @@ def pulse(membership: Membership, sent: protocol.OnRecord) -> dict[str, Any]:
     """Renew the lease on the record that is on screen, and give the counts for the page's heading."""
     if sent.record:
         leases.renew(membership, sent.view.tab, sent.record)
-    if (held := cache.get(key := f"held:{membership.project_id}")) is None:
+    if (held := caches["process"].get(key := f"held:{membership.project_id}")) is None:
         began = time.monotonic()
         held = progress.held(membership.project)
-        cache.set(key, held, int((time.monotonic() - began) * _COUNT_LIFE))
+        caches["process"].set(key, held, int((time.monotonic() - began) * _COUNT_LIFE))
     return {
         "held": held,
         "done": progress.done_today(membership.project).filter(user=membership.user).count(),

@@ -1,0 +1,43 @@
+import pytest
+from django.db import connection
+
+from reviewapp import settings as shipped
+
+PASSWORD = "a long enough phrase"
+
+
+@pytest.fixture(autouse=True)
+def _as_shipped(settings, lead, annotator):
+    settings.CACHES = shipped.CACHES
+    for user in (lead, annotator):
+        user.set_password(PASSWORD)
+        user.save()
+
+
+def attempt(client, login, password, address="192.0.2.1"):
+    return client.post("/accounts/login/", {"login": login, "password": password}, REMOTE_ADDR=address)
+
+
+def test_five_wrong_passwords_close_the_account_for_a_while_from_every_address(client):
+    for n in range(5):
+        assert "do not match" in attempt(client, "lead", "wrong", f"192.0.2.{n + 10}").text
+
+    assert "Too many failed" in attempt(client, "lead", PASSWORD).text
+    assert attempt(client, "annotator", PASSWORD).status_code == 302
+
+
+def test_guessing_across_accounts_is_stopped_by_address(client):
+    for n in range(10):
+        attempt(client, f"guess{n}", "wrong")
+
+    assert "Too many failed" in attempt(client, "lead", PASSWORD).text
+    assert attempt(client, "lead", PASSWORD, "192.0.2.2").status_code == 302
+
+
+def test_the_count_is_in_the_database_where_every_process_sees_it(client):
+    for _ in range(5):
+        attempt(client, "lead", "wrong")
+    with connection.cursor() as cursor:
+        cursor.execute("DELETE FROM accounts_attempts")
+
+    assert attempt(client, "lead", PASSWORD).status_code == 302

@@ -29,7 +29,7 @@ class Launch:
     home: Home
     plan: Plan
 
-    def stores(self) -> None:
+    def stores(self, *, migrate: bool = True) -> None:
         """Starts Postgres and Redis, connects this process to them, and migrates."""
         self.plan.publish(self.home)
         connect(self.home, self.plan.environment)
@@ -39,7 +39,8 @@ class Launch:
             elif cause := health.fault(self.plan, name):
                 address = addresses.without_password(self.plan.address(name))
                 raise StackError(f"Cannot use {VARIABLES[name]}, {address}: {cause}")
-        database.migrate()
+        if migrate:
+            database.migrate()
 
     def pages(self) -> None:
         with progress.step("Starting the web server"):

@@ -46,10 +46,15 @@ def url(home: Home, port: int) -> str:
     return f"postgresql://holdback:{password}@{LOOPBACK}:{port}/holdback?sslmode=disable"
 
 
+def installed(home: Home) -> Path:
+    """The folder of its programs."""
+    return programs.install(home, "postgres", _PACKAGES, instead="DATABASE_URL")
+
+
 def start(home: Home, address: str, *, durable: bool = True) -> None:
     """Returns when the database at `address`, which came from `url`, takes queries."""
     if "postgres" not in Board(home).wanted():
-        binaries = programs.install(home, "postgres", _PACKAGES, instead="DATABASE_URL")
+        binaries = installed(home)
         data = home.path / "postgres" / "data"
         user = _prepare_folder(home, data.parent, binaries)
         if not data.exists():

@@ -46,3 +46,16 @@ def running_stack(models: bool, defaults: bool = True) -> Iterator[None]:
             yield
         finally:
             connections.close_all()
+
+
+@contextmanager
+def running_database() -> Iterator[Home]:
+    """Inside, the database answers, and is as it was found: nothing is migrated."""
+    home = Home(settings.HOLDBACK_HOME)
+    with control.supervised(home):
+        try:
+            with control.exclusively(home, "launch"):
+                Launch(home, Plan.settle(home)).stores(migrate=False)
+            yield home
+        finally:
+            connections.close_all()

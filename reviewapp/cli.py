@@ -52,7 +52,7 @@ def _dispatch(arguments: list[str]) -> None:
 def _overview() -> str:
     own = {name: app for name, app in get_commands().items() if app.startswith("reviewapp.")}
     names = [name for name in _FIRST if name in own] + sorted(own.keys() - _FIRST)
-    lines = [f"  {name:<10}{load_command_class(own[name], name).help.splitlines()[0]}" for name in names]
+    lines = [f"  {name:<12}{load_command_class(own[name], name).help.splitlines()[0]}" for name in names]
     return "\n".join(
         [
             "usage: holdback COMMAND [options]\n",

@@ -47,6 +47,7 @@ INSTALLED_APPS = [
     "reviewapp.consistency",
     "reviewapp.api",
     "reviewapp.operations",
+    "reviewapp.erasure",
     "reviewapp.demo",
     "reviewapp.stack",
     "allauth",

@@ -5,6 +5,7 @@ urlpatterns = [
     path("", include("reviewapp.api.urls")),
     path("", include("reviewapp.operations.urls")),
     path("", include("reviewapp.projects.urls")),
+    path("", include("reviewapp.erasure.urls")),
     path("projects/<int:project_id>/vocabulary/", include("reviewapp.vocabularies.urls")),
     path("projects/<int:project_id>/runs/", include("reviewapp.runs.urls")),
     path("projects/<int:project_id>/runs/", include("reviewapp.reports.urls")),

@@ -9,6 +9,7 @@ from reviewapp.certificates import auditing
 from reviewapp.consistency import planning
 from reviewapp.consistency import services as experiments
 from reviewapp.consistency.models import Call
+from reviewapp.erasure.models import Erasure
 from reviewapp.exports.options import Options
 from reviewapp.exports.services import start_export
 from reviewapp.projects import members
@@ -75,6 +76,9 @@ def furnish(lead, corpus, models, work):
         "synonym_id": project.synonyms.create(words="foggy", code="S:2").pk,
         "membership_id": project.memberships.get(user=lead).pk,
         "projects:invitation token": members.invite(**by, role=Role.ANNOTATOR),
+        "erasure_id": Erasure.objects.create(
+            kind="corpus", target=0, in_project=project.pk, requested_by=lead
+        ).pk,
         "user_id": lead.pk,
         "leaderless_id": project.pk,
         "uidb64": "none",

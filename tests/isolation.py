@@ -19,6 +19,6 @@ def isolated_environment(home):
     kept = {
         name: value
         for name, value in os.environ.items()
-        if name not in _SERVICES and not name.startswith(("HOLDBACK_", "OLLAMA_", "CELERY_"))
+        if name not in _SERVICES and not name.startswith(("HOLDBACK_", "OLLAMA_", "CELERY_", "DJANGO_ALLOW_"))
     }
     return kept | {"HOLDBACK_HOME": str(home), "HOLDBACK_PROGRAMS": str(CACHE / "programs")}

@@ -29,6 +29,7 @@ RULES = {
         ANYONE: "alive ready",
         ADMINISTRATORS: "metrics status people person take_over activity",
     },
+    "erasure": {LEAD: "project corpus document", SIGNED_IN: "detail"},
     "projects": {
         ANYONE: "invitation",
         SIGNED_IN: "list new",
@@ -87,7 +88,14 @@ RULES = {
 }
 NOTHING_THERE = {"api_nowhere", "api:api-root", "openid_connect_login", "openid_connect_callback"}
 # These act on a person's own token, decision or export, and the furnished ones are the lead's.
-OWN_ONLY = {"revoke_token", "review:undo_action", "api:undo", "exports:delete", "api:delete_export"}
+OWN_ONLY = {
+    "revoke_token",
+    "review:undo_action",
+    "api:undo",
+    "exports:delete",
+    "api:delete_export",
+    "erasure:detail",
+}
 # Under another project's address, these turn back with a message rather than a 404.
 TURN_BACK = {"review:next_document", "review:undo_action", "learning:use"}
 # These check a request's shape before the role, so they need a valid one.

@@ -33,6 +33,8 @@ class Export(Job):
     files = models.JSONField(default=list)
     """`[{"name", "bytes", "sha256", ...}, ...]`: the data, then the manifest and the card."""
     manifest = models.JSONField(default=dict)
+    withdrawn = models.BooleanField(default=False, db_default=False)
+    """Its files went when a document was deleted, and its state is "failed"."""
 
     class Meta(Job.Meta):
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_export_a_name")]

@@ -70,7 +70,7 @@ def download(*, user: User, export: Export, file: str | None = None) -> Download
     require(user, export.project, Can.EXPORT)
     if not export.ready:
         raise UserError(
-            f"“{export}” failed: {export.error}" if export.ended else f"“{export}” is not ready yet."
+            f"“{export}” has no files. {export.error}" if export.ended else f"“{export}” is not ready yet."
         )
     _check_blindness(user, export.project, export.options)
     sizes = {each["name"]: each["bytes"] for each in export.files}
@@ -97,9 +97,27 @@ def delete_export(*, user: User, export: Export) -> None:
         if row := Export.objects.select_for_update().filter(pk=export.pk).first():
             row.delete()
             log(user, export.project, f"deleted the export “{export}”")
-            if row.stored_in:
-                names = [file["name"] for file in row.files]
-                transaction.on_commit(partial(stored.delete, row.stored_in, names), robust=True)
+            _discard_files(row)
+
+
+def withdraw(export: Export) -> None:
+    """For erasure, which has locked the row. The name stays, so that a script that asks for it learns why."""
+    _discard_files(export)
+    Export.objects.filter(pk=export.pk).update(
+        withdrawn=True,
+        state=Export.State.FAILED,
+        error="It was withdrawn, because it may have held a document that has been deleted.",
+        lease=None,
+        stored_in="",
+        files=[],
+        manifest={},
+    )
+
+
+def _discard_files(export: Export) -> None:
+    if export.stored_in:
+        names = [file["name"] for file in export.files]
+        transaction.on_commit(partial(stored.delete, export.stored_in, names), robust=True)
 
 
 def _free_name(options: Options, taken: set[str]) -> str:

@@ -80,6 +80,8 @@ class Version(Job):
 
     in_use = models.BooleanField(default=False)
     ever_used = models.BooleanField(default=False)
+    needs_retraining = models.BooleanField(default=False, db_default=False)
+    """It was trained on a document that has been deleted. Its weights go as soon as it is out of use."""
 
     class Meta(Job.Meta):
         constraints = [

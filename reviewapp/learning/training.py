@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from django.db import transaction
@@ -42,6 +42,9 @@ def train_version(version: Version) -> None:
         trial = Trial(True, "Trained on every document, so it was put in use without a test.")
     else:
         trial = _try(workshop, learner, rival, known, unseen)
+    if rival and rival.needs_retraining and not trial.better:
+        reason = f"It replaces {str(rival).lower()}, which knew a deleted document. {trial.reason}"
+        trial = replace(trial, better=True, reason=reason)
     stored = weights.save(version, learner)
     try:
         with transaction.atomic():

@@ -1,5 +1,7 @@
 """Asking for a learner, and choosing which one is in use."""
 
+from collections.abc import Iterator
+
 from django.db import transaction
 from django.db.models import Max
 
@@ -7,7 +9,7 @@ from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.jobs import dispatch
 from reviewapp.jobs.models import Job
-from reviewapp.learning import calibrations
+from reviewapp.learning import calibrations, weights
 from reviewapp.learning.models import Schedule, Version
 from reviewapp.projects.access import Can, log, require
 from reviewapp.projects.models import Project, Role
@@ -68,6 +70,20 @@ def set_schedule(*, user: User, project: Project, every: int | None) -> None:
     log(user, project, f"set the learner to train after every {every:,} decisions")
 
 
+def forget(project: Project, digests: set[str]) -> Iterator[str]:
+    """For erasure, which holds the project's lock. Says what became of each version that knew these texts."""
+    for version in project.learners.filter(needs_retraining=False).order_by("number"):
+        row = project.learners.filter(pk=version.pk)
+        if version.state == Job.State.RUNNING:
+            row.update(state=Job.State.QUEUED, lease=None, attempts=0)
+            yield f"The training of {str(version).lower()} starts again."
+        elif not digests.isdisjoint(version.texts):
+            row.update(needs_retraining=True)
+            fate = "Train a new version to replace it." if version.in_use else "Its weights are deleted."
+            yield f"{version} was trained on it. {fate}"
+    _discard_superseded(project)
+
+
 def new_decisions(project: Project) -> int:
     """Those that no training has been given yet."""
     last = project.learners.aggregate(last=Max("last_decision", default=0))["last"]
@@ -114,3 +130,9 @@ def _switch(user: User, project: Project, number: int) -> None:
         if run.config.learner != number:
             rereading.begin(user, run)
     calibrations.renew(user, project)
+    _discard_superseded(project)
+
+
+def _discard_superseded(project: Project) -> None:
+    for version in project.learners.filter(needs_retraining=True, in_use=False).only("weights"):
+        weights.discard(version)

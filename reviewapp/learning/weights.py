@@ -1,10 +1,11 @@
 """A learner's weights in Django's storage."""
 
 import tempfile
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db import transaction
 
 from pipeline.learning.learner import Learner
 from reviewapp.errors import UserError
@@ -33,6 +34,12 @@ def load(project: Project, number: int) -> Learner | None:
         )
     with version.weights.open("rb") as file:
         return Learner.load(file)
+
+
+def discard(version: Version) -> None:
+    if name := version.weights.name:
+        Version.objects.filter(pk=version.pk).update(weights="")
+        transaction.on_commit(partial(default_storage.delete, name), robust=True)
 
 
 def prune(project: Project) -> None:

@@ -93,3 +93,11 @@ def discard(upload: Upload) -> None:
             default_storage.delete(file["stored_as"])
 
     transaction.on_commit(delete, robust=True)
+
+
+def discard_problems(upload: Upload) -> None:
+    """They may quote a document. Their count stays."""
+    if name := upload.problems_file.name:
+        transaction.on_commit(partial(default_storage.delete, name), robust=True)
+        upload.problems_file, upload.report_data["problems"] = "", []
+        upload.save(update_fields=["problems_file", "report_data"])

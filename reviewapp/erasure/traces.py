@@ -1,0 +1,86 @@
+"""The copies of a document's words that no foreign key leads to."""
+
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+from django.db.models.functions import MD5
+from django.template.defaultfilters import pluralize
+
+from pipeline.llm.chat import Purpose
+from reviewapp.erasure.services import project_of
+from reviewapp.exports.models import Export
+from reviewapp.exports.services import withdraw
+from reviewapp.learning import versions
+from reviewapp.learning.models import WordingVector
+from reviewapp.projects import stored_files
+from reviewapp.projects.models import Corpus, Document, Project
+from reviewapp.reports.models import Gatecheck, Report
+from reviewapp.runs.models import Run
+
+
+def remove(target: Document | Corpus, documents: QuerySet[Document]) -> list[str]:
+    """Returns what the lead should know of, in sentences."""
+    project, corpus = project_of(target), target.corpus if isinstance(target, Document) else target
+    prompted = dict(runs_with_examples_from(project, documents))
+    for upload in corpus.uploads.all():
+        stored_files.discard_problems(upload)
+        if target == corpus:
+            stored_files.discard(upload)
+    # Each of these is made again when it is next needed.
+    Report.objects.filter(run__project=project).delete()
+    Gatecheck.objects.filter(corpus=corpus).delete()
+    WordingVector.objects.filter(vectors__vocabulary__project=project).delete()
+    return [
+        *(_take_out_examples(run, texts) for run, texts in prompted.items()),
+        *_withdraw_exports(project, {corpus, *(run.corpus for run in prompted)}),
+        *_delete_experiments(project, documents),
+        *versions.forget(project, set(documents.values_list(MD5("text"), flat=True))),
+    ]
+
+
+def runs_with_examples_from(
+    project: Project, documents: QuerySet[Document]
+) -> Iterator[tuple[Run, set[str]]]:
+    runs = list(project.runs.order_by("pk"))
+    cut = _cut_from(project, documents, {each.text for run in runs for each in run.config.examples})
+    for run in runs:
+        if texts := cut & {each.text for each in run.config.examples}:
+            yield run, texts
+
+
+def _cut_from(project: Project, documents: QuerySet[Document], texts: set[str]) -> set[str]:
+    """The worked examples that the lead wrote are not among them."""
+    drawn = texts - set(project.examples.values_list("text", flat=True))
+    return {text for text in drawn if documents.filter(text__contains=text).exists()}
+
+
+def _take_out_examples(run: Run, texts: set[str]) -> str:
+    run.configuration["examples"] = [
+        each for each in run.configuration["examples"] if each["text"] not in texts
+    ]
+    run.save(update_fields=["configuration"])
+    count, _ = run.calls.exclude(purpose__in=[Purpose.PICK, Purpose.JUDGE]).delete()
+    return (
+        f"{run} had a worked example from it. The example and {count:,} stored call{pluralize(count)} "
+        "went, and the run's answers stay. If it was running, resume it."
+    )
+
+
+def _withdraw_exports(project: Project, corpora: set[Corpus]) -> Iterator[str]:
+    for export in project.exports.exclude(state=Export.State.FAILED).select_for_update().order_by("pk"):
+        asked, taken = export.options.corpora, export.taken_at
+        if any(
+            (not asked or each.pk in asked) and (not taken or each.created_at <= taken) for each in corpora
+        ):
+            withdraw(export)
+            yield f"The export “{export}” is withdrawn. The project's activity says who downloaded it."
+
+
+def _delete_experiments(project: Project, documents: QuerySet[Document]) -> Iterator[str]:
+    for experiment in project.experiments.order_by("pk"):
+        design = experiment.design
+        examples = {each.text for each in design.reader.examples} if design.reader else set()
+        read = any(documents.filter(text__startswith=each.text).exists() for each in design.texts)
+        if read or _cut_from(project, documents, examples):
+            yield f"Consistency {str(experiment).lower()} had its text, and is deleted."
+            experiment.delete()

@@ -1,0 +1,60 @@
+from typing import cast
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from reviewapp.accounts.models import User
+from reviewapp.erasure import services
+from reviewapp.erasure.models import Erasure
+from reviewapp.erasure.services import Target
+from reviewapp.projects import refusals
+from reviewapp.projects.access import Can, member
+from reviewapp.projects.models import Document
+from reviewapp.review.models import Decision
+
+
+class ConfirmationForm(forms.Form):
+    word = forms.RegexField(
+        "(?i)^delete$",
+        strip=True,
+        label="Type “delete” to confirm",
+        error_messages={"invalid": "Type the word “delete”."},
+        widget=forms.TextInput({"autocomplete": "off"}),
+    )
+
+
+def project(request: HttpRequest, project_id: int) -> HttpResponse:
+    return _confirm(request, member(request, project_id, Can.MANAGE).project)
+
+
+def corpus(request: HttpRequest, project_id: int, corpus_id: int) -> HttpResponse:
+    corpora = member(request, project_id, Can.MANAGE).project.corpora
+    return _confirm(request, get_object_or_404(corpora, pk=corpus_id))
+
+
+def document(request: HttpRequest, project_id: int, document_id: int) -> HttpResponse:
+    within = member(request, project_id, Can.MANAGE).project
+    return _confirm(request, get_object_or_404(Document, corpus__project=within, pk=document_id))
+
+
+def detail(request: HttpRequest, erasure_id: int) -> HttpResponse:
+    erasure = get_object_or_404(Erasure, pk=erasure_id, requested_by=request.user.pk)
+    return render(request, "erasure/detail.html", {"erasure": erasure})
+
+
+def _confirm(request: HttpRequest, target: Target) -> HttpResponse:
+    form = ConfirmationForm(request.POST or None)
+    if form.is_valid():
+        with refusals.on_form(form):
+            return redirect(services.request_erasure(user=cast(User, request.user), target=target))
+    documents = services.documents_of(target)
+    context = {
+        "project": services.project_of(target),
+        "target": target,
+        "kind": services.kind_of(target),
+        "form": form,
+        "documents": documents.count(),
+        "decisions": Decision.objects.filter(document__in=documents, kind=Decision.Kind.MENTIONS).count(),
+    }
+    return render(request, "erasure/confirm.html", context)

@@ -1,0 +1,187 @@
+"""Erasure reaches into everything that learned from a document, so it is tested with a learner at hand."""
+
+import pytest
+from django.core.files.base import ContentFile
+from django.db import connection
+
+from reviewapp.consistency import planning
+from reviewapp.consistency import services as experiments
+from reviewapp.erasure.services import request_erasure
+from reviewapp.errors import UserError
+from reviewapp.exports.options import Options
+from reviewapp.exports.services import download, start_export
+from reviewapp.learning import versions
+from reviewapp.projects.models import Document, Project
+from reviewapp.projects.uploads import upload_corpus
+from reviewapp.reports import freshness
+from reviewapp.runs import services
+from tests.certificates import scene as audits
+from tests.consistency.models import Lister
+from tests.learning.scene import answers, documents, teach
+
+pytestmark = pytest.mark.usefixtures("vocabulary")
+
+SECRET = "xanthic"
+
+
+@pytest.fixture(autouse=True)
+def files(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
+    return lambda: [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+@pytest.fixture
+def finish(work, django_capture_on_commit_callbacks):
+    def do_all():
+        with django_capture_on_commit_callbacks(execute=True):
+            work()
+
+    return do_all
+
+
+@pytest.fixture
+def erase(lead, finish):
+    def erased(target):
+        job = request_erasure(user=lead, target=target)
+        finish()
+        job.refresh_from_db()
+        assert (job.state, job.error) == ("done", "")
+        return " ".join(job.consequences)
+
+    return erased
+
+
+@pytest.fixture
+def places(files):
+    """The tables and files in which the secret word stands."""
+
+    def found():
+        with connection.cursor() as cursor:
+            for table in connection.introspection.table_names():
+                cursor.execute(f'SELECT FROM "{table}" t WHERE t::text ILIKE %s', [f"%{SECRET}%"])
+                if cursor.rowcount:
+                    yield table
+        yield from (path.name for path in files() if SECRET.encode() in path.read_bytes())
+
+    return lambda: set(found())
+
+
+@pytest.fixture
+def private(lead, project, corpus, models, finish):
+    """It has become a decision, a remembered wording, an example in other prompts, and an export."""
+    [document, _] = teach(lead, project, f"I felt [{SECRET}|S:2] today.", "So [foggy|S:1].")
+    documents(corpus, "A rash, and foggy.")
+    for each in (corpus, document.corpus):
+        run = services.start_run(user=lead, corpus=each)
+        finish()
+        freshness.report_of(run)
+    freshness.gatecheck_of(document.corpus)
+    models.script = Lister([[SECRET]])
+    wish = planning.Wish(
+        "symptoms", models=["reader"], text=document.text, pairs=["soft"], temperatures=[0.4], trials=2
+    )
+    experiments.start(user=lead, plan=planning.plan(user=lead, project=project, wish=wish))
+    start_export(user=lead, project=project, options=Options())
+    finish()
+    return document
+
+
+@pytest.mark.parametrize("kind", ["document", "corpus", "project"])
+def test_no_table_and_no_file_keeps_a_word_of_it(private, erase, places, kind):
+    assert places() >= {
+        "runs_run",
+        "runs_modelcall",
+        "learning_wordingvector",
+        "consistency_call",
+        "data.jsonl",
+    }
+    erase({"document": private, "corpus": private.corpus, "project": private.corpus.project}[kind])
+    assert places() == set()
+
+
+def test_the_rest_stays_and_the_lead_is_told_what_went(private, erase, corpus, project, lead, client):
+    before = answers(corpus.runs.get())
+    told = erase(private)
+
+    assert answers(corpus.runs.get()) == before
+    assert [each.text for each in corpus.runs.get().config.examples] == ["So foggy."]
+    assert project.decisions.exists()
+    assert all(part in told for part in ("Run 1 had a worked example", "is withdrawn", "experiment 1"))
+    with pytest.raises(UserError, match="withdrawn"):
+        download(user=lead, export=project.exports.get())
+    client.force_login(lead)
+    for page in (corpus.runs.get(), private.corpus.runs.get(), project.exports.get(), project):
+        assert client.get(page.get_absolute_url()).status_code == 200
+
+
+def test_an_export_of_another_corpus_stays(lead, project, corpus, finish, erase):
+    [doomed] = documents(project.corpora.create(name="Letters"), "A rash.")
+    export = start_export(user=lead, project=project, options=Options(corpora=(corpus.pk,)))
+    finish()
+    assert erase(doomed) == ""
+    export.refresh_from_db()
+    assert export.ready
+
+
+def test_the_next_run_has_forgotten_its_wordings(lead, project, corpus, run_now, erase):
+    [taught] = teach(lead, project, "I felt [hazy|S:2].")
+    [other] = documents(corpus, "So hazy.")
+    assert answers(run_now())[other.text]
+    erase(taught)
+    assert not answers(run_now())[other.text]
+
+
+def test_a_learner_that_knew_it_gives_way_to_the_next_and_loses_its_weights(
+    lead, project, trainer, finish, erase, files
+):
+    doomed, _ = teach(lead, project, "I felt [foggy|S:2].", "So [hazy|S:2].")
+    versions.request_training(user=lead, project=project, on_everything=True)
+    finish()
+    assert "Learner 1 was trained on it. Train a new version" in erase(doomed)
+
+    versions.request_training(user=lead, project=project)
+    finish()
+    assert project.learners.get(in_use=True).number == 2
+    assert [path.name for path in files()] == ["2"]
+
+
+def test_a_project_takes_its_files_and_vectors_and_leaves_other_projects(
+    private, lead, project, outsider, vocabulary, erase, finish, files
+):
+    upload_corpus(user=lead, project=project, files=[ContentFile(b"id,text\n1,A rash.\n2,\n", "letters.csv")])
+    finish()
+    table = vocabulary.vectors.table
+    assert table in connection.introspection.table_names()
+
+    erase(project)
+    assert files() == []
+    assert table not in connection.introspection.table_names()
+    assert Project.objects.get().name == "Elsewhere"
+
+
+def test_a_run_that_waited_only_for_it_finishes(lead, corpus, erase):
+    [document] = documents(corpus, "A rash.")
+    run = services.start_run(user=lead, corpus=corpus, use_models=False)
+    run.work.update(state="waiting")
+    erase(document)
+    run.refresh_from_db()
+    assert run.state == "finished"
+
+
+def test_nothing_leaves_an_open_audit_but_its_whole_corpus_can_go(lead, corpus, erase):
+    audits.start(lead, audits.sixty_records(corpus, lead))
+    with pytest.raises(UserError, match="Close or abandon it first"):
+        request_erasure(user=lead, target=corpus.documents.first())
+    erase(corpus)
+    assert not Document.objects.exists()
+
+
+def test_the_page_wants_the_word_typed(client, lead, project, corpus, finish):
+    client.force_login(lead)
+    address = f"/projects/{project.pk}/corpora/{corpus.pk}/delete/"
+    assert "Type the word" in client.post(address, {"word": "yes"}).text
+
+    progress = client.post(address, {"word": "Delete "})["Location"]
+    finish()
+    assert "The corpus “Posts” is deleted" in client.get(progress).text
+    assert project.events.last().action == "deleted the corpus “Posts”"

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, cast
 
 from pipeline.formats import limits
 from pipeline.formats.report import Problem, Report
@@ -29,7 +29,7 @@ class FiledReport(Report):
     def csv(self) -> IO[bytes]:
         """From its start, once reading has ended."""
         self._file.seek(0)
-        return self._file.buffer
+        return cast(IO[bytes], self._file.buffer)
 
 
 @contextmanager

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db.models import F, IntegerField
+from django.db.models import IntegerField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Greatest, Substr
 
-from pipeline.text.spans import Segments
+from pipeline.text.spans import Segments, as_segments
 from reviewapp.projects.models import Project
 from reviewapp.review import passages, wordings
 from reviewapp.review.models import DecidedMention, Decision, DecisionQuerySet, Pending
@@ -43,13 +43,14 @@ def _confirmed(decisions: DecisionQuerySet, wording: str) -> list[Place]:
 
 
 def _rejected(decisions: DecisionQuerySet, wording: str) -> Iterator[Place]:
-    rows = decisions.filter(kind=Decision.Kind.MENTIONS, wording=wording, mentions=None).defer("shown")
+    rows = decisions.filter(kind=Decision.Kind.MENTIONS, wording=wording, mentions=None)
     # A quote that was never placed has no context.
     placed = rows.exclude(replaces__0=[])
     begin = Greatest(Cast(KT("replaces__0__0__0"), IntegerField()) - LONGEST_MENTION, 0)
     piece = Substr("document__text", begin + 1, 3 * LONGEST_MENTION)
-    for row in placed.annotate(begin=begin, piece=piece, key=F("document__key")).order_by("-pk")[:_OF_A_KIND]:
-        segments = row.replaced[0]
-        yield Place(
-            row.document_id, row.key, segments, passages.snippet(row.piece, segments, row.begin), None
-        )
+    found = placed.annotate(begin=begin, piece=piece).order_by("-pk")[:_OF_A_KIND]
+    for document, key, replaces, text, offset in found.values_list(
+        "document", "document__key", "replaces", "piece", "begin"
+    ):
+        segments = as_segments(replaces[0])
+        yield Place(document, key, segments, passages.snippet(text, segments, offset), None)

@@ -41,7 +41,8 @@ def faults() -> dict[str, str]:
             "ollama": pool.submit(application.http_fault, f"{settings.OLLAMA_HOST}/api/version"),
             "encoder": pool.submit(application.http_fault, f"{settings.ENCODER_URL}/health"),
         }
-    return {name: answer.result() for name, answer in asked.items()}
+    unset = {} if settings.ENCODER_URL else {"encoder": "ENCODER_URL is not set."}
+    return {name: answer.result() for name, answer in asked.items()} | unset
 
 
 def queues(*, broker_answers: bool) -> dict[str, Load]:

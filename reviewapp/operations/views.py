@@ -38,10 +38,10 @@ def status(request: HttpRequest) -> HttpResponse:
     ]
     models = None if faults["ollama"] else model_server.models_if_up()
     context = {
-        "services": [(name, addresses.without_password(at), *rest) for name, at, *rest in services],
+        "services": [(name, at and addresses.without_password(at), *rest) for name, at, *rest in services],
         "database": "{HOST}:{PORT}/{NAME}".format_map(settings.DATABASES["default"]),
         "queues": condition.queues(broker_answers=not faults["redis"]),
-        "models": models and [(each, calls.get(each.name)) for each in models],
+        "models": None if models is None else [(each, calls.get(each.name)) for each in models],
         "recent": condition.RECENT_CALLS,
     }
     return render(request, "operations/status.html", context)

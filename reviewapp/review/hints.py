@@ -45,7 +45,7 @@ def earlier(member: Membership, wording: str, *, besides: int = 0, own_only: boo
     rows = rows.filter(user=member.user_id) if own_only else rows.filter(first=None)
     said = rows.order_by("-pk").values_list("pk", "mentions__wording", "mentions__codes")
     # A moved boundary results in other words, and says nothing that could be repeated here.
-    answers = Counter(
+    answers: Counter[tuple[str, ...] | None] = Counter(
         None if codes is None else tuple(sorted(codes))
         for pk, words, codes in said
         if pk != besides and words in (wording, None)

@@ -82,9 +82,9 @@ def _stored(folder: str = "") -> Iterator[str]:
 
 
 def _postgres(home: Home, program: str, *options: str) -> None:
-    given = {k: v for k, v in connection.get_connection_params().items() if isinstance(v, str | int)}
+    given = {k: str(v) for k, v in connection.get_connection_params().items() if isinstance(v, str | int)}
     # Every user of the machine can read a command line.
-    environment = os.environ | {"PGPASSWORD": str(given.pop("password", ""))}
+    environment = os.environ | {"PGPASSWORD": given.pop("password", "")}
     command = [str(postgres.installed(home) / program), f"--dbname={make_conninfo(**given)}", *options]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     if done.returncode:

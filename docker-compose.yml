@@ -21,6 +21,7 @@ x-holdback: &holdback
     HOLDBACK_HTTPS:
     HOLDBACK_JUDGE_MODEL:
     HOLDBACK_MODEL_CONCURRENCY:
+    HOLDBACK_MODEL_SERVERS:
     HOLDBACK_MODEL_TIMEOUT:
     HOLDBACK_OIDC_CLIENT_ID:
     HOLDBACK_OIDC_CLIENT_SECRET:
@@ -104,6 +105,14 @@ services:
     healthcheck:
       <<: *checks
       test: celery --app reviewapp.celery inspect ping --timeout 5 --destination encoding@$$(uname -n)
+    cpu_shares: 128
+
+  worker-training:
+    <<: *holdback
+    command: holdback serve worker-training
+    healthcheck:
+      <<: *checks
+      test: celery --app reviewapp.celery inspect ping --timeout 5 --destination training@$$(uname -n)
     cpu_shares: 128
 
   worker-models:

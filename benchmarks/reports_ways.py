@@ -21,6 +21,7 @@ from pipeline.context import CallFailed, Context, Question
 from pipeline.documents import Annotation, Document
 from pipeline.linking.menu import menus
 from pipeline.linking.pick import ask_model
+from pipeline.llm.backends import backend_of
 from pipeline.llm.chat import Purpose, Reply, Request
 from pipeline.measure.counts import ratio
 from pipeline.measure.scoring import score_document
@@ -72,11 +73,15 @@ class _Kept:
         self.seen: Counter[str] = Counter()
 
     def chat(self, request: Request) -> Reply:
-        server = model_server.server()
+        server = backend_of(request.model.digest)
         key = hashlib.sha256(json.dumps([request.model.digest, server.body(request)]).encode()).hexdigest()
         if (path := self._folder / key).exists():
             reply = server.read(request, path.read_text(encoding="utf-8"))
-        elif (reply := server.chat(request)).cause not in (Cause.TIMEOUT, Cause.SERVER_ERROR, Cause.TOO_LONG):
+        elif (reply := model_server.timed_call(request)[0]).cause not in (
+            Cause.TIMEOUT,
+            Cause.SERVER_ERROR,
+            Cause.TOO_LONG,
+        ):
             path.write_text(reply.received, encoding="utf-8")
         unparseable = reply.cause in (Cause.BAD_JSON, Cause.TRUNCATED, Cause.REFUSED)
         self.seen.update(

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 MENU_LINES = 20
+NO_DIGEST = "unreported"
+"""The digest of every model on an OpenAI-compatible server, which knows only names."""
 
 
 class Mode(StrEnum):

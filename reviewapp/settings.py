@@ -23,6 +23,7 @@ DEBUG = _env.flag("HOLDBACK_DEBUG", default=False)
 # Models
 
 OLLAMA_HOST = addresses.ollama_url(_env.text("OLLAMA_HOST"))
+MODEL_SERVERS = tuple(map(addresses.model_server, _env.names("HOLDBACK_MODEL_SERVERS")))
 ENCODER_URL = _env.text("ENCODER_URL").rstrip("/")
 DEFAULT_ENCODER = _env.text("HOLDBACK_ENCODER") or "ibm-granite/granite-embedding-30m-english"
 DEFAULT_READER_MODEL, DEFAULT_JUDGE_MODEL = default_models.chosen(_env.values)

@@ -1,4 +1,4 @@
-"""A model server that follows a script. It speaks Ollama's protocol, so the real back end is under test."""
+"""A model server that follows a script. It speaks both protocols, so the real back ends are under test."""
 
 import json
 import re
@@ -117,7 +117,13 @@ class ScriptedServer:
             return {"models": [{"model": m, "digest": d, "details": {"family": m}} for m, d in listed]}
         if path == "/api/show":
             return {"capabilities": ["completion"], "model_info": {}}
+        if path == "/v1/models":
+            return {"data": [{"id": name} for name in self.digests]}
         messages = [message["content"] for message in body["messages"]]
+        if path == "/v1/chat/completions":
+            schema = body["response_format"]["json_schema"]["schema"]
+            content = self.script.answer(schema, messages, body["temperature"])
+            return {"choices": [{"message": {"content": content}, "finish_reason": "stop"}]}
         content = self.script.answer(body["format"], messages, body["options"]["temperature"])
         return {
             "message": {"role": "assistant", "content": content},

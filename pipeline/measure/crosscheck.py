@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from jinja2 import TemplateError
 
-from pipeline.config import Config, ModelSpec
+from pipeline.config import NO_DIGEST, Config, ModelSpec
 from pipeline.context import RETRY_TEMPERATURE
 from pipeline.formats.report import listed
 from pipeline.llm import prompts
@@ -144,6 +144,8 @@ def _models(config: Config, received: Received) -> Iterator[Remark]:
         subject = f"Model {model.name}"
         if received.served is None:
             yield Remark(Level.UNKNOWN, subject, "The model server did not answer.")
+        elif received.served.get(model.name) == model.digest == NO_DIGEST:
+            yield Remark(Level.UNKNOWN, subject, "It is served, by a server that reports no digests.")
         elif received.served.get(model.name) == model.digest:
             yield Remark(Level.PASSED, subject, "The server has it, with the frozen digest.")
         else:
@@ -194,7 +196,8 @@ def _fault(config: Config, calls: Calls, openings: Mapping[str, Opening]) -> str
         return f"went to another digest of {model.name}"
     if calls.opening not in [openings[name] for name in _TEMPLATES[calls.purpose]]:
         return "were sent a prompt other than the frozen one"
-    if calls.context != model.context:
+    # An OpenAI-compatible server's context is set where it is started.
+    if calls.context != model.context and model.digest != NO_DIGEST:
         return f"had a context of {calls.context} tokens, where the run declares {model.context}"
     declared = {Purpose.VOTE: config.vote_temperature, Purpose.READ: config.reading_temperature}
     temperature = declared.get(calls.purpose, 0.0)

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from pipeline.formats.source import storable
 from pipeline.linking.menu import menus
+from pipeline.llm.backends import backend_of
 from pipeline.llm.chat import Reply, Request, ServerUnavailable
 from pipeline.measure.consistency.asking import Examination, Turn
 from pipeline.measure.consistency.results import Concepts
@@ -17,7 +18,6 @@ from reviewapp.consistency.models import EVIDENCE, Batch, Call, Experiment
 from reviewapp.jobs.models import LeaseLost
 from reviewapp.jobs.worker import Postponed
 from reviewapp.runs import model_server
-from reviewapp.runs.calls import timed_call
 from reviewapp.vocabularies import loading
 from reviewapp.vocabularies.index import VectorIndex
 
@@ -36,11 +36,7 @@ def examine(batch: Batch) -> None:
     try:
         if experiment.state != Experiment.State.RUNNING:
             raise _Interrupted
-        served = {model.name: model.digest for model in model_server.available_models()}
-        if served.get(cell.model.name) != cell.model.digest:
-            raise ServerUnavailable(
-                f"The model server no longer has the {cell.model.name} that this experiment started with."
-            )
+        model_server.require([cell.model], user="experiment")
         running.exclude(trouble="").update(trouble="")
         evidence = Examination(design, cell, design.texts[batch.text]).run(_Recorder(batch))
     except _Interrupted:
@@ -84,9 +80,9 @@ class _Recorder:
             self._until = time.monotonic() + TURN_SECONDS
         elif time.monotonic() >= self._until:
             raise _Interrupted
-        reply, seconds = timed_call(request)
+        reply, seconds = model_server.timed_call(request)
         outcome = {
-            "sent": model_server.server().body(request),
+            "sent": backend_of(request.model.digest).body(request),
             "received": storable(reply.received),
             "content": storable(reply.content),
             "cause": reply.cause or "",

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from pipeline.llm.ollama import ModelInfo
+from pipeline.llm.server import ModelInfo
 from pipeline.measure.consistency.design import HARD, READER, SOFT, Pair, offered_pairs
 from reviewapp.consistency import planning
 from reviewapp.consistency.planning import Wish

@@ -24,7 +24,6 @@ from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, require
 from reviewapp.projects.models import HOTTEST, Corpus, Project
 from reviewapp.runs import freezing, model_server
-from reviewapp.runs.calls import timed_call
 from reviewapp.vocabularies.models import VectorSet, Vocabulary
 
 TEXT_BYTES = 20_000
@@ -106,7 +105,7 @@ def estimate(design: Design) -> estimating.Estimate:
     """Times each model with three short calls, unless that was done a moment ago."""
     paces = {}
     for model in design.models:
-        measure = partial(estimating.pace, design, model, timed_call)
+        measure = partial(estimating.pace, design, model, model_server.timed_call)
         name = hashlib.sha256(repr(model).encode()).hexdigest()
         try:
             pace = caches["process"].get_or_set(f"pace-{name}", measure, _PACE_KEPT_SECONDS)

@@ -97,7 +97,7 @@ class Version(Job):
 
     @property
     def queue(self) -> str:
-        return "encoding"
+        return "training"
 
     @classmethod
     def number_in_use(cls, project: Project) -> int:
@@ -132,4 +132,4 @@ class Calibration(Job):
 
     @property
     def queue(self) -> str:
-        return "encoding"
+        return "training"

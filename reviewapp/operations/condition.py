@@ -8,10 +8,14 @@ from statistics import median
 from django.conf import settings
 from django.db.models import QuerySet
 
+from pipeline.llm.backends import Address
+from pipeline.llm.chat import ServerUnavailable
 from reviewapp.jobs.dispatch import job_models
 from reviewapp.jobs.models import Job
+from reviewapp.runs import model_server
 from reviewapp.runs.models import ModelCall
 from reviewapp.stack import application, broker
+from reviewapp.stack.addresses import without_password
 from reviewapp.stack.application import Queue
 
 RECENT_CALLS = 500
@@ -40,9 +44,18 @@ def faults() -> dict[str, str]:
             "redis": pool.submit(broker.fault, settings.CELERY_BROKER_URL),
             "ollama": pool.submit(application.http_fault, f"{settings.OLLAMA_HOST}/api/version"),
             "encoder": pool.submit(application.http_fault, f"{settings.ENCODER_URL}/health"),
+            **{without_password(each.url): pool.submit(_fault_of, each) for each in settings.MODEL_SERVERS},
         }
     unset = {} if settings.ENCODER_URL else {"encoder": "ENCODER_URL is not set."}
     return {name: answer.result() for name, answer in asked.items()} | unset
+
+
+def _fault_of(server: Address) -> str:
+    try:
+        model_server.fleet().servers[server].models()
+    except ServerUnavailable as fault:
+        return str(fault)
+    return ""
 
 
 def queues(*, broker_answers: bool) -> dict[str, Load]:

@@ -26,9 +26,12 @@ _NEW_LINK = "password link"
 def status(request: HttpRequest) -> HttpResponse:
     _administrator(request)
     faults, calls = condition.faults(), condition.recent_calls()
+    further = [addresses.without_password(each.url) for each in settings.MODEL_SERVERS]
+    waiting = "Runs wait, unless another has their models." if further else "Runs with a model wait for it."
     services = [
         ("Redis", settings.CELERY_BROKER_URL, faults["redis"], "Jobs wait, and none is lost."),
-        ("Model server", settings.OLLAMA_HOST, faults["ollama"], "Runs with a model wait for it."),
+        ("Model server", settings.OLLAMA_HOST, faults["ollama"], waiting),
+        *(("Model server", url, faults[url], waiting) for url in further),
         (
             "Encoder",
             settings.ENCODER_URL,
@@ -36,7 +39,7 @@ def status(request: HttpRequest) -> HttpResponse:
             "Search finds names and codes, but not meanings.",
         ),
     ]
-    models = None if faults["ollama"] else model_server.models_if_up()
+    models = None if all(faults[name] for name in ("ollama", *further)) else model_server.models_if_up()
     context = {
         "services": [(name, at and addresses.without_password(at), *rest) for name, at, *rest in services],
         "database": "{HOST}:{PORT}/{NAME}".format_map(settings.DATABASES["default"]),

@@ -7,7 +7,7 @@ from pydantic import BaseModel, StrictBool, StrictInt, TypeAdapter, ValidationEr
 
 from pipeline.documents import Annotation
 from pipeline.formats import limits
-from pipeline.llm.ollama import ModelInfo
+from pipeline.llm.server import ModelInfo
 from reviewapp.projects import model_choices
 from reviewapp.projects.models import HOTTEST, Project, Role
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.conf import settings
 
-from pipeline.llm.ollama import ModelInfo
+from pipeline.llm.server import ModelInfo
 from reviewapp.projects.models import Project
 
 

@@ -20,7 +20,8 @@ from reviewapp.vocabularies.models import VectorSet
 _CALLS = rf"""
     SELECT count(*), min(id), purpose, digest, model, sent ->> 'model',
            substring(received FROM '^\{{\s*"model":\s*"([^"]*)"'),
-           (sent #>> '{{options,num_ctx}}')::int, (sent #>> '{{options,temperature}}')::float,
+           (sent #>> '{{options,num_ctx}}')::int,
+           coalesce(sent #>> '{{options,temperature}}', sent ->> 'temperature')::float,
            ARRAY(
                SELECT ARRAY[message ->> 'role', message ->> 'content']
                FROM jsonb_array_elements((sent -> 'messages') - -1) message

@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-import time
 
-from pipeline.llm.chat import Reply, Request, ServerUnavailable
+from pipeline.llm.backends import backend_of
+from pipeline.llm.chat import Reply, Request
 from pipeline.verdicts import Cause
 from reviewapp.runs import model_server
 from reviewapp.runs.models import ModelCall, Run, Work
@@ -20,23 +20,23 @@ class Cancelled(Exception):
 class RecordedChat:
     def __init__(self, work: Work) -> None:
         self._run, self._document = work.run, work.document
-        self._server = model_server.server()
 
     def chat(self, request: Request) -> Reply:
         if not Run.objects.filter(pk=self._run.pk, state=Run.State.RUNNING).exists():
             raise Cancelled
-        sent = self._server.body(request)
+        backend = backend_of(request.model.digest)
+        sent = backend.body(request)
         key = hashlib.sha256(json.dumps([request.model.digest, sent]).encode()).hexdigest()
         stored = ModelCall.objects.filter(key=key).exclude(cause__in=_PASSING).defer("sent")
         # A document that was interrupted picks up where it was, in a cold run too.
         if own := stored.filter(run=self._run, document=self._document).first():
-            return self._server.read(request, own.received)
+            return backend.read(request, own.received)
         good = stored.filter(run__project=self._run.project_id, cause="")
         earlier = None if self._run.cold else good.first()
         if earlier:
-            reply, seconds = self._server.read(request, earlier.received), earlier.seconds
+            reply, seconds = backend.read(request, earlier.received), earlier.seconds
         else:
-            reply, seconds = timed_call(request)
+            reply, seconds = model_server.timed_call(request)
         ModelCall.objects.create(
             run=self._run,
             document=self._document,
@@ -54,13 +54,3 @@ class RecordedChat:
             reused=earlier is not None,
         )
         return reply
-
-
-def timed_call(request: Request) -> tuple[Reply, float]:
-    started = time.monotonic()
-    reply = model_server.server().chat(request)
-    seconds = time.monotonic() - started
-    # If even a test question fails, the fault is the server's and not this call's.
-    if reply.cause in (Cause.TIMEOUT, Cause.SERVER_ERROR) and (fault := model_server.fault(request.model)):
-        raise ServerUnavailable(fault)
-    return reply, seconds

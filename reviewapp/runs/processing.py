@@ -47,12 +47,8 @@ def _require_ready(run: Run) -> None:
     # A re-read reuses the replies of the run before it, so it waits for them.
     if first := Run.objects.filter(rereads__run=run, active=True, state=Run.State.RUNNING).first():
         raise Postponed(f"{first} has to finish first.")
-    digests = (
-        {model.name: model.digest for model in model_server.available_models()} if run.config.models else {}
-    )
-    for model in run.config.models:
-        if digests.get(model.name) != model.digest:
-            raise Postponed(f"The model server no longer has the {model.name} that this run started with.")
+    if run.config.models:
+        model_server.require(run.config.models, user="run")
 
 
 def _wait_for(run: Run, reason: str) -> None:

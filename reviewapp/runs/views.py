@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from pipeline.layers.refusal import CERTIFIED_RULE
+from pipeline.llm.backends import backend_of
 from pipeline.verdicts import Cause
 from reviewapp.certificates.sealing import blinding
 from reviewapp.certificates.statement import statement_of
@@ -160,7 +161,7 @@ def call(request: HttpRequest, project_id: int, number: int, call_id: int) -> Ht
         "call": row,
         "step": step,
         "failure": failure,
-        "reply": model_server.server().content_of(row.received),
+        "reply": backend_of(row.digest).content_of(row.received),
         "options": json.dumps(options, indent=2, ensure_ascii=False),
     }
     return render(request, "runs/call.html", context)

@@ -3,11 +3,12 @@
 import random
 import socket
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from pipeline.llm.backends import APIS, Address
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
 
@@ -51,6 +52,21 @@ def ollama_url(host: str) -> str:
     parts = urlsplit(f"http://{host}")
     name = parts.hostname or LOOPBACK
     return f"http://{authority(name, parts.port or 11434)}{parts.path.rstrip('/')}"
+
+
+def model_server(url: str) -> Address:
+    """One of HOLDBACK_MODEL_SERVERS. Its options are in the query."""
+    name = "HOLDBACK_MODEL_SERVERS"
+    _require_scheme(name, url, "http", "https")
+    base, _, query = url.partition("?")
+    options = dict(parse_qsl(query, keep_blank_values=True))
+    api, most = options.pop("api", "ollama"), options.pop("concurrency", "1")
+    if options or api not in APIS or not most.isdecimal() or not int(most):
+        raise ImproperlyConfigured(
+            f"In {name}, {without_password(base)} takes api={' or api='.join(APIS)}, "
+            "and concurrency= a whole number above 0."
+        )
+    return Address(base.rstrip("/"), api, int(most))
 
 
 def authority(host: str, port: int) -> str:

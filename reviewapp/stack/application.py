@@ -27,6 +27,7 @@ class Queue(StrEnum):
     CONTROL = "control"
     FILES = "files"
     ENCODING = "encoding"
+    TRAINING = "training"
     MODELS = "models"
 
 
@@ -41,7 +42,7 @@ def web(bind: str) -> Service:
     ]
     loading = "--reload" if settings.DEBUG else "--preload"
     # By host, because containers may share a home.
-    counts = settings.HOLDBACK_HOME / "metrics" / socket.gethostname()
+    counts = settings.HOLDBACK_HOME / "run" / f"metrics-{socket.gethostname()}"
     command = [*_GUNICORN, *options, loading, "reviewapp.wsgi:application"]
     return _service("web", command, {"PROMETHEUS_MULTIPROC_DIR": str(counts)}, stop_seconds=5)
 
@@ -58,8 +59,11 @@ def encoder(bind: str) -> Service:
 
 
 def worker(queue: Queue) -> Service:
-    concurrency = {Queue.MODELS: settings.MODEL_CONCURRENCY, Queue.FILES: 2}.get(queue, 1)
+    calls = settings.MODEL_CONCURRENCY + sum(each.concurrency for each in settings.MODEL_SERVERS)
+    concurrency = {Queue.MODELS: calls, Queue.FILES: 2}.get(queue, 1)
     options = [f"--queues={queue}", f"--concurrency={concurrency}", f"--hostname={queue}@%h"]
+    # A training leaves gigabytes in its process.
+    options += ["--max-tasks-per-child=1"] if queue is Queue.TRAINING else []
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     return _service(
         f"worker-{queue}",

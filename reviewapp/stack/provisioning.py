@@ -1,6 +1,7 @@
 """Gives the model server the models that it lacks."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,6 +10,7 @@ import ollama
 from django.conf import settings
 from rich.progress import DownloadColumn, Progress, TransferSpeedColumn
 
+from pipeline.llm.chat import ServerUnavailable
 from reviewapp.stack import addresses, progress
 from reviewapp.stack.default_models import STARTERS
 from reviewapp.stack.errors import StackError
@@ -42,6 +44,9 @@ def missing(names: Iterable[str]) -> list[str]:
             f"The model server at {addresses.without_password(settings.OLLAMA_HOST)} does not answer. "
             "Start it with `holdback up`, or check OLLAMA_HOST."
         ) from error
+    for address in settings.MODEL_SERVERS:
+        with suppress(ServerUnavailable):
+            present |= {model.name for model in address.connect(timeout=10).models()}
     return [name for name in dict.fromkeys(names) if not {name, f"{name}:latest"} & present]
 
 

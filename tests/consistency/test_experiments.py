@@ -9,6 +9,7 @@ from reviewapp.errors import UserError
 from reviewapp.jobs import worker
 from reviewapp.reports import freshness
 from reviewapp.reports.sheet import sheet_of
+from reviewapp.runs import model_server
 from reviewapp.runs.services import start_run
 from tests import builders
 from tests.consistency.models import Lister
@@ -47,14 +48,14 @@ def test_the_same_experiment_again_reuses_no_reply(start, work, models):
 
 
 def test_cancelling_stops_at_the_next_call_and_resuming_repeats_none(start, work, models, lead, monkeypatch):
-    experiment, real = start(), examining.timed_call
+    experiment, real = start(), model_server.timed_call
 
     def cancel_in_the_third(request):
         if asked(models) == 2:
             services.cancel(user=lead, experiment=experiment)
         return real(request)
 
-    monkeypatch.setattr(examining, "timed_call", cancel_in_the_third)
+    monkeypatch.setattr(model_server, "timed_call", cancel_in_the_third)
     work()
     assert (state(experiment), reading.progress(experiment).calls, reading.results(experiment)) == (
         "cancelled",

@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from pipeline.llm.chat import ServerUnavailable
-from pipeline.llm.ollama import ModelInfo
+from pipeline.llm.server import ModelInfo
 from reviewapp.runs import model_server
 
 MODELS = [

@@ -1,5 +1,6 @@
 """One real instance through its whole life: from the wheel, in an awkward home, with its own programs."""
 
+import json
 import os
 import re
 import signal
@@ -7,6 +8,7 @@ import stat
 import subprocess
 import sys
 import sysconfig
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -18,14 +20,17 @@ import pytest
 import redis
 from celery import Celery
 
+from pipeline.llm.openai import OpenAICompatible
+from pipeline.verdicts import Cause
 from reviewapp.stack import processes
 from reviewapp.stack.addresses import free_ports
 from reviewapp.stack.supervisor import as_user
 from tests.instance import JUDGE, Instance
 from tests.isolation import CHECKOUT
+from tests.pipeline.llm.test_ollama import REQUEST
 from tests.stack.probes import is_signed_in, listening, sign_in, survivors
 
-WORKERS = {"worker-control", "worker-files", "worker-encoding", "worker-models", "beat"}
+WORKERS = {"worker-control", "worker-files", "worker-encoding", "worker-training", "worker-models", "beat"}
 EVERYTHING = WORKERS | {"web", "postgres", "redis", "ollama", "encoder"}
 
 
@@ -64,6 +69,17 @@ def test_the_default_model_is_imported_and_answers_a_chat(instance):
     assert reply.prompt_eval_count == 27
 
 
+def test_the_openai_compatible_back_end_works_with_ollamas_own_route(instance):
+    server = OpenAICompatible(f"{instance.services['OLLAMA_HOST']}/v1", timeout=300)
+    (model,) = [each for each in server.models() if each.name == JUDGE]
+    request = replace(REQUEST, model=server.spec(model, 4096), max_tokens=32, probabilities=True)
+    reply = server.chat(request)
+    assert (reply.cause, list(json.loads(reply.content))) == (None, ["ready"])
+    assert reply.prompt_tokens > 0
+    assert 0 < sum(chance for _, chance in reply.tokens[0].rivals) <= 1.001
+    assert server.chat(replace(request, max_tokens=1)).cause is Cause.TRUNCATED
+
+
 def test_everything_listens_on_loopback_only(instance):
     addresses = listening(instance.processes())
     assert len(addresses) >= 5
@@ -100,7 +116,7 @@ def test_postgres_does_not_run_as_root(instance):
 
 def test_heavy_work_yields_to_the_pages(instance):
     yielding = {name for name in EVERYTHING if instance.leader(name).nice() > instance.leader("web").nice()}
-    assert yielding == {"ollama", "worker-models", "worker-encoding", "worker-files"}
+    assert yielding == {"ollama", "worker-models", "worker-encoding", "worker-training", "worker-files"}
 
 
 def test_a_stopped_service_is_reported_and_up_brings_back_only_that(instance):

@@ -1,0 +1,133 @@
+"""The back end for servers with OpenAI's chat completions, such as vLLM and llama.cpp."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+import httpx
+from pydantic import BaseModel, Field, ValidationError
+
+from pipeline.config import NO_DIGEST, ModelSpec
+from pipeline.llm.chat import Reply, Request, ServerUnavailable, Token, fault_in
+from pipeline.llm.server import LISTING_SECONDS, NOT_ANSWERING, ModelInfo, ModelServer
+from pipeline.verdicts import Cause
+
+
+class _Rival(BaseModel):
+    token: str
+    logprob: float | None
+    """llama.cpp writes null for minus infinity."""
+
+
+class _Place(BaseModel):
+    token: str
+    top_logprobs: list[_Rival] | None = None
+
+
+class _Logprobs(BaseModel):
+    content: list[_Place] | None = None
+
+
+class _Message(BaseModel):
+    content: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+    logprobs: _Logprobs | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class _Timings(BaseModel):
+    """Only llama.cpp sends them."""
+
+    prompt_ms: float = 0
+    predicted_ms: float = 0
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
+    timings: _Timings = _Timings()
+
+
+class _Listed(BaseModel):
+    id: str
+
+
+class _Listing(BaseModel):
+    data: list[_Listed] | None
+
+
+class OpenAICompatible(ModelServer):
+    chat_path = "/chat/completions"
+
+    def __init__(self, url: str, timeout: float) -> None:
+        """The URL's password is the API key."""
+        given = httpx.URL(url)
+        key = {"Authorization": f"Bearer {given.password}"} if given.password else None
+        super().__init__(str(given.copy_with(userinfo=b"")), timeout, key)
+
+    def models(self) -> list[ModelInfo]:
+        try:
+            response = self._http.get("/models", timeout=LISTING_SECONDS).raise_for_status()
+            listed = _Listing.model_validate_json(response.content).data or []
+        except httpx.HTTPStatusError as error:
+            raise ServerUnavailable(
+                f"The model server answers with HTTP status {error.response.status_code}."
+            ) from error
+        except (httpx.HTTPError, ValidationError) as error:
+            raise ServerUnavailable(NOT_ANSWERING) from error
+        return [ModelInfo(name, "", NO_DIGEST, "") for name in sorted(each.id for each in listed)]
+
+    def spec(self, model: ModelInfo, context: int) -> ModelSpec:
+        return ModelSpec(model.name, model.digest, context=context)
+
+    @staticmethod
+    def body(request: Request) -> dict[str, Any]:
+        schema = {"name": "reply", "schema": request.shape.model_json_schema()}
+        body: dict[str, Any] = {
+            "model": request.model.name,
+            "messages": [asdict(message) for message in request.messages],
+            "response_format": {"type": "json_schema", "json_schema": schema},
+            "max_tokens": request.max_tokens,
+            "temperature": request.temperature,
+            "seed": request.seed,
+        }
+        return body | {"logprobs": True, "top_logprobs": 20} if request.probabilities else body
+
+    @staticmethod
+    def read(request: Request, received: str) -> Reply:
+        try:
+            response = _Completion.model_validate_json(received)
+        except ValidationError:
+            return Reply(cause=Cause.SERVER_ERROR, received=received)
+        choice, usage = response.choices[0], response.usage or _Usage()
+        content = choice.message.content or ""
+        unfinished = Cause.REFUSED if choice.finish_reason == "content_filter" else Cause.TRUNCATED
+        return Reply(
+            content=content,
+            cause=fault_in(content, request.shape) if choice.finish_reason == "stop" else unfinished,
+            tokens=tuple(map(_token, (choice.logprobs and choice.logprobs.content) or ())),
+            prompt_tokens=usage.prompt_tokens,
+            reply_tokens=usage.completion_tokens,
+            server_seconds=(response.timings.prompt_ms + response.timings.predicted_ms) / 1000,
+            received=received,
+        )
+
+    @staticmethod
+    def content_of(received: str) -> str:
+        try:
+            return _Completion.model_validate_json(received).choices[0].message.content or ""
+        except ValidationError:
+            return received
+
+
+def _token(place: _Place) -> Token:
+    rivals = place.top_logprobs or ()
+    return Token(place.token, tuple((r.token, math.exp(r.logprob)) for r in rivals if r.logprob is not None))

@@ -6,7 +6,7 @@ import sys
 
 from benchmarks.figures import DATA, Figure, Part
 
-NAMES = ["pipeline", "desk", "reports", "learning", "certificate", "files", "consistency"]
+NAMES = ["pipeline", "desk", "reports", "learning", "certificate", "files", "consistency", "scale", "faults"]
 
 
 def main() -> None:

@@ -77,7 +77,7 @@ def perfect() -> Iterator[Figure | str]:
 def keys() -> Iterator[Figure | str]:
     with instance() as running:
         site = Site.prepare(running, MEDIC, DEVELOP, ABSTRACTS)
-        _wait_for_encoder(Endpoints(site))
+        Endpoints(site).wait_for_encoder()
         with site.browser() as page:
             yield from _decide_by_keys(page, site, at_most=100)
             yield Figure("Script and style, uncompressed", page.evaluate(_WEIGHT) / 1000, "kB", at_most=200)
@@ -87,12 +87,12 @@ def busy(reader: str = READER, judge: str = JUDGE) -> Iterator[Figure | str]:
     """The same keys, while a run with real models goes on."""
     with instance(reader, judge) as running:
         site = Site.prepare(running, MEDIC, DEVELOP, ABSTRACTS)
-        run = step(running, "start_load", site.id, TRAINING, reader, judge)
+        run = step(running, "desk_steps.start_load", site.id, TRAINING, reader, judge)
         time.sleep(20 if reader else 0)
         with site.browser() as page:
             yield Figure("Processor use before the first key", psutil.cpu_percent(2), "%", at_least=80)
             yield from _decide_by_keys(page, site, at_most=300)
-        yield Figure("Runs still going at the end", step(running, "end_load", run), at_least=1)
+        yield Figure("Runs still going at the end", step(running, "desk_steps.end_load", run), at_least=1)
 
 
 def search() -> Iterator[Figure | str]:
@@ -100,7 +100,7 @@ def search() -> Iterator[Figure | str]:
     with instance() as running:
         for label, path in (("MEDIC", MEDIC), ("HPO", HPO)):
             desk, vocabulary = Endpoints(Site.prepare(running, path)), _vocabulary(path)
-            _wait_for_encoder(desk)
+            desk.wait_for_encoder()
             times, without_meaning = [], 0
             for query in _typed(vocabulary):
                 began = time.perf_counter()
@@ -118,7 +118,7 @@ def accessibility() -> Iterator[Figure | str]:
     """axe-core on one page of each kind that links lead to, light and dark."""
     with scripted_models() as address, instance(OLLAMA_HOST=address) as running:
         site = Site.prepare(running, MEDIC, DEVELOP, 3)
-        step(running, "experiment", site.id, "reader", POST)
+        step(running, "desk_steps.experiment", site.id, "reader", POST)
         with site.browser() as page:
             faults = pages = 0
             for kind in _crawl(page, site):
@@ -130,13 +130,6 @@ def accessibility() -> Iterator[Figure | str]:
                             faults += 1
                             yield f"{kind}, {scheme}: {found['id']} at {found['nodes'][0]['target']}"
         yield Figure(f"Serious or critical findings on {pages} kinds of page", faults, at_most=0)
-
-
-def _wait_for_encoder(desk: Endpoints) -> None:
-    """It takes a core while it loads, in an instance's first seconds."""
-    warm_by = time.monotonic() + 60
-    while "not available" in desk.search("warm up")["html"] and time.monotonic() < warm_by:
-        time.sleep(1)
 
 
 def _vocabulary(path: Path) -> Vocabulary:
@@ -245,7 +238,7 @@ def _crawl(page: Page, site: Site) -> Iterator[str]:
     waiting, seen = [f"{site.url}/", site.desk], set()
     while waiting:
         address = waiting.pop().partition("#")[0]
-        kind = re.sub(r"[^/]*\d[^/]*", "N", address.removeprefix(site.url).partition("?")[0])
+        kind = site.kind_of(address)
         if not address.startswith(site.url) or kind in seen:
             continue
         seen.add(kind)

@@ -1,7 +1,9 @@
-"""The instance that `desk` measures, and two ways into it: its endpoints, and Chromium."""
+"""An instance to measure, and two ways into it: its endpoints, and Chromium."""
 
 import json
+import re
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,16 +22,16 @@ from tests.instance import Instance
 from tests.isolation import CACHE
 from tests.scripted import ScriptedServer
 
-HOME = CACHE / "desk-benchmark"
-"""Kept between runs, so that each vocabulary is embedded once."""
-
 
 @contextmanager
-def instance(reader: str = "", judge: str = "", **variables: str) -> Iterator[Any]:
+def instance(reader: str = "", judge: str = "", home: str = "desk", **variables: str) -> Iterator[Any]:
+    """A home with a name is kept between runs, so that each vocabulary is embedded once."""
     make: Any = Instance
-    running = make(reader=reader, judge=judge, HOLDBACK_HOME=str(HOME), PYTHONPATH=str(CHECKOUT), **variables)
-    running.home = Home(HOME)
-    running.board = Board(running.home)
+    running = make(reader=reader, judge=judge, PYTHONPATH=str(CHECKOUT), **variables)
+    if home:
+        running.home = Home(CACHE / f"{home}-benchmark")
+        running.board = Board(running.home)
+        running.environment["HOLDBACK_HOME"] = str(running.home.path)
     with running:
         yield running
 
@@ -50,8 +52,10 @@ def scripted_models() -> Iterator[str]:
 
 
 def step(running: Any, name: str, *arguments: object) -> Any:
+    """Call `module.function` of this package inside the instance."""
     values = [str(each) if isinstance(each, Path) else each for each in arguments]
-    return json.loads(running.python(f"from benchmarks import desk_steps; desk_steps.{name}(*{values!r})"))
+    imports = f"import json; from benchmarks import {name.partition('.')[0]}"
+    return json.loads(running.python(f"{imports}; print(json.dumps({name}(*{values!r})))"))
 
 
 @dataclass(frozen=True)
@@ -65,11 +69,16 @@ class Site:
 
     @classmethod
     def prepare(cls, running: Any, vocabulary: Path, corpus: Path | str = "", documents: int = 0) -> "Site":
-        return cls(running.url.rstrip("/"), **step(running, "project", vocabulary, corpus, documents))
+        return cls(
+            running.url.rstrip("/"), **step(running, "desk_steps.project", vocabulary, corpus, documents)
+        )
 
     @property
     def desk(self) -> str:
         return f"{self.url}/projects/{self.id}/review/"
+
+    def kind_of(self, address: str) -> str:
+        return re.sub(r"[^/]*\d[^/]*", "N", address.removeprefix(self.url).partition("?")[0])
 
     @contextmanager
     def browser(self) -> Iterator[Page]:
@@ -98,3 +107,9 @@ class Endpoints:
 
     def search(self, query: str) -> Any:
         return self._client.get("bench/search", params={"q": query}).raise_for_status().json()
+
+    def wait_for_encoder(self) -> None:
+        """It takes a core while it loads, in an instance's first seconds."""
+        warm_by = time.monotonic() + 60
+        while "not available" in self.search("warm up")["html"] and time.monotonic() < warm_by:
+            time.sleep(1)

@@ -1,11 +1,11 @@
-"""The steps of `desk` that need Django. Each runs inside the instance, and prints JSON."""
+"""The steps of `desk` that need Django. Each runs inside the instance."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 from django.test import Client
 
+from reviewapp.accounts.models import User
 from reviewapp.consistency import planning
 from reviewapp.consistency import services as lab
 from reviewapp.consistency.headless import finish
@@ -18,7 +18,7 @@ from reviewapp.runs.models import Run
 from reviewapp.vocabularies.models import Vocabulary
 
 
-def project(vocabulary: str, corpus: str = "", documents: int = 0) -> None:
+def project(vocabulary: str, corpus: str = "", documents: int = 0) -> Any:
     """A project on a vocabulary, which is embedded once. It starts afresh, with one run without models."""
     user, name = headless.administrator(), Path(vocabulary).stem
     row = Project.objects.filter(name=name).first() or create_project(user=user, name=name, entity="diseases")
@@ -32,38 +32,36 @@ def project(vocabulary: str, corpus: str = "", documents: int = 0) -> None:
         imported = headless.import_corpus(user, row, Path(corpus), name="Abstracts", limit=documents)
         headless.wait_for_run(services.start_run(user=user, corpus=imported, use_models=False))
         ids = dict(imported.documents.values_list("key", "pk"))
-    # A home that is kept prints its password only once, so the session is made here.
+    return {"id": row.pk, "documents": ids, "cookies": session_of(user)}
+
+
+def session_of(user: User) -> dict[str, str]:
+    """A home that is kept prints its password only once, so sessions are made here."""
     client = Client()
     client.force_login(user)
-    _say(
-        {"id": row.pk, "documents": ids, "cookies": {key: each.value for key, each in client.cookies.items()}}
-    )
+    return {key: each.value for key, each in client.cookies.items()}
 
 
-def start_load(project_id: int, corpus: str, reader: str, judge: str) -> None:
+def start_load(project_id: int, corpus: str, reader: str, judge: str) -> Any:
     """Start a run with models on a second corpus, and leave it going."""
     user, row = headless.administrator(), Project.objects.get(pk=project_id)
     choose_models(user=user, project=row, reader=reader, second=judge, judge=judge)
     imported = headless.import_corpus(user, row, Path(corpus), name="Load")
-    _say(services.start_run(user=user, corpus=imported, use_models=bool(reader)).pk)
+    return services.start_run(user=user, corpus=imported, use_models=bool(reader)).pk
 
 
-def end_load(run_id: int) -> None:
+def end_load(run_id: int) -> Any:
     """Cancel the run, and say whether it was still going."""
     run = Run.objects.get(pk=run_id)
     if going := run.state == Run.State.RUNNING:
         services.cancel(user=headless.administrator(), run=run)
-    _say(going)
+    return going
 
 
-def experiment(project_id: int, model: str, text: str) -> None:
+def experiment(project_id: int, model: str, text: str) -> Any:
     """A finished consistency experiment, so that links lead to the pages of its results."""
     user, row = headless.administrator(), Project.objects.get(pk=project_id)
     wish = Wish(row.entity, [model], text, temperatures=(0, 0.8), trials=2, decoys=["gout"], key="rash\nitch")
     started = lab.start(user=user, plan=planning.plan(user=user, project=row, wish=wish))
     finish(user, started)
-    _say(started.number)
-
-
-def _say(value: Any) -> None:
-    print(json.dumps(value))
+    return started.number

@@ -14,8 +14,6 @@ from reviewapp.runs import headless
 from reviewapp.vocabularies.branches import set_branches
 from reviewapp.vocabularies.models import Vocabulary
 
-_PROJECT = "Benchmark: reports"
-
 
 def how_many() -> int:
     written = os.environ.get("BENCHMARK_POSTS", "10")
@@ -24,10 +22,10 @@ def how_many() -> int:
     return int(written)
 
 
-def posts(user: User) -> Corpus:
+def posts(user: User, project_name: str = "Benchmark: reports") -> Corpus:
     """Every step can be repeated. Nobody reviews here, so no run has a memory."""
-    project = Project.objects.filter(name=_PROJECT).first() or create_project(
-        user=user, name=_PROJECT, entity=task.ENTITY, guidelines=task.GUIDELINES
+    project = Project.objects.filter(name=project_name).first() or create_project(
+        user=user, name=project_name, entity=task.ENTITY, guidelines=task.GUIDELINES
     )
     for text, mentions in task.examples().items():
         if not project.examples.filter(text=text).exists():

@@ -1,0 +1,76 @@
+"""The steps of `scale` and `faults` that need Django. Each runs inside the instance."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from django.db.models import Count
+
+from benchmarks import drawn
+from benchmarks.desk_steps import session_of
+from reviewapp.accounts.models import User
+from reviewapp.projects.models import Document, Project, Role
+from reviewapp.projects.services import choose_models, create_project
+from reviewapp.reports import freshness
+from reviewapp.review.models import Decision
+from reviewapp.runs import headless, services
+from reviewapp.runs.models import Run
+
+_VOCABULARY = "code,name\nS:1,Drowsiness\nS:2,Headache\nS:3,Nausea\nS:4,Skin rash\n"
+
+
+def filled(records: int, annotators: int) -> Any:
+    user = headless.administrator()
+    project = drawn.run_of(user, "Drawn at random", records).project
+    return project.pk, session_of(user), _annotators(project, annotators)
+
+
+def report(project_id: int) -> None:
+    freshness.measured_now(Run.objects.get(project=project_id))
+
+
+def tokens(project_id: int) -> list[str]:
+    return [str(each) for each in Decision.objects.filter(project=project_id).values_list("token", flat=True)]
+
+
+def scripted_project(corpus: str, annotators: int) -> Any:
+    """A project on four concepts, which the scripted server's models read and judge."""
+    user = headless.administrator()
+    project = create_project(user=user, name=Path(corpus).stem, entity="symptoms")
+    choose_models(user=user, project=project, reader="reader", second="", judge="judge")
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder) / "symptoms.csv").write_text(_VOCABULARY)
+        vectors = headless.import_vocabulary(user, project, path).vectors
+    assert vectors
+    headless.wait_for_job(vectors, "Embedding")
+    headless.import_corpus(user, project, Path(corpus))
+    return project.pk, _annotators(project, annotators)
+
+
+def start(project_id: int, limit: int | None = None) -> int:
+    corpus = Project.objects.get(pk=project_id).corpora.get()
+    return services.start_run(user=headless.administrator(), corpus=corpus, cold=True, limit=limit).pk
+
+
+def finish(run_id: int) -> dict[str, Any]:
+    run = Run.objects.get(pk=run_id)
+    headless.wait_for_run(run)
+    assert run.finished_at
+    documents = Document.objects.filter(work__run=run)
+    decisions = Decision.objects.filter(project=run.project).values("record")
+    return {
+        "seconds": (run.finished_at - run.started_at).total_seconds(),
+        "work": list(run.work.values_list("document__key", "state", "error")),
+        "quotes": {
+            each.key: list(run.records.filter(document=each).values_list("quote", flat=True))
+            for each in documents
+        },
+        "decided twice": decisions.annotate(times=Count("pk")).filter(times__gt=1).count(),
+    }
+
+
+def _annotators(project: Project, count: int) -> list[dict[str, str]]:
+    users = [User.objects.get_or_create(username=f"annotator{n}")[0] for n in range(count)]
+    for user in users:
+        project.memberships.get_or_create(user=user, role=Role.ANNOTATOR)
+    return [session_of(user) for user in users]

@@ -1,6 +1,7 @@
 from celery import shared_task
 from django.apps import apps
 
+from reviewapp import tallies
 from reviewapp.jobs import dispatch, worker
 
 
@@ -12,3 +13,4 @@ def perform(label: str, pk: int) -> None:
 @shared_task
 def sweep() -> None:
     dispatch.sweep()
+    tallies.fold()

@@ -7,10 +7,13 @@ from django.db.models import Count, F, Sum
 from django.db.models.functions import Left, Length
 
 from reviewapp.projects.models import Document, Project
+from reviewapp.review.progress import HELD, SHIPPED
 from reviewapp.runs.models import Record
 
 # What opening a document costs, in bytes read. Without it, the shortest would always lead.
 _OPENING = 500
+# Only the documents of a run's least trusted held records, and as many shipped ones, are weighed.
+_DOUBTFUL = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +31,12 @@ class Worth:
 
 def worth_reading(project: Project, count: int) -> list[Worth]:
     undecided = [Record.Standing.OPEN, Record.Standing.CONFLICT]
-    records = Record.objects.filter(run__project=project, run__active=True, standing__in=undecided)
+    runs = list(project.runs.filter(active=True))
+    least_trusted = (
+        run.records.filter(side).order_by("trust", "pk") for run in runs for side in (HELD, SHIPPED)
+    )
+    candidates = {pk for rows in least_trusted for pk in rows.values_list("document", flat=True)[:_DOUBTFUL]}
+    records = Record.objects.filter(document__in=candidates, run__in=runs, standing__in=undecided)
     doubts = records.values("document").annotate(
         records=Count("pk"), doubt=Sum(1 - F("trust")), size=Length("document__text", function="octet_length")
     )

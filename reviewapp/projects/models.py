@@ -12,6 +12,7 @@ from pipeline.formats import Report
 from pipeline.formats.problem_file import FiledReport
 from pipeline.formats.source import Choices
 from reviewapp.jobs.models import Job
+from reviewapp.tallies import Tallied, Tally
 
 REPORT = TypeAdapter(Report)
 HOTTEST = 2
@@ -102,10 +103,22 @@ class Document(models.Model):
     """`[{"spans", "codes", "denied", "label"}, ...]`, or null where the file gave no gold."""
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="one_document_a_key")]
+        constraints = [
+            models.UniqueConstraint(fields=["corpus", "key"], name="one_document_a_key"),
+            Tallied(
+                name="projects_documenttally", by={"corpus_id": "corpus_id", "with_gold": "gold IS NOT NULL"}
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.key
+
+
+class DocumentTally(Tally):
+    corpus = models.ForeignKey(
+        Corpus, models.DO_NOTHING, related_name="document_tallies", db_constraint=False
+    )
+    with_gold = models.BooleanField()
 
 
 class Upload(Job):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery, Sum
 
 from reviewapp.projects.models import Corpus, Project
 from reviewapp.review import progress
@@ -65,5 +65,5 @@ def standing(project: Project) -> Standing:
 def counted_corpora(project: Project) -> QuerySet[Corpus]:
     active = Run.objects.filter(corpus=OuterRef("pk"), active=True)
     return project.corpora.annotate(
-        document_count=Count("documents"), run_number=Subquery(active.values("number"))
+        document_count=Sum("document_tallies__rows", default=0), run_number=Subquery(active.values("number"))
     ).order_by("-pk")

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from django.db.models import Count, Max
+from django.db.models import Max
 from django.utils import timezone
 
 from reviewapp.errors import UserError
@@ -13,8 +13,9 @@ from reviewapp.projects.models import Corpus
 from reviewapp.reports.models import Gatecheck, Measurement, Report
 from reviewapp.review.wordings import latest_decision_id
 from reviewapp.runs.freezing import local_synonyms
-from reviewapp.runs.models import Run, Splitting, Work
+from reviewapp.runs.models import Run, Splitting
 from reviewapp.runs.services import cold_runs
+from reviewapp.tallies import total
 from reviewapp.vocabularies.models import Vocabulary
 
 _ENDED = (Job.State.DONE, Job.State.FAILED)
@@ -55,10 +56,15 @@ def current_stamp(job: Measurement) -> str:
         )
     assert isinstance(job, Report)
     run = job.run
-    ended = Work.objects.filter(run__in=[run, *cold_runs(run)], state__in=_ENDED)
-    work = ended.aggregate(Count("pk"), Max("finished_at"))
-    audited = run.corpus.audits.aggregate(Max("closed_at"))
-    return repr((*map(str, (work | audited).values()), latest_decision_id(run.project), _of(run.corpus)))
+    work = [
+        (
+            total(each.work_tallies.filter(state__in=_ENDED)),
+            str(each.work.aggregate(last=Max("finished_at"))["last"]),
+        )
+        for each in (run, *cold_runs(run))
+    ]
+    audited = run.corpus.audits.aggregate(last=Max("closed_at"))["last"]
+    return repr((work, str(audited), latest_decision_id(run.project), _of(run.corpus)))
 
 
 def standing(job: Measurement, *, refresh: bool) -> Standing:

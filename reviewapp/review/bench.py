@@ -126,15 +126,14 @@ class Builder:
 
     def _add_repeats(self, bench: Bench, row: Record, second: bool) -> None:
         others = repeats.of(self._member, row, second_review=second)
-        found = list(others.values_list("pk", "document", "segments")[: repeats.MOST])
-        here = [
-            (pk, as_segments(segments)) for pk, document, segments in found if document == row.document_id
-        ]
+        here = others.filter(document=row.document_id).values_list("pk", "segments")[:_OFFERED_REPEATS]
+        # In no order, so that the count stops at its limit however common the words are.
+        count = others.order_by()[: repeats.MOST].count()
         bench.context |= {
-            "repeats": len(found),
+            "repeats": count,
             "repeats_here": [
-                (pk, passages.snippet(self._document.text, segments))
-                for pk, segments in here[:_OFFERED_REPEATS]
+                (pk, passages.snippet(self._document.text, as_segments(segments)))
+                for pk, segments in (here if count else ())
             ],
         }
 

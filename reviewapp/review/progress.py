@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from reviewapp.projects.models import Project
 from reviewapp.review.models import Decision, DecisionQuerySet, Pending
-from reviewapp.runs.models import Record
+from reviewapp.runs.models import Record, RecordTally
+from reviewapp.tallies import total
 
 HELD = Q(standing=Record.Standing.OPEN, shipped=False) | Q(standing=Record.Standing.CONFLICT)
 SHIPPED = Q(standing=Record.Standing.OPEN, shipped=True)
@@ -28,14 +29,14 @@ def counts(project: Project) -> Counts:
     decided = _decisions(project).live().filter(Q(first=None) | ~Exists(its_first)).count()
     return Counts(
         held=held(project),
-        shipped=_records(project).filter(SHIPPED).count(),
+        shipped=total(_tallies(project).filter(SHIPPED)),
         reviewed=decided - _disputes(project),
         done_today=done_today(project).count(),
     )
 
 
 def held(project: Project) -> int:
-    return _records(project).filter(HELD).count() + _disputes(project)
+    return total(_tallies(project).filter(HELD)) + _disputes(project)
 
 
 def done_today(project: Project) -> DecisionQuerySet:
@@ -47,8 +48,8 @@ def _decisions(project: Project) -> DecisionQuerySet:
     return Decision.objects.filter(project=project, kind=Decision.Kind.MENTIONS)
 
 
-def _records(project: Project) -> QuerySet[Record]:
-    return Record.objects.filter(run__project=project, run__active=True)
+def _tallies(project: Project) -> QuerySet[RecordTally]:
+    return RecordTally.objects.filter(run__project=project, run__active=True)
 
 
 def _disputes(project: Project) -> int:

@@ -7,13 +7,15 @@ from django.db.models import Count, Q, QuerySet, TextChoices, Value
 from pipeline.records import AnswerKind, Reader
 from pipeline.text.wording import wording
 from pipeline.verdicts import CheckOutcome, JudgeOutcome, VotingOutcome
+from reviewapp.certificates.models import Draw
 from reviewapp.certificates.sealing import not_sealed
 from reviewapp.projects import metadata
 from reviewapp.projects.models import Membership
 from reviewapp.review.conditions import Where
-from reviewapp.review.models import Pending
+from reviewapp.review.models import Assignment, Pending
 from reviewapp.review.progress import HELD, SHIPPED
-from reviewapp.runs.models import Record, Run
+from reviewapp.runs.models import Record, RecordTally, Run
+from reviewapp.tallies import total
 from reviewapp.vocabularies.models import Concept
 
 DOCUMENT_ORDER = ("run_id", "document_id", "start", "pk")
@@ -139,6 +141,26 @@ def records(member: Membership, queue: Queue, runs: list[int] | None = None) -> 
         rows = pending(member, Pending.Needs(queue.show))
         rows = rows.filter(document__corpus=queue.corpus) if queue.corpus else rows
     return rows.filter(*_filters(member, queue)).order_by(*_BY_TRUST.get(queue.order, DOCUMENT_ORDER))
+
+
+def count(member: Membership, queue: Queue) -> int:
+    """With no filter, from the tallies, but for the documents in which anything is set aside."""
+    rows = records(member, queue)
+    if queue.show not in (Show.HELD, Show.SHIPPED) or queue.whose == Whose.MINE or _filters(member, queue):
+        return rows.count()
+    of_runs = Q(HELD if queue.show is Show.HELD else SHIPPED, run__in=active_runs(member, queue))
+    aside = Q(
+        document__in=Pending.objects.filter(project=member.project_id)
+        .values("document")
+        .union(
+            Draw.objects.filter(audit__project=member.project_id, sealed=True).order_by().values("document"),
+            Assignment.objects.filter(document__corpus__project=member.project_id)
+            .exclude(user=None)
+            .values("document"),
+        )
+    )
+    elsewhere = total(RecordTally.objects.filter(of_runs)) - Record.objects.filter(of_runs, aside).count()
+    return elsewhere + rows.filter(aside).count()
 
 
 def undecided(member: Membership, runs: list[int], whose: str = "") -> QuerySet[Record]:

@@ -13,9 +13,11 @@ from pipeline.layers.refusal import DEFAULT_RULE, Rule
 from pipeline.measure.splits import Split, Splits
 from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Corpus, Document, Project
+from reviewapp.tallies import Tallied, Tally
 from reviewapp.vocabularies.models import VectorSet, Vocabulary
 
 CONFIG = TypeAdapter(Config)
+_TALLIED = ("run_id", "standing", "shipped", "incomplete", "conditions", "voting_outcome", "judge_outcome")
 
 
 class Run(models.Model):
@@ -133,16 +135,26 @@ class Work(Job):
     """How often the lead has retried this document."""
 
     class Meta(Job.Meta):
-        constraints = [models.UniqueConstraint(fields=["run", "document"], name="one_work_a_document")]
+        constraints = [
+            models.UniqueConstraint(fields=["run", "document"], name="one_work_a_document"),
+            Tallied(name="runs_worktally", by={"run_id": "run_id", "state": "state"}),
+        ]
         indexes = [
             *Job.Meta.indexes,
             # Serves the scheduler and the progress counts.
             models.Index(fields=["run", "state", "id"], name="work_by_state"),
+            # Serves the question whether a report is stale.
+            models.Index(fields=["run", "finished_at"], name="work_by_end"),
         ]
 
     @property
     def queue(self) -> str:
         return "models" if self.run.config.reader else "encoding"
+
+
+class WorkTally(Tally):
+    run = models.ForeignKey(Run, models.DO_NOTHING, related_name="work_tallies", db_constraint=False)
+    state = models.CharField(max_length=8)
 
 
 class Handover(Job):
@@ -212,6 +224,7 @@ class Record(models.Model):
     standing = models.CharField(max_length=8, choices=Standing, default=Standing.OPEN)
 
     class Meta:
+        constraints = [Tallied(name="runs_recordtally", by={column: column for column in _TALLIED})]
         indexes = [
             # Serves the desk's next held record, in document order.
             models.Index(
@@ -236,6 +249,16 @@ class Record(models.Model):
 
     def __str__(self) -> str:
         return self.quote
+
+
+class RecordTally(Tally):
+    run = models.ForeignKey(Run, models.DO_NOTHING, related_name="record_tallies", db_constraint=False)
+    standing = models.CharField(max_length=8)
+    shipped = models.BooleanField()
+    incomplete = models.BooleanField()
+    conditions = ArrayField(models.TextField())
+    voting_outcome = models.CharField(max_length=14)
+    judge_outcome = models.CharField(max_length=14)
 
 
 class Answer(models.Model):

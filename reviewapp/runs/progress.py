@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from pipeline.llm.chat import Purpose
 from reviewapp.runs.models import Run, Work
+from reviewapp.tallies import counted
 
 STEPS = {
     Purpose.READ: "Reading",
@@ -43,7 +44,7 @@ class Cost:
 
 
 def progress(run: Run) -> Progress:
-    states = dict(run.work.values_list("state").annotate(Count("pk")))
+    states = dict(run.work_tallies.values_list("state").annotate(total=counted()))
     return Progress(sum(states.values()), states.get(Work.State.DONE, 0), states.get(Work.State.FAILED, 0))
 
 

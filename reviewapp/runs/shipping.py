@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from pipeline.config import Mode
 from pipeline.layers.refusal import Condition, Rule
@@ -14,6 +14,7 @@ from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, log, require
 from reviewapp.runs import scheduling
 from reviewapp.runs.models import Record, Run, Work
+from reviewapp.tallies import counted, total
 
 NAMES = {
     Condition.EVERYTHING: "Everything",
@@ -75,8 +76,8 @@ def apply_rule(rule: Rule, records: QuerySet[Record]) -> None:
 
 def options(run: Run) -> list[Option]:
     rules = {condition: Rule.of([condition]) for condition in Condition}
-    counts = run.records.aggregate(
-        **{each.value: Count("pk", filter=ships(rule)) for each, rule in rules.items()}
+    counts = run.record_tallies.aggregate(
+        **{each.value: counted(ships(rule)) for each, rule in rules.items()}
     )
     return [
         Option(each, NAMES[each], MEANINGS[each], counts[each], obstacle(run, rule))
@@ -97,7 +98,7 @@ def obstacle(run: Run, rule: Rule) -> Obstacle | None:
             continue
         if model is None:
             return Obstacle(no_model)
-        gaps = run.records.filter(_SHIPPABLE & lacking).exists()
+        gaps = total(run.record_tallies.filter(_SHIPPABLE & lacking))
         if not on_all and (gaps or run.state != Run.State.FINISHED):
             return Obstacle(f"Needs {verdict} on the corroborated records too.", can_be_run=True)
         if gaps:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -24,6 +24,7 @@ from reviewapp.review.progress import HELD, SHIPPED
 from reviewapp.runs import model_server, progress, rereading, services, shipping
 from reviewapp.runs.forms import RuleForm, StartForm
 from reviewapp.runs.models import Handover, ModelCall, Run, Work
+from reviewapp.tallies import counted
 from reviewapp.vocabularies.models import Vocabulary
 
 _FAILURES_SHOWN = 50
@@ -80,13 +81,13 @@ def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         "under_way": work.filter(state=Work.State.RUNNING)[:3],
         "failures": work.filter(state=Work.State.FAILED)[:_FAILURES_SHOWN],
         "certificate": statement_of(run),
-        "records": run.records.aggregate(
-            all=Count("pk"),
-            incomplete=Count("pk", filter=Q(incomplete=True)),
-            ships=Count("pk", filter=SHIPPED),
-            uncovered=Count("pk", filter=SHIPPED & ~shipping.ships(CERTIFIED_RULE)),
-            holds=Count("pk", filter=HELD),
-            decided=Count("pk", filter=~(SHIPPED | HELD)),
+        "records": run.record_tallies.aggregate(
+            all=counted(),
+            unfinished=counted(Q(incomplete=True)),
+            ships=counted(SHIPPED),
+            uncovered=counted(SHIPPED & ~shipping.ships(CERTIFIED_RULE)),
+            holds=counted(HELD),
+            decided=counted(~(SHIPPED | HELD)),
         ),
         "disputes": run.active and disputes.count(),
         "options": options,

@@ -1,5 +1,5 @@
 from django.core.paginator import Paginator
-from django.db.models import Count, Func, IntegerField, Q
+from django.db.models import Func, IntegerField, Q
 from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -9,6 +9,7 @@ from reviewapp.projects.access import Can, member
 from reviewapp.projects.marking import marked_text
 from reviewapp.projects.models import Document
 from reviewapp.projects.standing import counted_corpora
+from reviewapp.tallies import counted
 from reviewapp.vocabularies import browsing
 from reviewapp.vocabularies.forms import query_of
 from reviewapp.vocabularies.models import Vocabulary
@@ -37,7 +38,11 @@ def corpus_page(request: HttpRequest, project_id: int, corpus_id: int) -> HttpRe
         found |= metadata.has(pair)
     documents = corpus.documents.filter(found)
     ids = documents.order_by("pk").values_list("pk", flat=True)
-    page = Paginator(ids, 25).get_page(request.GET.get("page"))
+    counts = corpus.document_tallies.aggregate(documents=counted(), gold=counted(Q(with_gold=True)))
+    paginator = Paginator(ids, 25)
+    if not query:
+        paginator.count = counts["documents"]
+    page = paginator.get_page(request.GET.get("page"))
     rows = corpus.documents.filter(pk__in=list(page)).order_by("pk")
     gold_count = Func("gold", function="jsonb_array_length", output_field=IntegerField())
     context = {
@@ -46,7 +51,7 @@ def corpus_page(request: HttpRequest, project_id: int, corpus_id: int) -> HttpRe
         "query": query,
         "page": page,
         "documents": rows.values("pk", "key", opening=Left("text", 200), gold_count=gold_count),
-        "counts": corpus.documents.aggregate(documents=Count("pk"), with_gold=Count("gold")),
+        "counts": counts,
         "run": corpus.runs.filter(active=True).first(),
     }
     return render(request, "projects/corpora/corpus.html", context)

@@ -1,9 +1,7 @@
 """What the bench fetches on demand. None of it changes a decision."""
 
-import time
 from typing import Any
 
-from django.core.cache import caches
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
@@ -21,8 +19,6 @@ from reviewapp.vocabularies import search as finding
 from reviewapp.vocabularies.models import Vocabulary
 
 _LONGEST_QUERY = 200
-# Counts are kept for this many times as long as they took, so counting is a small share of a server's work.
-_COUNT_LIFE = 20
 
 
 @require_GET
@@ -66,12 +62,8 @@ def pulse(membership: Membership, sent: protocol.OnRecord) -> dict[str, Any]:
     """Renew the lease on the record that is on screen, and give the counts for the page's heading."""
     if sent.record:
         leases.renew(membership, sent.view.tab, sent.record)
-    if (held := caches["process"].get(key := f"held:{membership.project_id}")) is None:
-        began = time.monotonic()
-        held = progress.held(membership.project)
-        caches["process"].set(key, held, int((time.monotonic() - began) * _COUNT_LIFE))
     return {
-        "held": held,
+        "held": progress.held(membership.project),
         "done": progress.done_today(membership.project).filter(user=membership.user).count(),
     }
 

@@ -50,7 +50,9 @@ def records(request: HttpRequest, project_id: int) -> HttpResponse:
         rows = rows.order_by(
             Window(Count("pk"), partition_by="wording").desc(), "wording", *queues.DOCUMENT_ORDER
         )
-    page = Paginator(rows.values_list("pk", flat=True), ROWS).get_page(request.GET.get("page"))
+    paginator = Paginator(rows.values_list("pk", flat=True), ROWS)
+    paginator.count = queues.count(membership, queue)
+    page = paginator.get_page(request.GET.get("page"))
     ids = list(page)
     listed = sorted(
         passages.with_snippets(Record.objects.filter(pk__in=ids)), key=lambda each: ids.index(each[0].pk)

@@ -11,20 +11,24 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from reviewapp.projects.access import Can, member
-from reviewapp.projects.models import Document
+from reviewapp.projects.models import Document, DocumentTally
 from reviewapp.review import assignments, team
 from reviewapp.review.forms import AssignForm, DocumentsForm, ShareForm
 from reviewapp.review.models import Pending
 from reviewapp.review.progress import HELD, SHIPPED
 from reviewapp.review.views.pages import ROWS
 from reviewapp.runs.models import Record
+from reviewapp.tallies import total
 
 
 @require_GET
 def documents(request: HttpRequest, project_id: int) -> HttpResponse:
     membership = member(request, project_id, Can.REVIEW)
     form = DocumentsForm(membership, request.GET)
-    page = Paginator(form.documents().values_list("pk", flat=True), ROWS).get_page(request.GET.get("page"))
+    paginator = Paginator(form.documents().values_list("pk", flat=True), ROWS)
+    if not any(form.given().values()):
+        paginator.count = total(DocumentTally.objects.filter(corpus__project=membership.project))
+    page = paginator.get_page(request.GET.get("page"))
     ids = list(page)
     records = Record.objects.filter(document__in=ids, run__active=True).values("document")
     tallies = records.annotate(held=Count("pk", filter=HELD), shipped=Count("pk", filter=SHIPPED))

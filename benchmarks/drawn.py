@@ -20,6 +20,7 @@ from reviewapp.runs import storage
 from reviewapp.runs.models import CONFIG, Run, Work
 from reviewapp.stack.progress import say
 from reviewapp.vocabularies.models import Concept, VectorSet, Vocabulary
+from reviewapp.vocabularies.search_terms import index_terms
 
 _A_DOCUMENT = 10
 _DRAWN_DOCUMENTS = 1000
@@ -105,6 +106,7 @@ def _copy(run: Run, times: int) -> None:
 def _run(project: Project, user: User) -> Run:
     vocabulary = Vocabulary.objects.create(project=project, name="Findings", current=True)
     Concept.objects.bulk_create(Concept.of(vocabulary, each) for each in _CONCEPTS)
+    index_terms(vocabulary)
     model = ModelSpec("never called")
     config = Config(project.entity, mode=Mode.STUDY, reader=model, judge=model, prompts=current_prompts())
     return Run.objects.create(

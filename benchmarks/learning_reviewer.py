@@ -97,7 +97,7 @@ class Reviewer:
 
     def _missing(self, pk: int) -> dict[Segments, Annotation]:
         decisions = ledger_of(self.documents[pk]).decisions
-        placed = {each.segments for row in decisions for each in row.mentions.all()}
+        placed = {each.segments for row in decisions for each in row.resulting}
         return {place: each for place, each in self._answers[pk].items() if place not in placed}
 
     def _usable(self, gold: Sequence[Annotation]) -> dict[Segments, Annotation]:

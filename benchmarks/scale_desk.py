@@ -17,6 +17,7 @@ from urllib.parse import urljoin
 
 import httpx
 import numpy as np
+import psutil
 
 from benchmarks import desk_site
 from benchmarks.accepting import accepted
@@ -79,7 +80,8 @@ def _filled(records: int) -> Iterator[tuple[Any, Site, list[dict[str, str]]]]:
     with desk_site.instance(home=f"scale-{records}") as running:
         project, lead, annotators = desk_site.step(running, "scale_steps.filled", records, ANNOTATORS)
         site = Site(running.url.rstrip("/"), project, {}, lead)
-        Endpoints(site).wait_for_encoder()
+        # The encoder takes a core while it loads.
+        any(psutil.cpu_percent(2) < 15 for _ in range(30))
         yield running, site, annotators
 
 

@@ -29,7 +29,7 @@ def _stands(draw: Draw, ledger: Ledger) -> bool:
     decision = ledger.places.get(draw.claim.segments)
     if decision is None or ledger.dispute(decision):
         return False
-    said = (Annotation(each.segments, tuple(each.codes), each.denied) for each in decision.mentions.all())
+    said = (Annotation(each.segments, tuple(each.codes), each.denied) for each in decision.resulting)
     return draw.right == any(is_right(draw.claim, each) for each in said)
 
 

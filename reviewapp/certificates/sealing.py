@@ -1,16 +1,18 @@
 """Keeping the answers of an open audit's records from whoever could audit them, whichever run they are in."""
 
 from collections.abc import Collection
+from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from pipeline.text.spans import Segments, Span, as_segments
 from reviewapp.accounts.models import User
 from reviewapp.certificates.models import Audit, Draw
+from reviewapp.conditions import Where, among
 from reviewapp.errors import UserError
+from reviewapp.prepared import prepared
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Project
-from reviewapp.review.conditions import Where
 
 _NOT_SEALED = """NOT EXISTS (
     SELECT FROM certificates_draw draw WHERE draw.sealed AND draw.document_id = {0} AND draw.segments = {1}
@@ -29,8 +31,12 @@ def record_is_sealed() -> Exists:
 
 
 def sealed_places(documents: Collection[int]) -> set[tuple[int, Segments]]:
-    rows = Draw.objects.filter(document__in=documents, sealed=True).values_list("document", "segments")
-    return {(document, as_segments(segments)) for document, segments in rows}
+    return {(document, as_segments(segments)) for document, segments in _sealed(documents=list(documents))}
+
+
+@prepared
+def _sealed(*, documents: list[int]) -> QuerySet[Draw, Any]:
+    return Draw.objects.filter(among("document", documents), sealed=True).values_list("document", "segments")
 
 
 def blinding(user: User, project: Project, corpora: Collection[int] = ()) -> Audit | None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import orjson
-from django.db.models import BooleanField, Case, F, Func, QuerySet, TextField, Value, When
+from django.db.models import Case, QuerySet, TextField, When
 from django.db.models.functions import Cast, Length
 from pydantic_core import to_jsonable_python
 
@@ -13,6 +13,7 @@ from pipeline.formats.writers.entries import Proposal, Reading, ReadingState
 from pipeline.records import AnswerKind
 from pipeline.text.spans import as_segments
 from pipeline.verdicts import Check, Correction, Judgement, Voting
+from reviewapp.conditions import among
 from reviewapp.projects.models import Document
 from reviewapp.runs.models import Answer, Verdict, Work
 from reviewapp.vocabularies.models import Concept
@@ -42,19 +43,19 @@ def batches(documents: QuerySet[Document]) -> Iterator[list[Document]]:
 
 
 def _documents(ids: list[int]) -> list[Document]:
-    return list(Document.objects.filter(among("pk", ids)).defer("gold").order_by("pk"))
+    return list(Document.objects.filter(among("pk", list(ids))).defer("gold").order_by("pk"))
 
 
 class Proposals:
     """The newest answers of a batch of records. Each is parsed when asked for, while it is still in cache."""
 
     def __init__(self, record_ids: Iterable[int]) -> None:
-        answers = Answer.objects.filter(among("record", record_ids)).order_by("number")
+        answers = Answer.objects.filter(among("record", list(record_ids))).order_by("number")
         trust = Case(When(record__run__calibrated=True, then="record__trust"))
         columns = ("record", "pk", "record__run__number", trust, raw("mention"), raw("menu"), raw("content"))
         self._newest = {row[0]: row[1:] for row in answers.values_list(*columns)}
         self._verdicts: dict[int, list[tuple[str, str]]] = defaultdict(list)
-        verdicts = Verdict.objects.filter(among("answer", (row[0] for row in self._newest.values())))
+        verdicts = Verdict.objects.filter(among("answer", [row[0] for row in self._newest.values()]))
         for answer, layer, content in verdicts.values_list("answer", "layer", raw("content")):
             self._verdicts[answer].append((layer, content))
 
@@ -71,13 +72,6 @@ class Proposals:
 def raw(column: str) -> Cast:
     """JSON as text, since parsing menus is a large part of an export, and orjson does it faster."""
     return Cast(column, TextField())
-
-
-def among(column: str, ids: Iterable[int]) -> Func:
-    """Like `__in`, but the ids go as one array: Django prepares a list's members one by one."""
-    array = Value(f"{{{','.join(map(str, ids))}}}")
-    template = "%(expressions)s::bigint[])"
-    return Func(F(column), array, template=template, arg_joiner=" = ANY(", output_field=BooleanField())
 
 
 def _proposal(

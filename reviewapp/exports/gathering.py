@@ -97,7 +97,7 @@ class Gathering:
                     mentions.append(each)
                 if not (keep and each.decision):
                     missing.append(each.segments)
-            rejections = [row for row in ledger.in_force if row.pk in new and not row.mentions.all()]
+            rejections = [row for row in ledger.in_force if row.pk in new and not row.resulting]
             withdrawn = sorted(had - {row.pk for row in _standing(ledger)})
             if new or withdrawn or document.pk in with_records or selection.keeps_bare_documents:
                 yield _Kept(document, ledger, mentions, rejections, missing, withdrawn)

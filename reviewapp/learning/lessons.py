@@ -75,7 +75,7 @@ def _lesson(
     rejected = [
         place
         for place, row in ledger.places.items()
-        if row not in unsure and not any(overlap(place, each.segments) for each in row.mentions.all())
+        if row not in unsure and not any(overlap(place, each.segments) for each in row.resulting)
     ]
     complete = still_complete(text, ledger.complete, unknown)
     return Lesson(digest(text), text, tuple(mentions.values()), tuple(sorted(rejected)), complete)

@@ -3,10 +3,11 @@
 from enum import Enum
 
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest
-from django.shortcuts import get_object_or_404
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest
 
 from reviewapp.accounts.models import User
+from reviewapp.prepared import first, prepared
 from reviewapp.projects.models import Event, Membership, Project, Role
 
 
@@ -22,14 +23,14 @@ class Can(Enum):
 
 def require(user: User, project: Project, can: Can) -> None:
     """For services: refuse unless the user's role in the project allows this."""
-    _check(project.memberships.filter(user=user).values_list("role", flat=True).first(), can)
+    membership = first(_membership(project=project.pk, user=user.pk))
+    _check(membership.role if membership else None, can)
 
 
 def member(request: HttpRequest, project_id: int, can: Can = Can.VIEW) -> Membership:
     """For views: the visitor's membership, with its project and user. Outsiders get a 404."""
-    membership = get_object_or_404(
-        Membership.objects.select_related("project", "user"), project_id=project_id, user_id=request.user.pk
-    )
+    if (membership := first(_membership(project=project_id, user=request.user.pk))) is None:
+        raise Http404
     # The page frame, error pages included, draws the project's navigation from this.
     request.membership = membership  # type: ignore[attr-defined]
     _check(membership.role, can)
@@ -38,6 +39,11 @@ def member(request: HttpRequest, project_id: int, can: Can = Can.VIEW) -> Member
 
 def log(user: User, project: Project, action: str) -> None:
     Event.objects.create(project=project, actor=user, action=action)
+
+
+@prepared
+def _membership(*, project: int, user: int | None) -> QuerySet[Membership]:
+    return Membership.objects.select_related("project", "user").filter(project=project, user=user)
 
 
 def _check(role: str | None, can: Can) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from django import forms
 from django.db.models import F, Func, Q, QuerySet, TextField, Value
 
+from reviewapp.conditions import Where
 from reviewapp.projects.models import Document
-from reviewapp.review.conditions import Where
 
 _HAS = (
     "EXISTS (SELECT FROM jsonb_each_text({0}) pair WHERE pair.value = {2} AND lower(pair.key) = lower({1}))"

@@ -141,9 +141,7 @@ class _Survey:
         self.decision_seconds[decision.pk] = decision.seconds
         if ledger.dispute(decision):
             return Case(record, row.code, conditions, disputed=True)
-        mentions = [
-            Annotation(each.segments, tuple(each.codes), each.denied) for each in decision.mentions.all()
-        ]
+        mentions = [Annotation(each.segments, tuple(each.codes), each.denied) for each in decision.resulting]
         in_place = [each for each in mentions if each.segments == segments]
         return Case(record, row.code, conditions, tuple(in_place or mentions))
 

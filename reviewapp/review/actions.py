@@ -5,9 +5,12 @@ from contextlib import contextmanager
 from uuid import UUID, uuid4
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from reviewapp.accounts.models import User
+from reviewapp.conditions import among
 from reviewapp.errors import UserError
+from reviewapp.prepared import prepared
 from reviewapp.projects.access import Can, require
 from reviewapp.projects.models import Document, Project
 from reviewapp.review.ledger import ledgers
@@ -26,7 +29,7 @@ class Action:
     def __init__(self, user: User, project: Project, token: UUID, documents: Sequence[Document]) -> None:
         self.user, self.project, self.token = user, project, token
         self.documents = {document.pk: document for document in documents}
-        self.rows = list(Decision.objects.filter(token=token).defer("shown").order_by("position"))
+        self.rows = _written(token=token)
         self.repeated = bool(self.rows)
         """It was saved before, and only the reply got lost. `rows` are those of that time."""
         if any((row.user_id, row.project_id) != (user.pk, project.pk) for row in self.rows):
@@ -62,12 +65,24 @@ def acting(user: User, project: Project, token: UUID | None, document_ids: Itera
     require(user, project, Can.REVIEW)
     ids = set(document_ids)
     with transaction.atomic():
-        # In the order of their ids, so that two actions over many documents cannot deadlock.
-        documents = Document.objects.filter(pk__in=ids, corpus__project=project).order_by("pk").defer("gold")
-        locked = list(documents.select_for_update(no_key=True, of=["self"]))
+        locked = _locked(documents=list(ids), project=project.pk)
         if len(locked) != len(ids):
             raise Conflict("That document is no longer in this project.")
         action = Action(user, project, token or uuid4(), locked)
         yield action
         if not action.repeated:
             action.write()
+
+
+@prepared
+def _written(*, token: UUID) -> QuerySet[Decision]:
+    return Decision.objects.filter(token=token).defer("shown").order_by("position")
+
+
+@prepared
+def _locked(*, documents: list[int], project: int) -> QuerySet[Document]:
+    # In the order of their ids, so that two actions over many documents cannot deadlock.
+    rows = (
+        Document.objects.filter(among("pk", documents), corpus__project=project).order_by("pk").defer("gold")
+    )
+    return rows.select_for_update(no_key=True, of=["self"])

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.core import signing
+from django.db.models import QuerySet
 
 from pipeline import records as values
 from pipeline.text.spans import Span, as_segments, overlap, quote_of
+from reviewapp.prepared import first, prepared
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership
 from reviewapp.review import evidence, hints, lines, notes, passages, repeats, results
@@ -19,7 +21,6 @@ from reviewapp.runs.models import Record
 from reviewapp.vocabularies import search
 from reviewapp.vocabularies.models import Concept, Vocabulary
 
-_OFFERED_REPEATS = 30
 _signer = signing.Signer(salt="review.shown")
 
 
@@ -44,13 +45,18 @@ def unseal(sealed: str) -> dict[str, Any]:
 
 
 def concept_details(vocabulary: Vocabulary | None, code: str) -> dict[str, Any]:
-    concept = Concept.objects.filter(vocabulary=vocabulary, code=code).first() if code else None
+    concept = first(_concept(vocabulary=vocabulary.pk, code=code)) if vocabulary and code else None
     related = lines.names_of(vocabulary, [*concept.parents, *concept.successors]) if concept else {}
     return {
         "concept": concept,
         "parents": [related.get(each, each) for each in concept.parents] if concept else [],
         "successors": [related.get(each, each) for each in concept.successors] if concept else [],
     }
+
+
+@prepared
+def _concept(*, vocabulary: int, code: str) -> QuerySet[Concept]:
+    return Concept.objects.filter(vocabulary=vocabulary, code=code)
 
 
 class Builder:
@@ -125,26 +131,20 @@ class Builder:
         bench.state["shown"] = seal(lines.shown(listed, record))
 
     def _add_repeats(self, bench: Bench, row: Record, second: bool) -> None:
-        others = repeats.of(self._member, row, second_review=second)
-        here = others.filter(document=row.document_id).values_list("pk", "segments")[:_OFFERED_REPEATS]
-        # In no order, so that the count stops at its limit however common the words are.
-        count = others.order_by()[: repeats.MOST].count()
-        bench.context |= {
-            "repeats": count,
-            "repeats_here": [
-                (pk, passages.snippet(self._document.text, as_segments(segments)))
-                for pk, segments in (here if count else ())
-            ],
-        }
+        count, here = repeats.offered(self._member, row, second_review=second)
+        snippets = [
+            (pk, passages.snippet(self._document.text, as_segments(segments))) for pk, segments in here
+        ]
+        bench.context |= {"repeats": count, "repeats_here": snippets}
 
     def _add_dispute(self, bench: Bench, reviews: tuple[Decision, Decision]) -> None:
-        self._name([code for review in reviews for each in review.mentions.all() for code in each.codes])
+        self._name([code for review in reviews for each in review.resulting for code in each.codes])
         bench.context["reviews"] = [
-            (review, [(each, lines.label(each.codes, self._names)) for each in review.mentions.all()])
+            (review, [(each, lines.label(each.codes, self._names)) for each in review.resulting])
             for review in reviews
         ]
         bench.state["reviews"] = [
-            [{"segments": m.segments, "codes": m.codes, "denied": m.denied} for m in review.mentions.all()]
+            [{"segments": m.segments, "codes": m.codes, "denied": m.denied} for m in review.resulting]
             for review in reviews
         ]
 

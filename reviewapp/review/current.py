@@ -10,6 +10,8 @@ from pipeline.documents import Status
 from pipeline.records import AnswerKind
 from pipeline.text.spans import Segments, Span, as_segments
 from reviewapp.certificates.sealing import not_sealed
+from reviewapp.conditions import among
+from reviewapp.prepared import prepared
 from reviewapp.projects.models import Document
 from reviewapp.review.ledger import Ledger, ledgers
 from reviewapp.review.models import Decision
@@ -56,10 +58,19 @@ def current_mentions(
     """
     decided = ledgers(documents) if decided is None else decided
     records: dict[int, list[Record]] = defaultdict(list)
-    rows = Record.objects.filter(document__in=documents, run__active=True).order_by("pk")
-    for record in load(rows.filter(Q(start__range=near) | Q(start=None), not_sealed()) if near else rows):
+    ids = [each.pk for each in documents]
+    for record in _near(documents=ids, start=near[0], end=near[1]) if near else load(_active(ids)):
         records[record.document_id].append(record)
     return {each.pk: _mentions(each, decided[each.pk], records[each.pk]) for each in documents}
+
+
+def _active(documents: list[int]) -> QuerySet[Record]:
+    return Record.objects.filter(among("document", documents), run__active=True).order_by("pk")
+
+
+@prepared
+def _near(*, documents: list[int], start: int, end: int) -> QuerySet[Record]:
+    return _active(documents).filter(Q(start__gte=start, start__lte=end) | Q(start=None), not_sealed())
 
 
 def _mentions(document: Document, ledger: Ledger, records: list[Record]) -> list[CurrentMention]:
@@ -75,7 +86,7 @@ def _mentions(document: Document, ledger: Ledger, records: list[Record]) -> list
             by_place.get(each.segments) or asked_about(decision), decision,
         )
         for decision in sorted(ledger.in_force, key=lambda row: row.stage == Decision.Stage.ADJUDICATION)
-        for each in decision.mentions.all()
+        for each in decision.resulting
     }  # fmt: skip
     mentions = [*reviewed.values(), *(_disputed(first, asked_about(first)) for first, _ in ledger.disputes)]
     for record, standing in zip(records, standings(document, ledger, records), strict=True):

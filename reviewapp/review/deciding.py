@@ -7,13 +7,16 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from pipeline.documents import Annotation
 from pipeline.text.spans import Segments, as_segments
 from reviewapp.accounts.models import User
 from reviewapp.certificates.sealing import sealed_places
+from reviewapp.conditions import among
 from reviewapp.errors import UserError
+from reviewapp.prepared import prepared
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Project
 from reviewapp.review import assignments, results
@@ -102,14 +105,19 @@ def _repeat(
             continue  # Somebody got there after the preview. The caller sees it in the rows returned.
 
 
+@prepared
+def _leased(*, records: list[int], besides: int) -> QuerySet[Lease, int]:
+    leases = Lease.objects.filter(among("record", records), expires_at__gt=Now()).exclude(user=besides)
+    return leases.values_list("record", flat=True)
+
+
 class Decider:
     """Adds decisions to an action, each in its right relation to those that are there already."""
 
     def __init__(self, action: Action, records: Sequence[Record]) -> None:
         self._action = action
         self._seen = {pk: ledger.as_seen_by(action.user) for pk, ledger in action.ledgers.items()}
-        leases = Lease.objects.filter(record__in=records, expires_at__gt=Now()).exclude(user=action.user)
-        self._taken = set(leases.values_list("record", flat=True))
+        self._taken = set(_leased(records=[each.pk for each in records], besides=action.user.pk))
 
     def decide(self, subject: Subject, mentions: Sequence[Annotation], way: Decision.Way) -> Decision:
         document, seen = self._action.documents[subject.document_id], self._seen[subject.document_id]
@@ -162,7 +170,7 @@ class Decider:
         elif earlier in seen.awaiting:
             row.stage = Decision.Stage.FIRST
         first, segments = pair[0], subject.segments or ()
-        own = next((each for each in first.mentions.all() if each.segments == segments), None)
+        own = next((each for each in first.resulting if each.segments == segments), None)
         row.supersedes = [each.pk for each in pair]
         row.replaces = list(dict.fromkeys((*first.replaced, segments)))
         row.record_id = first.record_id or row.record_id
@@ -170,13 +178,13 @@ class Decider:
         row.quote, row.wording = asked.quote, asked.wording
         if dispute or not own:
             return []
-        return [results.copy(each) for each in first.mentions.all() if each is not own]
+        return [results.copy(each) for each in first.resulting if each is not own]
 
     @staticmethod
     def _take_place(row: Decision, mention: DecidedMention, kept: list[DecidedMention], seen: Ledger) -> None:
         there = seen.places.get(mention.segments)
         there = None if there and there.pk in row.supersedes else there
-        others = there.mentions.all() if there else ()
+        others = there.resulting if there else ()
         contested = there and (
             seen.dispute(there) or (there.stage == Decision.Stage.ADJUDICATION and not others)
         )

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Value
+from django.db.models import QuerySet
 
+from reviewapp.conditions import Where
 from reviewapp.learning import rulings
+from reviewapp.prepared import prepared
 from reviewapp.projects.models import Membership
-from reviewapp.review.conditions import Where
 from reviewapp.review.models import Decision
 
 _NEWEST = 100
@@ -35,15 +37,7 @@ class Hint:
 
 def earlier(member: Membership, wording: str, *, besides: int = 0, own_only: bool = False) -> list[Hint]:
     """Any ruling, then the commonest of the newest answers. A second review passes `own_only`."""
-    rows = Decision.objects.live().filter(
-        Where(_ON_WORDING, "pk", member.project_id, Value(wording), _NEWEST),
-        Where(_MAY_BE_KNOWN, "token", member.user_id),
-        project=member.project_id,
-        kind=Decision.Kind.MENTIONS,
-    )
-    # Among everyone's decisions, a pair of reviews counts once.
-    rows = rows.filter(user=member.user_id) if own_only else rows.filter(first=None)
-    said = rows.order_by("-pk").values_list("pk", "mentions__wording", "mentions__codes")
+    said = _said(member, own_only, wording=wording)
     # A moved boundary results in other words, and says nothing that could be repeated here.
     answers: Counter[tuple[str, ...] | None] = Counter(
         None if codes is None else tuple(sorted(codes))
@@ -53,3 +47,16 @@ def earlier(member: Membership, wording: str, *, besides: int = 0, own_only: boo
     ruling = rulings.on(member.project_id, wording)
     first = [Hint(ruling.codes, answers.pop(ruling.codes, 0), ruled=True)] if ruling else []
     return first + [Hint(codes, count) for codes, count in answers.most_common(_SHOWN - len(first))]
+
+
+@prepared
+def _said(member: Membership, own_only: bool, *, wording: str) -> QuerySet[Decision, Any]:
+    rows = Decision.objects.live().filter(
+        Where(_ON_WORDING, "pk", member.project_id, wording, _NEWEST),
+        Where(_MAY_BE_KNOWN, "token", member.user_id),
+        project=member.project_id,
+        kind=Decision.Kind.MENTIONS,
+    )
+    # Among everyone's decisions, a pair of reviews counts once.
+    rows = rows.filter(user=member.user_id) if own_only else rows.filter(first=None)
+    return rows.order_by("-pk").values_list("pk", "mentions__wording", "mentions__codes")

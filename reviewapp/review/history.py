@@ -35,7 +35,7 @@ def entries(project: Project, firsts: Sequence[Decision]) -> list[Entry]:
 
 def summaries(rows: Sequence[Decision]) -> list[str]:
     """Load the rows with their mentions."""
-    codes = {code for row in rows for mention in row.mentions.all() for code in mention.codes}
+    codes = {code for row in rows for mention in row.resulting for code in mention.codes}
     concepts = Concept.objects.filter(vocabulary__in={row.vocabulary_id for row in rows}, code__in=codes)
     names = dict(concepts.values_list("code", "name"))
     return [_summary(row, names) for row in rows]
@@ -51,6 +51,6 @@ def _summary(row: Decision, names: dict[str, str]) -> str:
             return f"Passed “{row.quote}” to the lead"
     said = [
         f"“{each.quote}” → {lines.label(each.codes, names)}{' (denied)' if each.denied else ''}"
-        for each in row.mentions.all()
+        for each in row.resulting
     ]
     return "; ".join(said) or f"“{row.quote}” → {lines.label(None, names)}"

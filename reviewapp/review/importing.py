@@ -134,7 +134,7 @@ class Corrections:
 
 
 def _agrees(decision: Decision, segments: Segments, mention: values.Annotation | None) -> bool:
-    there = [(set(each.codes), each.denied) for each in decision.mentions.all() if each.segments == segments]
+    there = [(set(each.codes), each.denied) for each in decision.resulting if each.segments == segments]
     return there == ([(set(mention.codes), mention.denied)] if mention else [])
 
 
@@ -144,7 +144,7 @@ def _contested(
     """Whether a mention would go against other boundaries, or into text that the team found complete."""
     if not ledger.rows or not said[segments]:
         return False
-    standing = (each.segments for row in ledger.decisions for each in row.mentions.all())
+    standing = (each.segments for row in ledger.decisions for each in row.resulting)
     if any(overlap(segments, other) and other not in said for other in standing):
         return True
     return Ledger(tuple(row for row in ledger.rows if row.way != Decision.Way.IMPORT)).covers(segments, text)

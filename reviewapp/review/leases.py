@@ -11,9 +11,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from reviewapp.certificates.models import Audit
+from reviewapp.conditions import Where
+from reviewapp.prepared import first, prepared
 from reviewapp.projects.models import Membership
 from reviewapp.review import queues
-from reviewapp.review.conditions import Where
 from reviewapp.review.models import Lease, Pending, Skip
 from reviewapp.review.queues import Order, Queue, Show, Whose
 from reviewapp.runs.models import Record, Run
@@ -25,14 +26,17 @@ _RANKING_SECONDS = 300
 _RANKED_WORDINGS = 100
 
 _CLAIM = """
+    WITH given_up AS (
+        DELETE FROM review_lease WHERE user_id = %(user)s AND tab = %(tab)s AND record_id <> %(record)s
+    )
     INSERT INTO review_lease AS lease (record_id, user_id, tab, expires_at)
-    VALUES (%(record)s, %(user)s, %(tab)s, %(until)s)
-    ON CONFLICT (record_id) DO UPDATE SET user_id = %(user)s, tab = %(tab)s, expires_at = %(until)s
-    WHERE lease.expires_at <= %(now)s OR lease.user_id = %(user)s
+    VALUES (%(record)s, %(user)s, %(tab)s, statement_timestamp() + %(term)s)
+    ON CONFLICT (record_id) DO UPDATE SET user_id = %(user)s, tab = %(tab)s, expires_at = excluded.expires_at
+    WHERE lease.expires_at <= statement_timestamp() OR lease.user_id = %(user)s
 """
 _NOT_LEASED = """NOT EXISTS (
-    SELECT FROM review_lease lease
-    WHERE lease.record_id = {0} AND lease.expires_at > {1} AND (lease.user_id <> {2} OR lease.tab <> {3})
+    SELECT FROM review_lease lease WHERE lease.record_id = {0}
+    AND lease.expires_at > statement_timestamp() AND (lease.user_id <> {1} OR lease.tab <> {2})
 )"""
 _NOT_SKIPPED = "NOT EXISTS (SELECT FROM review_skip skip WHERE skip.record_id = {0} AND skip.user_id = {1})"
 
@@ -56,14 +60,24 @@ class Leftovers:
         return bool(self.with_others or self.skipped or waiting or self.running or self.audit)
 
 
+@dataclass(frozen=True, slots=True)
+class _Source:
+    """A part of a queue that an index gives in order."""
+
+    member: Membership
+    queue: Queue
+    runs: tuple[int, ...] = ()
+    wording: str | None = None
+
+    def records(self) -> QuerySet[Record]:
+        rows = queues.records(self.member, self.queue, self.runs)
+        return rows if self.wording is None else rows.filter(wording=self.wording)
+
+
 def claim(member: Membership, tab: UUID, record_id: int) -> bool:
     """Take a lease, unless another person has it. A tab holds one record at a time."""
-    Lease.objects.filter(user=member.user_id, tab=tab).exclude(record=record_id).delete()
-    now = timezone.now()
     with connection.cursor() as cursor:
-        cursor.execute(
-            _CLAIM, {"record": record_id, "user": member.user_id, "tab": tab, "until": now + TERM, "now": now}
-        )
+        cursor.execute(_CLAIM, {"record": record_id, "user": member.user_id, "tab": tab, "term": TERM})
         return bool(cursor.rowcount)
 
 
@@ -78,20 +92,16 @@ def renew(member: Membership, tab: UUID, record_id: int) -> None:
 
 def free_for(member: Membership, tab: UUID | None = None) -> Where:
     """For records: no other person has a lease on it, nor, given a tab, another tab of this person."""
-    return Where(_NOT_LEASED, "pk", timezone.now(), member.user_id, tab)
+    return Where(_NOT_LEASED, "pk", member.user_id, tab)
 
 
 def claim_next(member: Membership, tab: UUID, queue: Queue) -> Record | None:
-    unskipped = Where(_NOT_SKIPPED, "pk", member.user_id)
     # One's own other tab, which may well be closed, gives up its record only when nothing else is left.
-    for unleased in (free_for(member, tab), free_for(member)):
+    for own_tab in (tab, None):
         for source in _sources(member, queue):
-            available = source.filter(unskipped, unleased)
-            while record_id := available.values_list("pk", flat=True).first():
-                if not claim(member, tab, record_id):
-                    continue
+            while record_id := first(_free(source, tab=own_tab, besides=0)):
                 # Its last holder may have decided it between the look and the claim.
-                if record := source.filter(pk=record_id).select_related("run", "document").first():
+                if claim(member, tab, record_id) and (record := first(_still_in(source, record=record_id))):
                     return record
     Lease.objects.filter(user=member.user_id, tab=tab).delete()
     return None
@@ -101,9 +111,8 @@ def likely_next(member: Membership, tab: UUID, queue: Queue, after: int) -> Reco
     """What `claim_next` would give once the record `after` is decided. It takes no lease."""
     # Walking the ranking of repeats uses it up, and only a claim may do that.
     for source in () if queue.order == Order.REPEATED else _sources(member, queue):
-        available = source.filter(Where(_NOT_SKIPPED, "pk", member.user_id), free_for(member, tab))
-        if record := available.exclude(pk=after).select_related("run", "document").first():
-            return record
+        if record_id := first(_free(source, tab=tab, besides=after)):
+            return first(_still_in(source, record=record_id))
     return None
 
 
@@ -142,29 +151,39 @@ def leftovers(member: Membership, queue: Queue) -> Leftovers:
     )
 
 
-def _sources(member: Membership, queue: Queue) -> Iterator[QuerySet[Record]]:
-    """The queue in parts, each of which an index gives in order."""
+@prepared
+def _free(source: _Source, *, tab: UUID | None, besides: int) -> QuerySet[Record, int]:
+    available = Where(_NOT_SKIPPED, "pk", source.member.user_id), free_for(source.member, tab)
+    return source.records().filter(*available).exclude(pk=besides).values_list("pk", flat=True)[:1]
+
+
+@prepared
+def _still_in(source: _Source, *, record: int) -> QuerySet[Record]:
+    return source.records().filter(pk=record).select_related("run", "document").order_by()
+
+
+def _sources(member: Membership, queue: Queue) -> Iterator[_Source]:
     if queue.show is Show.HELD and queue.whose != Whose.MINE:
         # Second reviews go first, or they would wait for a queue that a run keeps filling.
-        yield queues.records(member, replace(queue, show=Show.SECOND))
+        yield _Source(member, replace(queue, show=Show.SECOND))
     runs = queues.active_runs(member, queue)
     if queue.order == Order.REPEATED:
-        yield from _most_repeated(member, queue, queues.records(member, queue, runs))
+        yield from _most_repeated(_Source(member, queue, runs))
     if queue.show in (Show.HELD, Show.SHIPPED):
-        yield from (queues.records(member, queue, [run]) for run in runs)
+        yield from (_Source(member, queue, (run,)) for run in runs)
     else:
-        yield queues.records(member, queue)
+        yield _Source(member, queue)
 
 
-def _most_repeated(member: Membership, queue: Queue, rows: QuerySet[Record]) -> Iterator[QuerySet[Record]]:
+def _most_repeated(whole: _Source) -> Iterator[_Source]:
     # Ranking reads the whole queue, so one ranking serves many steps.
-    key = f"ranking:{member.pk}:{hash(queue)}"
+    key = f"ranking:{hash(whole)}"
     for ranking in (caches["process"].get(key), None):
         if ranking is None:
-            free = rows.exclude(skips__user=member.user_id)
+            free = whole.records().exclude(skips__user=whole.member.user_id)
             ranking = queues.most_repeated(free, _RANKED_WORDINGS)
         while ranking:
             caches["process"].set(key, ranking, _RANKING_SECONDS)
-            yield rows.filter(wording=ranking[0])
+            yield replace(whole, wording=ranking[0])
             ranking = ranking[1:]
         caches["process"].delete(key)

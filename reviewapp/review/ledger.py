@@ -1,13 +1,18 @@
 """A document's live decisions, and what they add up to."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.db.models import QuerySet
+
 from pipeline.text.spans import Segments, Span
 from reviewapp.accounts.models import User
+from reviewapp.conditions import among
+from reviewapp.prepared import prepared
 from reviewapp.projects.models import Document
-from reviewapp.review.models import Decision
+from reviewapp.review.models import DecidedMention, Decision
 
 Outcome = frozenset[tuple[Segments, frozenset[str], bool]]
 PAIRED = (Decision.Stage.FIRST, Decision.Stage.SECOND)
@@ -15,7 +20,7 @@ PAIRED = (Decision.Stage.FIRST, Decision.Stage.SECOND)
 
 def outcome(decision: Decision) -> Outcome:
     """Two reviews agree when this is equal: the same segments, codes and denial."""
-    return frozenset((each.segments, frozenset(each.codes), each.denied) for each in decision.mentions.all())
+    return frozenset((each.segments, frozenset(each.codes), each.denied) for each in decision.resulting)
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class Ledger:
     def places(self) -> dict[Segments, Decision]:
         """Every place that was decided, as it was asked and as it was answered, with its decision."""
         asked = {segments: row for row in self.decisions for segments in row.replaced if segments}
-        return asked | {each.segments: row for row in self.decisions for each in row.mentions.all()}
+        return asked | {each.segments: row for row in self.decisions for each in row.resulting}
 
     @cached_property
     def _unplaced(self) -> dict[str, Decision]:
@@ -122,12 +127,27 @@ class Ledger:
 def ledgers(documents: Sequence[Document], up_to: int | None = None) -> dict[int, Ledger]:
     """Each document's ledger by its pk, in two queries. `up_to` is the newest decision id to count."""
     rows: dict[int, list[Decision]] = {document.pk: [] for document in documents}
-    # What was shown is a whole menu for each decision, and a key press reads the ledger three times.
-    live = Decision.objects.filter(document__in=list(rows)).live(up_to).defer("shown")
-    for row in live.select_related("user").prefetch_related("mentions").order_by("pk"):
+    live = _live(up_to, documents=list(rows))
+    mentions = defaultdict(list)
+    for mention in _mentions(decisions=[row.pk for row in live]) if live else ():
+        mentions[mention.decision_id].append(mention)
+    for row in live:
+        row.resulting = mentions[row.pk]
         rows[row.document_id].append(row)
     return {pk: Ledger(tuple(each)) for pk, each in rows.items()}
 
 
 def ledger_of(document: Document) -> Ledger:
     return ledgers([document])[document.pk]
+
+
+@prepared
+def _live(up_to: int | None, *, documents: list[int]) -> QuerySet[Decision]:
+    # What was shown is a whole menu for each decision, and a key press reads the ledger three times.
+    live = Decision.objects.filter(among("document", documents)).live(up_to).defer("shown")
+    return live.select_related("user").order_by("pk")
+
+
+@prepared
+def _mentions(*, decisions: list[int]) -> QuerySet[DecidedMention]:
+    return DecidedMention.objects.filter(among("decision", decisions))

@@ -64,7 +64,7 @@ def marks(document: Document, seen: Ledger, near: Span) -> list[Mark]:
         _mark(each, seen) for each in current_mentions([document], {document.pk: seen}, reach)[document.pk]
     ]
     for decision in seen.in_force:
-        if not decision.mentions.all():
+        if not decision.resulting:
             segments = decision.replaced[-1]
             if seen.settling(segments, decision.wording) in seen.pair(decision):
                 quote = quote_of(document.text, segments) or decision.quote

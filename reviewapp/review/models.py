@@ -1,5 +1,7 @@
 """Decisions, which are only ever added, and the desk's working state, which follows from them."""
 
+from functools import cached_property
+
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -7,9 +9,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from pipeline.text.spans import Segments, as_segments
+from reviewapp.conditions import Where
 from reviewapp.projects.models import Document, Project
 from reviewapp.review.append_only import AppendOnly
-from reviewapp.review.conditions import Where
 from reviewapp.runs.models import Record
 from reviewapp.vocabularies.models import Vocabulary
 
@@ -135,6 +137,11 @@ class Decision(models.Model):
             # Serves `live()`.
             models.Index(fields=["document"], condition=~Q(supersedes=[]), name="decision_superseding"),
         ]
+
+    @cached_property
+    def resulting(self) -> list["DecidedMention"]:
+        """Its mentions. Whoever loads many decisions assigns these, or prefetches `mentions`."""
+        return list(self.mentions.all())
 
     @property
     def replaced(self) -> tuple[Segments, ...]:

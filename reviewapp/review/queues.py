@@ -1,5 +1,6 @@
 """Which records a person is working through, and in what order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db.models import Count, Q, QuerySet, TextChoices, Value
@@ -9,9 +10,10 @@ from pipeline.text.wording import wording
 from pipeline.verdicts import CheckOutcome, JudgeOutcome, VotingOutcome
 from reviewapp.certificates.models import Draw
 from reviewapp.certificates.sealing import not_sealed
+from reviewapp.conditions import Where
+from reviewapp.prepared import prepared
 from reviewapp.projects import metadata
 from reviewapp.projects.models import Membership
-from reviewapp.review.conditions import Where
 from reviewapp.review.models import Assignment, Pending
 from reviewapp.review.progress import HELD, SHIPPED
 from reviewapp.runs.models import Record, RecordTally, Run
@@ -127,12 +129,17 @@ class Queue:
     order: str = Order.DOCUMENT
 
 
-def active_runs(member: Membership, queue: Queue) -> list[int]:
-    runs = Run.objects.filter(project=member.project_id, active=True).order_by("pk")
-    return list((runs.filter(corpus=queue.corpus) if queue.corpus else runs).values_list("pk", flat=True))
+def active_runs(member: Membership, queue: Queue) -> tuple[int, ...]:
+    return tuple(_active_runs(member.project_id, queue.corpus))
 
 
-def records(member: Membership, queue: Queue, runs: list[int] | None = None) -> QuerySet[Record]:
+@prepared
+def _active_runs(project: int, corpus: int | None) -> QuerySet[Run, int]:
+    runs = Run.objects.filter(project=project, active=True).order_by("pk")
+    return (runs.filter(corpus=corpus) if corpus else runs).values_list("pk", flat=True)
+
+
+def records(member: Membership, queue: Queue, runs: Sequence[int] | None = None) -> QuerySet[Record]:
     """The queue's records by trust or by document, whether or not somebody has them on screen."""
     if queue.show in (Show.HELD, Show.SHIPPED):
         rows = undecided(member, active_runs(member, queue) if runs is None else runs, queue.whose)
@@ -163,12 +170,17 @@ def count(member: Membership, queue: Queue) -> int:
     return elsewhere + rows.filter(aside).count()
 
 
-def undecided(member: Membership, runs: list[int], whose: str = "") -> QuerySet[Record]:
+def undecided(member: Membership, runs: Sequence[int], whose: str = "") -> QuerySet[Record]:
     """The runs' records that were not passed to the lead, nor assigned elsewhere. Add their standing."""
-    rows = Record.objects.filter(Where(_NOT_PENDING, "pk"), not_sealed(), run__in=runs)
+    rows = Record.objects.filter(Where(_NOT_PENDING, "pk"), not_sealed(), _of_runs(runs))
     if whose == Whose.EVERYONE:
         return rows
     return rows.filter(Where(_WHOSE[whose], "document_id", member.user_id))
+
+
+def _of_runs(runs: Sequence[int]) -> Q:
+    # With no runs, `__in` would give a query that cannot be compiled.
+    return Q(run__in=runs or [0])
 
 
 def pending(member: Membership, needs: Pending.Needs) -> QuerySet[Record]:

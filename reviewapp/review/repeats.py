@@ -1,27 +1,60 @@
 """Other open records with the same words."""
 
+from typing import Any
+
 from django.db.models import Q, QuerySet
 
+from reviewapp.conditions import Where
+from reviewapp.prepared import prepared
 from reviewapp.projects.models import Membership
 from reviewapp.review import leases, queues
-from reviewapp.review.conditions import Where
 from reviewapp.review.models import Pending
 from reviewapp.runs.models import Record
 
 MOST = 500
 """How many one preview shows, and so how many one decision can be applied to."""
+_OFFERED = 30
 
 
 def of(member: Membership, record: Record, *, second_review: bool) -> QuerySet[Record]:
     """Those in the record's own document come first. A second review repeats only to second reviews."""
-    if second_review:
+    rows = _others(member, _runs(member, second_review), record.pk, record.wording)
+    return rows.order_by(Where("{0} <> {1}", "document_id", record.document_id), *queues.DOCUMENT_ORDER)
+
+
+def offered(member: Membership, record: Record, *, second_review: bool) -> tuple[int, list[tuple[int, Any]]]:
+    """How many there are, up to `MOST`, and the id and segments of the first in the record's own document."""
+    runs, pk, words = _runs(member, second_review), record.pk, record.wording
+    count = len(_some(member, runs, record=pk, wording=words))
+    return count, _here(member, runs, record=pk, wording=words, document=record.document_id) if count else []
+
+
+def _runs(member: Membership, second_review: bool) -> tuple[int, ...] | None:
+    return None if second_review else queues.active_runs(member, queues.Queue())
+
+
+def _others(member: Membership, runs: tuple[int, ...] | None, record: int, wording: str) -> QuerySet[Record]:
+    if runs is None:
         rows = queues.pending(member, Pending.Needs.SECOND)
     else:
-        rows = queues.undecided(member, queues.active_runs(member, queues.Queue()))
-        rows = rows.filter(standing=Record.Standing.OPEN)
-    elsewhere = Where("{0} <> {1}", "document_id", record.document_id)
-    rows = rows.filter(leases.free_for(member), ~Q(pk=record.pk), wording=record.wording, start__isnull=False)
-    return rows.order_by(elsewhere, *queues.DOCUMENT_ORDER)
+        rows = queues.undecided(member, runs).filter(standing=Record.Standing.OPEN)
+    return rows.filter(leases.free_for(member), ~Q(pk=record), wording=wording, start__isnull=False)
+
+
+@prepared
+def _some(
+    member: Membership, runs: tuple[int, ...] | None, *, record: int, wording: str
+) -> QuerySet[Record, int]:
+    """In no order, so that the search stops at its limit however common the words are."""
+    return _others(member, runs, record, wording).values_list("pk", flat=True)[:MOST]
+
+
+@prepared
+def _here(
+    member: Membership, runs: tuple[int, ...] | None, *, record: int, wording: str, document: int
+) -> QuerySet[Record, tuple[int, Any]]:
+    rows = _others(member, runs, record, wording).filter(document=document).order_by(*queues.DOCUMENT_ORDER)
+    return rows.values_list("pk", "segments")[:_OFFERED]
 
 
 def is_second_review(member: Membership, record: Record) -> bool:

@@ -3,7 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from django.db.models import QuerySet
+
 from pipeline.text.spans import Segments, as_segments, overlap
+from reviewapp.prepared import prepared
 from reviewapp.projects.models import Document
 from reviewapp.review.ledger import Ledger, ledger_of
 from reviewapp.review.models import Decision, Pending
@@ -18,8 +21,7 @@ def reconcile(document: Document) -> None:
     Call it in the transaction that changed either, holding `select_for_update(no_key=True)` on the document.
     """
     ledger = ledger_of(document)
-    rows = Record.objects.filter(document=document).select_related("run")
-    records = list(rows.only("run__active", "segments", "wording", "standing"))
+    records = _records(document=document.pk)
     changed: dict[str, list[int]] = defaultdict(list)
     for record, standing in zip(records, standings(document, ledger, records), strict=True):
         if standing != record.standing:
@@ -81,9 +83,20 @@ def _keep_pending(document: Document, wanted: list[Pending]) -> None:
     def key(row: Pending) -> tuple[int, int, str]:
         return row.decision_id, row.record_id, row.needs
 
-    stored = {key(row): row.pk for row in Pending.objects.filter(document=document)}
+    stored = {key(row): row.pk for row in _stored(document=document.pk)}
     if stale := stored.keys() - set(map(key, wanted)):
         Pending.objects.filter(pk__in=[stored[each] for each in stale]).delete()
     for row in wanted:
         row.document = document
     Pending.objects.bulk_create(row for row in wanted if key(row) not in stored)
+
+
+@prepared
+def _records(*, document: int) -> QuerySet[Record]:
+    rows = Record.objects.filter(document=document).select_related("run")
+    return rows.only("run__active", "segments", "wording", "standing")
+
+
+@prepared
+def _stored(*, document: int) -> QuerySet[Pending]:
+    return Pending.objects.filter(document=document)

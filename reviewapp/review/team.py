@@ -48,9 +48,7 @@ def agreement(project: Project) -> Agreement:
     pairs = [(second.first, second) for second in seconds[:_NEWEST_PAIRS] if second.first]
     spans, labels = Tally(), []
     for pair in pairs:
-        ours, theirs = (
-            {m.segments: "\n".join(sorted(m.codes)) for m in each.mentions.all()} for each in pair
-        )
+        ours, theirs = ({m.segments: "\n".join(sorted(m.codes)) for m in each.resulting} for each in pair)
         both = ours.keys() & theirs.keys()
         spans += Tally(len(both), len(ours), len(theirs))
         labels += [(ours[segments], theirs[segments]) for segments in both]

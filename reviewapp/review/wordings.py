@@ -69,7 +69,7 @@ def _of_paired_reviews(decisions: DecisionQuerySet) -> Iterator[Saying]:
     disputed = {row.pk for pair in ledger.disputes for row in pair}
     unsure = disputed | {row.pk for row in ledger.awaiting}
     for row in (*ledger.in_force, *(row for pair in ledger.disputes for row in pair)):
-        firm, mentions = row.pk not in unsure, row.mentions.all()
+        firm, mentions = row.pk not in unsure, row.resulting
         for each in mentions:
             yield _saying(each.wording, each.quote, row.document_id, each.codes, firm)
         if row.wording and (row.pk in disputed or all(each.wording != row.wording for each in mentions)):

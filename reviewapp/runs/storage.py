@@ -1,10 +1,11 @@
 """The pipeline's records, to rows and back."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import Prefetch, Q, prefetch_related_objects
+from django.db.models import Q, QuerySet
 from pydantic import TypeAdapter
 
 from pipeline import records as values
@@ -13,6 +14,8 @@ from pipeline.layers.refusal import conditions_met
 from pipeline.readers.merge import pair
 from pipeline.text.spans import extent
 from pipeline.text.wording import wording
+from reviewapp.conditions import among
+from reviewapp.prepared import prepared
 from reviewapp.projects.models import Document
 from reviewapp.runs.models import Answer, Record, Run, Verdict
 from reviewapp.runs.trust import trust_in
@@ -86,20 +89,32 @@ def _extend(run: Run, row: Record, record: values.Record) -> None:
 
 def load(rows: Sequence[Record]) -> list[values.Record]:
     """Whole records, in two queries however many there are."""
-    answers = Prefetch("answers", Answer.objects.order_by("number").prefetch_related("verdicts"))
-    prefetch_related_objects(rows, answers)
-    return [_record(list(row.answers.all())) for row in rows]
+    if not rows:
+        return []
+    answers = _answers(records=[row.pk for row in rows])
+    said: dict[int, dict[str, Any]] = defaultdict(dict)
+    for answer_id, layer, content in _verdicts_on(answers=[each.pk for each in answers]):
+        said[answer_id][layer] = _LAYERS[layer].validate_python(content)
+    newest: dict[int, values.Record] = {}
+    for answer in answers:
+        newest[answer.record_id] = values.Record(
+            mention=_MENTION.validate_python(answer.mention),
+            menu=tuple(values.MenuLine(*line) for line in answer.menu),
+            answer=_ANSWER.validate_python(answer.content),
+            earlier=newest.get(answer.record_id),
+            **said[answer.pk],
+        )
+    return [newest[row.pk] for row in rows]
 
 
-def _record(answers: list[Answer]) -> values.Record:
-    *earlier, answer = answers
-    return values.Record(
-        mention=_MENTION.validate_python(answer.mention),
-        menu=tuple(values.MenuLine(*line) for line in answer.menu),
-        answer=_ANSWER.validate_python(answer.content),
-        earlier=_record(earlier) if earlier else None,
-        **{row.layer: _LAYERS[row.layer].validate_python(row.content) for row in answer.verdicts.all()},
-    )
+@prepared
+def _answers(*, records: list[int]) -> QuerySet[Answer]:
+    return Answer.objects.filter(among("record", records)).order_by("number")
+
+
+@prepared
+def _verdicts_on(*, answers: list[int]) -> QuerySet[Verdict, Any]:
+    return Verdict.objects.filter(among("answer", answers)).values_list("answer", "layer", "content")
 
 
 def _save_answers(states: Iterable[tuple[Record, int, values.Record]]) -> None:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from pipeline import vocabulary as values
 from reviewapp.jobs.models import Job
+from reviewapp.prepared import first, prepared
 from reviewapp.projects.models import Project, Upload
 
 
@@ -38,11 +39,16 @@ class Vocabulary(models.Model):
 
     @classmethod
     def current_in(cls, project: Project) -> "Vocabulary | None":
-        return cls.objects.filter(project=project, current=True).first()
+        return first(_current(project=project.pk))
 
     @property
     def vectors(self) -> "VectorSet | None":
         return self.vector_sets.filter(encoder=self.encoder).first()
+
+
+@prepared
+def _current(*, project: int) -> models.QuerySet[Vocabulary]:
+    return Vocabulary.objects.filter(project=project, current=True)
 
 
 class Concept(models.Model):

@@ -11,6 +11,8 @@ from django.db.models.functions import Length
 
 from pipeline.config import MENU_LINES
 from pipeline.vocabulary import code_spellings
+from reviewapp.conditions import among
+from reviewapp.prepared import prepared
 from reviewapp.vocabularies import encoder_client
 from reviewapp.vocabularies.models import Term, Vocabulary
 from reviewapp.vocabularies.search_terms import key_of, words_of
@@ -68,8 +70,15 @@ def usable(vocabulary: Vocabulary, codes: Iterable[str], branches: Sequence[str]
     """Those of the codes that are current concepts inside the branches."""
     codes = list(codes)
     keys = [key_of(code_spellings(code)[0]) for code in codes]
-    terms = _terms(vocabulary, branches).filter(kind=Term.Kind.CODE, key__in=keys, code__in=codes)
-    return set(terms.values_list("code", flat=True))
+    return set(_usable(vocabulary, tuple(branches), keys=keys, codes=codes))
+
+
+@prepared
+def _usable(
+    vocabulary: Vocabulary, branches: tuple[str, ...], *, keys: list[str], codes: list[str]
+) -> QuerySet[Term, str]:
+    terms = _terms(vocabulary, branches).filter(among("key", keys), among("code", codes), kind=Term.Kind.CODE)
+    return terms.values_list("code", flat=True)
 
 
 def _terms(vocabulary: Vocabulary, branches: Sequence[str]) -> QuerySet[Term]:

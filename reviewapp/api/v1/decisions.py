@@ -207,7 +207,7 @@ def _shaped(rows: list[models.Decision]) -> list[Decision]:
             state=states.get(row.pk, DecisionState.UNDONE),
             document=row.document_id,
             record=row.record_id,
-            mentions=list(row.mentions.all()),
+            mentions=row.resulting,
             vocabulary=row.vocabulary_id,
         )
         for row in rows

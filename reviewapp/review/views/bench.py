@@ -3,12 +3,13 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import QueryDict
+from django.http import Http404, QueryDict
 from django.shortcuts import get_object_or_404
 from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 
 from reviewapp.certificates.sealing import not_sealed
+from reviewapp.prepared import prepared
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership
 from reviewapp.review import completing, deciding, history, leases, notes, screens, undoing
@@ -38,7 +39,7 @@ def peek(member: Membership, sent: protocol.OnRecord) -> Reply:
 
 @endpoint(protocol.Decide)
 def decide(member: Membership, sent: protocol.Decide) -> Reply:
-    repeats = list(Record.objects.filter(pk__in=sent.repeats, run__project=member.project).order_by("pk"))
+    repeats = list(_records(member).filter(pk__in=sent.repeats).order_by("pk")) if sent.repeats else []
     listed = unseal(sent.listed).get("menu")
     first, *copies = deciding.decide(
         user=member.user,
@@ -139,7 +140,9 @@ def _rendered(member: Membership, view: protocol.View, bench: Bench) -> Reply:
 def _subject(member: Membership, about: protocol.About) -> Subject:
     if about.record is None:
         return Subject(about.document, about.segments, None, about.seen)
-    record = get_object_or_404(_records(member), pk=about.record, document=about.document)
+    if not (found := _record(member, record=about.record, document=about.document)):
+        raise Http404
+    [record] = found
     return (
         Subject(about.document, about.segments or (), record, about.seen)
         if about.seen
@@ -149,3 +152,8 @@ def _subject(member: Membership, about: protocol.About) -> Subject:
 
 def _records(member: Membership) -> QuerySet[Record]:
     return Record.objects.filter(run__project=member.project_id)
+
+
+@prepared
+def _record(member: Membership, *, record: int, document: int) -> QuerySet[Record]:
+    return _records(member).filter(pk=record, document=document)

@@ -26,3 +26,8 @@ class Where(Func):
         order = [int(field) for _, field, _, _ in Formatter().parse(self.sql) if field]
         parameters = tuple(parameter for n in order for parameter in compiled[n][1])
         return f"({self.sql.format(*(sql for sql, _ in compiled))})", parameters
+
+
+def among(field: str, values: Any) -> Where:
+    """Like `__in`, with the list as one parameter."""
+    return Where("{0} = ANY({1})", field, values)

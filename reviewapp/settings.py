@@ -251,8 +251,9 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
-        # Its warnings name the address, which may hold an invitation's token.
+        # Their warnings name the address, which may hold an invitation's token.
         "django.request": {"level": "ERROR"},
+        "django.security.csrf": {"level": "ERROR"},
         "reviewapp": {"level": "INFO" if _service else "WARNING"},
     },
 }

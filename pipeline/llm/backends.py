@@ -1,6 +1,6 @@
 """Which back end speaks to a server, and which one reads a stored call."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pipeline.config import NO_DIGEST
 from pipeline.llm.ollama import Ollama
@@ -12,7 +12,8 @@ APIS: dict[str, type[ModelServer]] = {"ollama": Ollama, "openai": OpenAICompatib
 
 @dataclass(frozen=True, slots=True)
 class Address:
-    url: str
+    url: str = field(repr=False)
+    """It may hold a password or a key."""
     api: str = "ollama"
     concurrency: int = 1
     """The most calls that it is given at once."""

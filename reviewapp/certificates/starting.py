@@ -13,8 +13,7 @@ from reviewapp.accounts.models import User
 from reviewapp.certificates.budget import budget_of
 from reviewapp.certificates.models import PLAN, Audit, Draw
 from reviewapp.errors import UserError
-from reviewapp.projects.access import Can, log, require
-from reviewapp.projects.models import Project
+from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.runs import scheduling, storage
 from reviewapp.runs.models import Record, Run
 
@@ -84,7 +83,7 @@ def start_audit(*, user: User, run: Run, terms: Terms) -> Audit:
     """Freeze the candidates with their scores, draw the sample, and spend the attempt's risk."""
     project = run.project
     require(user, project, Can.MANAGE)
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    lock_project(project.pk)
     scheduling.lock(run)
     run.refresh_from_db(fields=["active", "calibrated"])
     proposal = propose(run, terms)

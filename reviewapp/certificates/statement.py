@@ -10,6 +10,7 @@ from pipeline.layers.refusal import Condition
 from pipeline.measure.certificate import ROUNDING
 from reviewapp.certificates.models import Audit
 from reviewapp.runs.models import Record, Run
+from reviewapp.tallies import total
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,5 +81,7 @@ def statement_of(run: Run) -> Statement | None:
     """For the run's certified records that nobody has read, and that no re-read has changed."""
     if (audit := in_force(run)) is None:
         return None
-    left = run.records.filter(standing=Record.Standing.OPEN, conditions__contains=[Condition.CERTIFIED])
-    return Statement(audit, left.count())
+    left = run.record_tallies.filter(
+        standing=Record.Standing.OPEN, conditions__contains=[Condition.CERTIFIED]
+    )
+    return Statement(audit, total(left))

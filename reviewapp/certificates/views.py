@@ -18,7 +18,7 @@ from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Membership
 from reviewapp.review import lines
-from reviewapp.runs.models import Run
+from reviewapp.runs.access import run_of
 from reviewapp.vocabularies.models import Vocabulary
 
 _ROWS = 25
@@ -41,7 +41,7 @@ def audit_list(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def new(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     """A GET shows the plan for the terms in its query, and a POST of the same terms starts the audit."""
-    membership, run = _run(request, project_id, number, Can.MANAGE)
+    membership, run = run_of(request, project_id, number, Can.MANAGE)
     budget, usual = budget_of(run.corpus), starting.Terms()
     suggested = {
         "precision": f"{usual.precision * 100:g}",
@@ -116,7 +116,7 @@ def end(request: HttpRequest, project_id: int, number: int, service: Callable[..
 
 
 def run_recall(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
-    membership, run = _run(request, project_id, number, Can.EXPORT)
+    membership, run = run_of(request, project_id, number, Can.EXPORT)
     form = DrawingForm(request.POST or None)
     if form.is_valid():
         with refusals.on_form(form):
@@ -169,11 +169,6 @@ def _frame(membership: Membership) -> dict[str, Any]:
         "leads": Can.MANAGE.allows(membership.role),
         "reviews": Can.REVIEW.allows(membership.role),
     }
-
-
-def _run(request: HttpRequest, project_id: int, number: int, can: Can) -> tuple[Membership, Run]:
-    membership = member(request, project_id, can)
-    return membership, get_object_or_404(membership.project.runs.select_related("corpus"), number=number)
 
 
 def _audit(request: HttpRequest, project_id: int, number: int, can: Can) -> tuple[Membership, Audit]:

@@ -10,8 +10,7 @@ from reviewapp.consistency import scheduling
 from reviewapp.consistency.models import DESIGN, Batch, Experiment
 from reviewapp.consistency.planning import Plan
 from reviewapp.errors import UserError
-from reviewapp.projects.access import Can, log, require
-from reviewapp.projects.models import Project
+from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.services import choose_models
 
 
@@ -19,7 +18,7 @@ from reviewapp.projects.services import choose_models
 def start(*, user: User, plan: Plan) -> Experiment:
     project, design = plan.project, plan.design
     require(user, project, Can.MANAGE)
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    lock_project(project.pk)
     experiment = project.experiments.create(
         number=project.experiments.aggregate(last=Max("number", default=0))["last"] + 1,
         design_data=DESIGN.dump_python(design, mode="json"),
@@ -68,7 +67,7 @@ def resume(*, user: User, experiment: Experiment) -> None:
 @transaction.atomic
 def adopt(*, user: User, experiment: Experiment, number: int) -> Cell:
     """Make the model and temperature of a cell, counted from 1, those that the project reads with."""
-    project = Project.objects.select_for_update(no_key=True).get(pk=experiment.project_id)
+    project = lock_project(experiment.project_id)
     require(user, project, Can.MANAGE)
     cells = experiment.design.cells
     if not 1 <= number <= len(cells):

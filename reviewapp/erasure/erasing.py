@@ -12,7 +12,7 @@ from reviewapp.jobs.worker import Postponed
 from reviewapp.learning import weights
 from reviewapp.operations.models import Event
 from reviewapp.projects import stored_files
-from reviewapp.projects.access import log
+from reviewapp.projects.access import lock_project, log
 from reviewapp.projects.models import Corpus, Document, Project
 from reviewapp.review.append_only import erasing
 from reviewapp.runs import scheduling
@@ -31,7 +31,7 @@ def erase(job: Erasure) -> None:
     project, documents = project_of(target), documents_of(target)
     _let_readers_finish(target, documents)
     with erasing():
-        Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+        lock_project(project.pk)
         refuse_during_audit(target)
         if isinstance(target, Project):
             _remove_what_is_outside_the_tables(project)

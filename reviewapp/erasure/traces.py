@@ -14,7 +14,7 @@ from reviewapp.learning import versions
 from reviewapp.learning.models import WordingVector
 from reviewapp.projects import stored_files
 from reviewapp.projects.models import Corpus, Document, Project
-from reviewapp.reports.models import Gatecheck, Report
+from reviewapp.reports.models import Gatecheck, Report, Row
 from reviewapp.runs.models import Run
 
 
@@ -26,8 +26,12 @@ def remove(target: Document | Corpus, documents: QuerySet[Document]) -> list[str
         stored_files.discard_problems(upload)
         if target == corpus:
             stored_files.discard(upload)
-    # Each of these is made again when it is next needed.
-    Report.objects.filter(run__project=project).delete()
+    # A report is emptied and made again, since its being there says that the run was scored.
+    Report.objects.filter(run__project=project).update(
+        state=Report.State.QUEUED, lease=None, attempts=0, error="", result=None, stamp=""
+    )
+    Row.objects.filter(report__run__project=project).delete()
+    # These are made again when they are next needed.
     Gatecheck.objects.filter(corpus=corpus).delete()
     WordingVector.objects.filter(vectors__vocabulary__project=project).delete()
     return [

@@ -19,7 +19,7 @@ from reviewapp.exports import stored
 from reviewapp.exports.models import OPTIONS, Export
 from reviewapp.exports.options import Options
 from reviewapp.jobs.dispatch import enqueue
-from reviewapp.projects.access import Can, log, require
+from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.models import Project
 from reviewapp.review.models import Decision
 
@@ -49,7 +49,7 @@ def start_export(*, user: User, project: Project, options: Options, name: str = 
     _check_references(project, options)
     _check_blindness(user, project, options)
     with transaction.atomic():
-        Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+        lock_project(project.pk)
         taken = set(project.exports.values_list("name", flat=True))
         if name in taken:
             raise UserError(

@@ -11,7 +11,7 @@ from reviewapp.errors import UserError
 from reviewapp.jobs import dispatch
 from reviewapp.jobs.models import Job
 from reviewapp.learning.models import Calibration
-from reviewapp.projects.access import Can, log, require
+from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.models import Project
 from reviewapp.runs.trust import TRUST_MODEL
 
@@ -43,7 +43,7 @@ def for_run(project: Project, config: Config) -> dict[str, Any]:
 @transaction.atomic
 def request_fit(*, user: User, project: Project) -> Calibration:
     require(user, project, Can.MANAGE)
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    lock_project(project.pk)
     if under_way(project):
         raise UserError("Trust is being calibrated already.")
     log(user, project, "asked for trust to be calibrated")

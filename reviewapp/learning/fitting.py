@@ -16,11 +16,12 @@ from pipeline.learning.trust import Outcome
 from pipeline.measure.crosscheck import shows
 from pipeline.vocabulary import Vocabulary
 from reviewapp.certificates.outcomes import closed_outcomes
-from reviewapp.learning import calibrations, versions
+from reviewapp.learning import calibrations
 from reviewapp.learning.lessons import lessons
 from reviewapp.learning.models import Calibration, Version
 from reviewapp.learning.seen import taught_texts
 from reviewapp.learning.workshop import progress_of, workshop_of
+from reviewapp.projects.access import lock_project
 from reviewapp.projects.models import Document, Project
 from reviewapp.review import wordings
 from reviewapp.runs import storage
@@ -44,7 +45,7 @@ def fit_trust(job: Calibration) -> None:
         rescore(run, model if model and model.covers(run.config) else None)
     stored = model and TRUST_MODEL.dump_python(model, mode="json")
     with transaction.atomic():
-        versions.lock(project)
+        lock_project(project.pk)
         job.finish(trust_model=stored, outcomes=len(outcomes))
         # A change of version could not ask for a fit while this one was under way.
         if Version.number_in_use(project) != learner:

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 from pipeline.learning.memory import Entry, Memory, remember, ruled
 from pipeline.vocabulary import Vocabulary
+from reviewapp.erasure.models import Erasure
 from reviewapp.learning import rulings
 from reviewapp.learning.index import WordingIndex
 from reviewapp.learning.lessons import current_codes
@@ -13,9 +14,13 @@ from reviewapp.runs.models import Run
 from reviewapp.vocabularies import loading
 
 
-@lru_cache(maxsize=4)
 def memory_of(run: Run) -> Memory:
-    """A worker builds it once a run, and embeds the wordings that no earlier run had."""
+    """A worker builds it once a run, and again after a deletion, which takes decisions and vectors away."""
+    return _built(run, Erasure.objects.filter(in_project=run.project_id, state=Erasure.State.DONE).count())
+
+
+@lru_cache(maxsize=4)
+def _built(run: Run, erasures: int) -> Memory:
     vocabulary = loading.vocabulary(run.vocabulary, run.config.branches, run.config.synonyms)
     known = entries(run, vocabulary)
     return Memory(known, WordingIndex(run.vectors, known, vocabulary) if known else None)

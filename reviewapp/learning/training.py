@@ -15,6 +15,7 @@ from reviewapp.learning import versions, weights
 from reviewapp.learning.lessons import lessons
 from reviewapp.learning.models import Version
 from reviewapp.learning.workshop import progress_of, workshop_of
+from reviewapp.projects.access import lock_project
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +49,7 @@ def train_version(version: Version) -> None:
     stored = weights.save(version, learner)
     try:
         with transaction.atomic():
-            versions.lock(project)
+            lock_project(project.pk)
             if Version.number_in_use(project) != (number := rival.number if rival else 0):
                 reason = "The lead chose another version while this one was being tested."
                 trial = Trial(False, reason, trial.marks, trial.rival_marks)

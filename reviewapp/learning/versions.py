@@ -11,17 +11,13 @@ from reviewapp.jobs import dispatch
 from reviewapp.jobs.models import Job
 from reviewapp.learning import calibrations, weights
 from reviewapp.learning.models import Schedule, Version
-from reviewapp.projects.access import Can, log, require
+from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.models import Project, Role
 from reviewapp.review import wordings
 from reviewapp.review.models import Decision
 from reviewapp.runs import rereading
 
 FEWEST_BETWEEN, MOST_BETWEEN = 10, 1_000_000
-
-
-def lock(project: Project) -> None:
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
 
 
 def under_way(project: Project) -> Version | None:
@@ -41,7 +37,7 @@ def request_training(*, user: User, project: Project, on_everything: bool = Fals
 def use(*, user: User, project: Project, number: int) -> None:
     """Put any version in use, or with 0 none, whatever its test said. Active runs are re-read with it."""
     require(user, project, Can.MANAGE)
-    lock(project)
+    lock_project(project.pk)
     if number == Version.number_in_use(project):
         raise UserError("That is in use already.")
     if number and not project.learners.filter(number=number).exclude(weights="").exists():
@@ -77,6 +73,10 @@ def forget(project: Project, digests: set[str]) -> Iterator[str]:
         if version.state == Job.State.RUNNING:
             row.update(state=Job.State.QUEUED, lease=None, attempts=0)
             yield f"The training of {str(version).lower()} starts again."
+        elif version.state == Job.State.QUEUED:
+            row.update(
+                state=Job.State.QUEUED, lease=None
+            )  # The row's lock holds it back until the text is gone.
         elif not digests.isdisjoint(version.texts):
             row.update(needs_retraining=True)
             fate = "Train a new version to replace it." if version.in_use else "Its weights are deleted."
@@ -97,7 +97,7 @@ def train_where_due() -> None:
         # The sweeper shares this worker, so it waits for a project's lock only when there is work to queue.
         if _is_due(schedule):
             with transaction.atomic():
-                lock(project)
+                lock_project(project.pk)
                 if _is_due(schedule):
                     _queue(project.memberships.filter(role=Role.LEAD).earliest("pk").user, project)
 
@@ -107,7 +107,7 @@ def _is_due(schedule: Schedule) -> bool:
 
 
 def _queue(user: User, project: Project, on_everything: bool = False) -> Version:
-    lock(project)
+    lock_project(project.pk)
     if busy := under_way(project):
         raise UserError(f"{busy} is still being trained.")
     if not (last_decision := wordings.latest_decision_id(project)):

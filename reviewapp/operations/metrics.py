@@ -9,7 +9,8 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from reviewapp.operations import condition, requests
-from reviewapp.runs.models import Run, Work
+from reviewapp.runs.models import Run, Work, WorkTally
+from reviewapp.tallies import total
 
 
 def exposition() -> bytes:
@@ -42,11 +43,11 @@ class _Condition(Collector):
         ):
             values = {model: getattr(each, field) for model, each in calls.items()}
             yield _gauge(name, f"{about} among the last {condition.RECENT_CALLS} calls.", "model", values)
-        left = Work.objects.filter(run__state=Run.State.RUNNING).exclude(
+        left = WorkTally.objects.filter(run__state=Run.State.RUNNING).exclude(
             state__in=[Work.State.DONE, Work.State.FAILED]
         )
         yield GaugeMetricFamily(
-            "holdback_documents_left", "Documents that runs have yet to read.", left.count()
+            "holdback_documents_left", "Documents that runs have yet to read.", total(left)
         )
 
 

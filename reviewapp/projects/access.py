@@ -37,6 +37,11 @@ def member(request: HttpRequest, project_id: int, can: Can = Can.VIEW) -> Member
     return membership
 
 
+def lock_project(project_id: int) -> Project:
+    """Changes to a project take turns. The lock lasts until the transaction ends."""
+    return Project.objects.select_for_update(no_key=True).get(pk=project_id)
+
+
 def log(user: User, project: Project, action: str) -> None:
     Event.objects.create(project=project, actor=user, action=action)
 

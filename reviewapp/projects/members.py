@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
-from reviewapp.projects.access import Can, log, require
+from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.models import Invitation, Membership, Project, Role
 
 INVITATION_LIFE = timedelta(days=7)
@@ -79,14 +79,18 @@ def remove_member(*, user: User, membership: Membership) -> None:
 
 def _locked_for(user: User, membership: Membership) -> Project:
     # Two leads who step down at once must not each count on the other.
-    project = Project.objects.select_for_update(no_key=True).get(pk=membership.project_id)
+    project = lock_project(membership.project_id)
     require(user, project, Can.MANAGE)
     return project
 
 
 def _give_up_leading(membership: Membership) -> None:
     project = membership.project
-    if not project.memberships.filter(role=Role.LEAD).exclude(pk=membership.pk).exists():
+    if (
+        not project.memberships.filter(role=Role.LEAD, user__is_active=True)
+        .exclude(pk=membership.pk)
+        .exists()
+    ):
         raise UserError("A project needs a lead. Make somebody else a lead first.")
     # Or a former lead could come back through a link of their own.
     project.invitations.filter(invited_by=membership.user).delete()

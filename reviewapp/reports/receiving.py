@@ -56,8 +56,7 @@ class Receiver:
         found.encoder, found.declared_dimension = run.vectors.encoder, run.vectors.dimension
         found.vectors_of_vocabulary = run.vectors.vocabulary_id == run.vocabulary_id
         found.stored_dimension = _stored_dimension(run.vectors)
-        served = model_server.models_if_up() if run.config.models else None
-        found.served = None if served is None else {model.name: model.digest for model in served}
+        found.served = model_server.digests(run.config.models) if run.config.models else None
         found.finished = run.state == Run.State.FINISHED
         found.calls = _calls(run)
         return found

@@ -5,7 +5,7 @@ from django.db import transaction
 from pipeline.text.wording import printable, wording
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
-from reviewapp.projects.access import Can, log, require
+from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.models import Corpus, Project
 from reviewapp.runs.models import LocalSynonym, Splitting
 from reviewapp.vocabularies import search
@@ -21,7 +21,7 @@ def split_corpus(*, user: User, corpus: Corpus, development: int, held_out: int,
     require(user, corpus.project, Can.MANAGE)
     if min(development, held_out) < 1 or development + held_out > 99:
         raise UserError("Each split needs at least 1% of the documents, the pool too.")
-    Project.objects.select_for_update(no_key=True).get(pk=corpus.project_id)
+    lock_project(corpus.project_id)
     if used := corpus.runs.exclude(split="").first():
         raise UserError(f"{used} used these splits, so they cannot be drawn again.")
     figures = {"development": development, "held_out": held_out, "seed": seed}
@@ -41,7 +41,7 @@ def add_synonym(*, user: User, project: Project, words: str, code: str) -> Local
     vocabulary = Vocabulary.current_in(project)
     if vocabulary is None or not search.usable(vocabulary, [code], project.branches):
         raise UserError(f"The project's vocabulary has no current concept {code} in the allowed branches.")
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    lock_project(project.pk)
     concept, others = vocabulary.concepts.get(code=code), list(project.synonyms.all())
     if wording(words) in map(wording, concept.as_value().names):
         raise UserError(f"“{words}” is already a name of {concept.name}.")

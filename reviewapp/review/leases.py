@@ -30,7 +30,7 @@ _CLAIM = """
         DELETE FROM review_lease WHERE user_id = %(user)s AND tab = %(tab)s AND record_id <> %(record)s
     )
     INSERT INTO review_lease AS lease (record_id, user_id, tab, expires_at)
-    VALUES (%(record)s, %(user)s, %(tab)s, statement_timestamp() + %(term)s)
+    VALUES (%(record)s, %(user)s, %(tab)s, statement_timestamp() + make_interval(secs => %(term)s))
     ON CONFLICT (record_id) DO UPDATE SET user_id = %(user)s, tab = %(tab)s, expires_at = excluded.expires_at
     WHERE lease.expires_at <= statement_timestamp() OR lease.user_id = %(user)s
 """
@@ -77,7 +77,9 @@ class _Source:
 def claim(member: Membership, tab: UUID, record_id: int) -> bool:
     """Take a lease, unless another person has it. A tab holds one record at a time."""
     with connection.cursor() as cursor:
-        cursor.execute(_CLAIM, {"record": record_id, "user": member.user_id, "tab": tab, "term": TERM})
+        cursor.execute(
+            _CLAIM, {"record": record_id, "user": member.user_id, "tab": tab, "term": TERM.seconds}
+        )
         return bool(cursor.rowcount)
 
 

@@ -1,9 +1,11 @@
 """Several model servers as one: each call goes to a server that has its model and room for it."""
 
 import random
+import socket
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 from django.db import connection
 
@@ -16,6 +18,7 @@ from reviewapp.stack.addresses import without_password
 # A server that has failed is left alone this long, while there are others.
 REST_SECONDS = 30.0
 
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _Slot = tuple[Address, int]
 
 
@@ -23,22 +26,25 @@ class Fleet:
     def __init__(self, addresses: Sequence[Address], timeout: float) -> None:
         self.servers = {address: address.connect(timeout) for address in addresses}
         self._listed: dict[Address, list[ModelInfo]] = {}
+        self.faults: dict[Address, str] = {}
+        """Why each server that is missing from the last listing did not answer."""
         self._rests_until: dict[Address, float] = {}
         self._last: _Slot | None = None
 
     def models(self) -> dict[Address, list[ModelInfo]]:
         """What each server that answers has now. If none does, the first one's fault is raised."""
-        listed, faults = {}, []
+        listed, faults = {}, dict(self.faults)
         for address in self._awake(list(self.servers)):
             try:
                 listed[address] = self.servers[address].models()
+                faults.pop(address, None)
             except ServerUnavailable as fault:
                 self.rest(address)
-                faults.append(fault)
-        self._listed = listed
+                faults[address] = str(fault)
+        self._listed, self.faults = listed, faults
         if not listed:
             self._rests_until.clear()
-            raise faults[0]
+            raise ServerUnavailable(next(iter(faults.values())))
         return listed
 
     def having(self, model: ModelSpec) -> list[Address]:
@@ -47,6 +53,10 @@ class Fleet:
             self._rests_until.clear()
             self.models()
         return found or self._having(model)
+
+    def absence(self) -> str:
+        """Where a model that no server lists may be."""
+        return " ".join(f"{without_password(address.url)}: {fault}" for address, fault in self.faults.items())
 
     def rest(self, address: Address) -> None:
         self._rests_until[address] = time.monotonic() + REST_SECONDS
@@ -81,6 +91,9 @@ class Fleet:
 
 
 def _lock(function: str, slot: _Slot) -> bool:
+    url = without_password(slot[0].url)
+    # Each machine's loopback is another server.
+    machine = socket.gethostname() if urlsplit(url).hostname in _LOOPBACK else ""
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {function}(hashtext(%s), %s)", [without_password(slot[0].url), slot[1]])
+        cursor.execute(f"SELECT {function}(hashtext(%s), %s)", [machine + url, slot[1]])
         return bool(cursor.fetchone()[0])

@@ -11,7 +11,8 @@ from reviewapp.certificates.outcomes import scores_frozen
 from reviewapp.certificates.statement import statement_of
 from reviewapp.errors import UserError
 from reviewapp.jobs.worker import Postponed
-from reviewapp.projects.models import Document, Project
+from reviewapp.projects.access import lock_project
+from reviewapp.projects.models import Document
 from reviewapp.review.models import Lease, Pending
 from reviewapp.review.progress import HELD
 from reviewapp.review.settling import reconcile
@@ -32,7 +33,7 @@ def hand_over(job: Handover) -> None:
     """A worker's job, once a re-read has finished."""
     run, old = job.run, job.replaces
     with transaction.atomic():
-        Project.objects.select_for_update(no_key=True).get(pk=run.project_id)
+        lock_project(run.project_id)
         old.refresh_from_db(fields=["active"])
         scheduling.lock(old)
         scheduling.lock(run)

@@ -38,13 +38,24 @@ def models_if_up() -> list[ModelInfo] | None:
         return None
 
 
+def digests(models: Iterable[ModelSpec]) -> dict[str, str] | None:
+    """By name, those of the models that some server has. None if one may be on a server that is away."""
+    try:
+        require(models := list(models), user="run")
+    except ServerUnavailable:
+        if fleet().faults:
+            return None
+    return {model.name: model.digest for model in models if fleet().having(model)}
+
+
 def require(models: Iterable[ModelSpec], *, user: str) -> None:
     """A run or an experiment goes on only with the weights that it started with."""
     fleet().models()
     for model in models:
         if not fleet().having(model):
             raise ServerUnavailable(
-                f"The model server no longer has the {model.name} that this {user} started with."
+                fleet().absence()
+                or f"The model server no longer has the {model.name} that this {user} started with."
             )
 
 
@@ -55,15 +66,16 @@ def proven(name: str, context: int = 4096) -> ModelSpec:
         found = next((model for model in models if model.name in (name, f"{name}:latest")), None)
         if found is None:
             others = ", ".join(model.name for model in models) or "no models at all"
-            raise UserError(f"The model server does not have {name}. It has {others}.")
-        server = fleet().servers[_servers_with(ModelSpec(found.name, found.digest))[0]]
-        spec = server.spec(found, context)
-        fault = _fault(server, spec)
+            raise UserError(
+                f"The model server does not have {name}. It has {others}. {fleet().absence()}".strip()
+            )
+        for address in _servers_with(ModelSpec(found.name, found.digest)):
+            spec = fleet().servers[address].spec(found, context)
+            if not (fault := _fault(fleet().servers[address], spec)):
+                return spec
     except ServerUnavailable as error:
         raise UserError(f"{error} Start it and try again, or run without a model.") from error
-    if fault:
-        raise UserError(fault)
-    return spec
+    raise UserError(fault)
 
 
 def timed_call(request: Request) -> tuple[Reply, float]:
@@ -83,7 +95,7 @@ def timed_call(request: Request) -> tuple[Reply, float]:
 def _servers_with(model: ModelSpec) -> list[Address]:
     if found := fleet().having(model):
         return found
-    raise ServerUnavailable(f"The model server no longer has {model.name}.")
+    raise ServerUnavailable(fleet().absence() or f"The model server no longer has {model.name}.")
 
 
 def _timed(server: ModelServer, request: Request) -> tuple[Reply, float]:

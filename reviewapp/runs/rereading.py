@@ -13,8 +13,8 @@ from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.learning import calibrations, rulings
 from reviewapp.learning.models import Version
-from reviewapp.projects.access import Can, log, require
-from reviewapp.projects.models import Document, Project
+from reviewapp.projects.access import Can, lock_project, log, require
+from reviewapp.projects.models import Document
 from reviewapp.review.assignments import is_complete
 from reviewapp.review.wordings import latest_decision_id
 from reviewapp.runs import scheduling, services
@@ -25,7 +25,7 @@ from reviewapp.runs.models import CONFIG, Handover, Run, Work
 def reread(*, user: User, run: Run) -> Run:
     """With today's memory, and the learner that is in use."""
     require(user, run.project, Can.MANAGE)
-    Project.objects.select_for_update(no_key=True).get(pk=run.project_id)
+    lock_project(run.project_id)
     run.refresh_from_db(fields=["active", "state"])
     if not run.active:
         raise UserError(f"{run} is not the active run, so nobody is reviewing it.")

@@ -9,11 +9,11 @@ from pipeline.measure.splits import Split
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.learning import calibrations, rulings
-from reviewapp.projects.access import Can, log, require
+from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.models import Corpus, Document, Project
 from reviewapp.review.wordings import latest_decision_id
 from reviewapp.runs import handover, scheduling
-from reviewapp.runs.freezing import freeze
+from reviewapp.runs.freezing import freeze, worked_examples
 from reviewapp.runs.models import CONFIG, Run, Splitting, Work
 from reviewapp.vocabularies.models import Vocabulary
 
@@ -58,9 +58,11 @@ def start_run(
         seed=seed,
     )
     with transaction.atomic():
-        Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+        lock_project(project.pk)
         # Again, since the models took their time to answer.
         scheduling.refuse_if_busy(corpus)
+        if config.examples != worked_examples(project, from_documents=config.reader is not None):
+            raise UserError("The worked examples changed just now. Start the run again.")
         documents = _documents(corpus, split)
         is_trial = limit is not None and corpus.runs.filter(active=True).exists()
         if active := split in (None, Split.POOL) and not is_trial:
@@ -100,7 +102,7 @@ def cold_runs(run: Run) -> list[Run]:
 def repeat(*, user: User, run: Run, most: int = REPEATS) -> list[Run]:
     """Start the cold repeats that the noise floor still lacks, on the same documents. None becomes active."""
     require(user, run.project, Can.MANAGE)
-    Project.objects.select_for_update(no_key=True).get(pk=run.project_id)
+    lock_project(run.project_id)
     original = Run.objects.get(pk=run.repeat_of_id or run.pk)
     if original.state != Run.State.FINISHED:
         raise UserError(f"{original} has not finished, so it cannot be repeated yet.")
@@ -163,7 +165,7 @@ def retry_failed(*, user: User, run: Run) -> None:
 def activate(*, user: User, run: Run) -> None:
     """Review and export this run's records, in place of those of the corpus's other runs."""
     require(user, run.project, Can.MANAGE)
-    Project.objects.select_for_update(no_key=True).get(pk=run.project_id)
+    lock_project(run.project_id)
     handover.make_active(run)
     log(user, run.project, f"made run {run.number} the active run of {run.corpus}")
 

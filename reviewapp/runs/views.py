@@ -18,10 +18,10 @@ from reviewapp.errors import UserError
 from reviewapp.learning.models import Version
 from reviewapp.projects import model_choices, refusals
 from reviewapp.projects.access import Can, member
-from reviewapp.projects.models import Membership
 from reviewapp.review.models import Pending
 from reviewapp.review.progress import HELD, SHIPPED
 from reviewapp.runs import model_server, progress, rereading, services, shipping
+from reviewapp.runs.access import run_of
 from reviewapp.runs.forms import RuleForm, StartForm
 from reviewapp.runs.models import Handover, ModelCall, Run, Work
 from reviewapp.tallies import counted
@@ -60,7 +60,7 @@ def new(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
-    membership, run = _run(request, project_id, number, Can.EXPORT)
+    membership, run = run_of(request, project_id, number, Can.EXPORT)
     config, so_far = run.config, progress.progress(run)
     work = run.work.select_related("document").defer("document__text", "document__gold").order_by("pk")
     options, handover = shipping.options(run), Handover.objects.filter(run=run).first()
@@ -109,7 +109,7 @@ def action(service: Callable[..., None]) -> Callable[..., HttpResponse]:
 
 @require_POST
 def reread(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
-    membership, run = _run(request, project_id, number, Can.MANAGE)
+    membership, run = run_of(request, project_id, number, Can.MANAGE)
     with refusals.on_next_page(request):
         run = rereading.reread(user=membership.user, run=run)
     return redirect(run)
@@ -129,7 +129,7 @@ def rule(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
 
 
 def calls(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
-    membership, run = _run(request, project_id, number, Can.EXPORT)
+    membership, run = run_of(request, project_id, number, Can.EXPORT)
     rows = run.calls.select_related("document").defer("sent", "received", "document__text", "document__gold")
     if (purpose := request.GET.get("step")) in progress.STEPS:
         rows = rows.filter(purpose=purpose)
@@ -148,7 +148,7 @@ def calls(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
 
 
 def call(request: HttpRequest, project_id: int, number: int, call_id: int) -> HttpResponse:
-    membership, run = _run(request, project_id, number, Can.EXPORT)
+    membership, run = run_of(request, project_id, number, Can.EXPORT)
     row = get_object_or_404(run.calls, pk=call_id)
     # All of the corpus's calls, since documents that share a sentence share its replies.
     if audit := blinding(membership.user, membership.project, [run.corpus_id]):
@@ -173,14 +173,8 @@ def _described(call: ModelCall) -> tuple[str, str]:
     return steps[call.purpose], Cause(call.cause).phrase if call.cause else ""
 
 
-def _run(request: HttpRequest, project_id: int, number: int, can: Can) -> tuple[Membership, Run]:
-    membership = member(request, project_id, can)
-    runs = membership.project.runs.select_related("corpus", "vocabulary", "vectors", "started_by")
-    return membership, get_object_or_404(runs, number=number)
-
-
 def _change(request: HttpRequest, project_id: int, number: int, service: Callable[..., None]) -> HttpResponse:
-    membership, run = _run(request, project_id, number, Can.MANAGE)
+    membership, run = run_of(request, project_id, number, Can.MANAGE)
     with refusals.on_next_page(request):
         service(user=membership.user, run=run)
     return redirect(run)

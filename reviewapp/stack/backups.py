@@ -54,7 +54,7 @@ def check(path: Path) -> None:
 
 
 def restore(home: Home, path: Path) -> int:
-    """The database comes last and in one transaction, so a restore that fails can be run again."""
+    """The database comes last and in one transaction, so one that fails leaves it empty."""
     if connection.introspection.table_names():
         raise StackError(
             "This instance has a database already, and a restore overwrites nothing. "
@@ -62,9 +62,13 @@ def restore(home: Home, path: Path) -> int:
         )
     with tarfile.open(path, "r:") as archive:
         dump, *files, _ = archive.getmembers()
-        for member in files:
-            name = member.name.removeprefix(f"{_FILES}/")
-            default_storage.delete(name)
+        named = {member.name.removeprefix(f"{_FILES}/"): member for member in files}
+        if taken := next(filter(default_storage.exists, named), None):
+            raise StackError(
+                f"{home.files} has a {taken} already, and a restore overwrites nothing. "
+                "Restore into a new HOLDBACK_HOME, or empty that folder."
+            )
+        for name, member in named.items():
             default_storage.save(name, File(archive.extractfile(member)))
         options = ("--single-transaction", "--no-owner", "--no-privileges", "--no-comments")
         with tempfile.TemporaryDirectory(dir=home.path) as folder:
@@ -84,7 +88,7 @@ def _stored(folder: str = "") -> Iterator[str]:
 def _postgres(home: Home, program: str, *options: str) -> None:
     given = {k: str(v) for k, v in connection.get_connection_params().items() if isinstance(v, str | int)}
     # Every user of the machine can read a command line.
-    environment = os.environ | {"PGPASSWORD": given.pop("password", "")}
+    environment = os.environ | ({"PGPASSWORD": given.pop("password")} if "password" in given else {})
     command = [str(postgres.installed(home) / program), f"--dbname={make_conninfo(**given)}", *options]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     if done.returncode:

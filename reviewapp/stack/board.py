@@ -5,6 +5,7 @@ it started. Both notes outlive a killed supervisor, so the next command can end 
 """
 
 import fcntl
+import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -88,5 +89,7 @@ class Board:
 
     def clear(self) -> None:
         for path in self.home.run.glob("*"):
-            if path.suffix != ".lock":
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            elif path.suffix != ".lock":
                 path.unlink(missing_ok=True)

@@ -6,9 +6,8 @@ from django.utils import timezone
 
 from reviewapp.accounts.models import User
 from reviewapp.jobs import dispatch
-from reviewapp.projects.access import Can, log, require
+from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.checks import check_fields
-from reviewapp.projects.models import Project
 from reviewapp.vocabularies.models import VectorSet, Vocabulary
 
 
@@ -41,7 +40,7 @@ def change_encoder(*, user: User, vocabulary: Vocabulary, encoder: str) -> None:
 
 def install(vocabulary: Vocabulary) -> None:
     """Make a release current and see to its vectors, inside the caller's transaction."""
-    project = Project.objects.select_for_update(no_key=True).get(pk=vocabulary.project_id)
+    project = lock_project(vocabulary.project_id)
     project.vocabularies.filter(current=True).update(current=False)
     vocabulary.current = True
     vocabulary.save(update_fields=["current"])

@@ -11,9 +11,11 @@ from reviewapp.errors import UserError
 from reviewapp.exports.options import Options
 from reviewapp.exports.services import download, start_export
 from reviewapp.learning import versions
+from reviewapp.learning.memory import memory_of
 from reviewapp.projects.models import Document, Project
 from reviewapp.projects.uploads import upload_corpus
 from reviewapp.reports import freshness
+from reviewapp.reports.models import Report
 from reviewapp.runs import services
 from tests.certificates import scene as audits
 from tests.consistency.models import Lister
@@ -185,3 +187,17 @@ def test_the_page_wants_the_word_typed(client, lead, project, corpus, finish):
     finish()
     assert "The corpus “Posts” is deleted" in client.get(progress).text
     assert project.events.last().action == "deleted the corpus “Posts”"
+
+
+def test_a_workers_memory_forgets_the_deleted_words_and_still_finds_the_others(private, erase, corpus):
+    run = corpus.runs.get()
+    assert SECRET in memory_of(run).entries
+    erase(private)
+    assert SECRET not in memory_of(run).entries
+    assert run.vectors.wordings.filter(wording="foggy").exists()
+
+
+def test_a_deletion_does_not_undo_that_a_run_was_scored(private, erase, corpus):
+    made = Report.objects.get(run__corpus=corpus).created_at
+    erase(private)
+    assert Report.objects.get(run__corpus=corpus).created_at == made

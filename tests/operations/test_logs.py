@@ -2,6 +2,7 @@ import json
 import logging
 
 import pytest
+from django.test import Client
 
 from reviewapp.operations.logs import JsonLines
 
@@ -21,6 +22,11 @@ def test_an_exception_gives_its_type_and_place_and_not_its_words(caplog, name):
     assert "private" not in line
     assert json.loads(line)["exception"] == "ValueError"
     assert "test_logs.py" in json.loads(line)["frames"][0]
+
+
+def test_a_stale_form_does_not_log_its_invitations_token(db, caplog):
+    assert Client(enforce_csrf_checks=True).post("/invitations/secret-token/").status_code == 403
+    assert "secret" not in caplog.text
 
 
 def test_a_request_is_logged_by_its_route_and_not_by_its_address(client, db, caplog):

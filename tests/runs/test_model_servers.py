@@ -62,9 +62,24 @@ def test_other_weights_under_the_same_name_never_stand_in(models, other):
     models.stop()
     with pytest.raises(ServerUnavailable):
         model_server.timed_call(QUESTION)
-    with pytest.raises(ServerUnavailable, match="no longer has the reader that this run started with"):
+    with pytest.raises(ServerUnavailable, match="not answering"):
         model_server.require([READER], user="run")
     assert not other.script.calls
+
+
+def test_a_server_that_is_away_is_named_and_its_model_is_not_called_lost(models, other):
+    del models.digests["reader"]
+    other.stop()
+    with pytest.raises(ServerUnavailable, match=f"{other.url}: The model server is not answering"):
+        model_server.require([READER], user="run")
+    assert model_server.digests([READER]) is None
+    other.start()
+    assert model_server.digests([READER]) == {"reader": READER.digest}
+
+
+def test_a_run_can_start_while_one_server_passes_the_test_question(models, other):
+    models.script = Script(probe="[")
+    assert model_server.proven("reader").name == "reader"
 
 
 def test_each_server_is_filled_to_its_cap_and_no_further(models, other):

@@ -5,11 +5,11 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Router
 
-from reviewapp.api.v1.runs import run_of
 from reviewapp.api.v1.shapes import Count, Id, JobState
 from reviewapp.projects.access import Can, member
 from reviewapp.reports import freshness, models
 from reviewapp.reports.sheet import sheet_of
+from reviewapp.runs.access import run_of
 
 router = Router(tags=["Reports"])
 

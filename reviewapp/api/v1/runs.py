@@ -2,10 +2,8 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Annotated, Any
 
-from django.db.models import Count as Rows
 from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
-from django.shortcuts import get_object_or_404
 from ninja import Query, Router
 from pydantic import Field
 
@@ -17,8 +15,10 @@ from reviewapp.api.v1.paging import Page, Paging, each, page
 from reviewapp.api.v1.shapes import Count, Id, Input, Natural, Output, spelt_out
 from reviewapp.certificates.statement import statement_of
 from reviewapp.projects.access import Can, member
-from reviewapp.projects.models import Membership, Project
+from reviewapp.projects.models import Project
 from reviewapp.runs import models, progress, services, shipping
+from reviewapp.runs.access import run_of
+from reviewapp.tallies import counted
 
 router = Router(tags=["Runs"])
 
@@ -137,8 +137,8 @@ def get_run(request: HttpRequest, project_id: Id, number: Count) -> Run:
 def get_outcome(request: HttpRequest, project_id: Id, number: Count) -> Outcome:
     """What the run's rule ships, before any review, and what each other condition would."""
     _, run = run_of(request, project_id, number)
-    counts = run.records.aggregate(
-        every=Rows("pk"), ships=Rows("pk", filter=Q(shipped=True)), gaps=Rows("pk", filter=Q(incomplete=True))
+    counts = run.record_tallies.aggregate(
+        every=counted(), ships=counted(Q(shipped=True)), gaps=counted(Q(incomplete=True))
     )
     return Outcome(
         records=counts["every"],
@@ -193,13 +193,6 @@ _action(
     shipping.run_missing_verdicts,
     "Get votes and the judge's verdict for the records that a standard run passed over.",
 )
-
-
-def run_of(
-    request: HttpRequest, project_id: int, number: int, can: Can = Can.EXPORT
-) -> tuple[Membership, models.Run]:
-    membership = member(request, project_id, can)
-    return membership, get_object_or_404(_runs(membership.project), number=number)
 
 
 def _runs(project: Project) -> QuerySet[models.Run]:

@@ -4,22 +4,22 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import BooleanField, F
-from django.db.models.expressions import RawSQL
+from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET
 
 from pipeline.records import AnswerKind
 from reviewapp.certificates.sealing import blinding, record_is_sealed
+from reviewapp.conditions import among
 from reviewapp.projects.access import Can
 from reviewapp.reports import freshness, phrases
 from reviewapp.reports.forms import SelectionForm
 from reviewapp.reports.models import MEASURED, Row
 from reviewapp.reports.rows import said
-from reviewapp.reports.views.report import run_of
 from reviewapp.review.lines import names_of
 from reviewapp.review.passages import Snippet, with_snippets
+from reviewapp.runs.access import run_of
 from reviewapp.runs.models import Record, Run
 from reviewapp.runs.services import cold_runs
 
@@ -39,9 +39,7 @@ def records(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         raise Http404 from None
     census = MEASURED.validate_python(report.result).census
     profiles = census.profiles(where)
-    # As one array: there may be tens of thousands.
-    chosen = RawSQL("profile = ANY(%s::int[])", [f"{{{','.join(map(str, profiles))}}}"], BooleanField())
-    rows = report.rows.filter(chosen, **({"wording": wording} if wording else {}))
+    rows = report.rows.filter(among("profile", list(profiles)), **({"wording": wording} if wording else {}))
     if audit := blinding(membership.user, membership.project, [run.corpus_id]):
         rows = rows.filter(~record_is_sealed())
     paginator = Paginator(rows.order_by("pk").values_list("pk", flat=True), ROWS)

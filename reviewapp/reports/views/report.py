@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
@@ -14,13 +14,14 @@ from pipeline.measure.findings import findings
 from reviewapp.certificates.statement import statement_of
 from reviewapp.errors import UserError
 from reviewapp.projects import refusals
-from reviewapp.projects.access import Can, member
+from reviewapp.projects.access import Can
 from reviewapp.projects.models import Membership
 from reviewapp.reports import freshness, phrases
 from reviewapp.reports.models import Report
 from reviewapp.reports.sheet import Sheet, comparison, sheet_of
 from reviewapp.review.lines import names_of
 from reviewapp.runs import progress, services, shipping
+from reviewapp.runs.access import run_of
 from reviewapp.runs.forms import RuleForm
 from reviewapp.runs.models import Run
 
@@ -96,13 +97,6 @@ def repeat(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     with refusals.on_next_page(request):
         services.repeat(user=membership.user, run=run)
     return redirect("reports:noise", project_id, number)
-
-
-def run_of(
-    request: HttpRequest, project_id: int, number: int, can: Can = Can.EXPORT
-) -> tuple[Membership, Run]:
-    membership = member(request, project_id, can)
-    return membership, get_object_or_404(membership.project.runs.select_related("corpus"), number=number)
 
 
 def is_opened(request: HttpRequest) -> bool:

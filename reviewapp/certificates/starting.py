@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from django.db import connection, transaction
 from django.db.models import Max
+from numpy.typing import NDArray
 
 from pipeline.layers.refusal import Condition
 from pipeline.measure.audit_plan import Forecast, plan_audit
@@ -21,6 +22,11 @@ LOWEST, HIGHEST = 0.7, 0.999
 """Of a precision, and of a confidence."""
 MOST_AUDITS = 1000
 
+# As two strings of bytes: a million rows would take a second to become Python's objects.
+_UNREAD = """
+    SELECT string_agg(int8send(id), ''), string_agg(float8send(trust), '') FROM runs_record
+    WHERE run_id = %s AND standing = %s AND %s = ANY (conditions)
+"""
 _FREEZE = """
     INSERT INTO certificates_candidate (audit_id, document_id, segments, code, denied, trust)
     SELECT %s, document_id, segments, code, denied, frozen.trust
@@ -41,8 +47,9 @@ class Proposal:
     forecast: Forecast | None
     """None when the run's trust is uncalibrated."""
     attempt: int
-    trust: dict[int, float]
-    """Of every unread record that a rule could ship, by its id."""
+    ids: NDArray[np.int64]
+    trust: NDArray[np.float64]
+    """Of every unread record that a rule could ship."""
 
 
 def propose(run: Run, terms: Terms) -> Proposal:
@@ -59,10 +66,9 @@ def propose(run: Run, terms: Terms) -> Proposal:
             f"Audits {', '.join(str(each.number) for each in budget.earlier)} covered these texts, and have "
             "spent their whole error budget. No further certificate would be valid."
         )
-    unread = run.records.filter(standing=Record.Standing.OPEN, conditions__contains=[Condition.EVERYTHING])
-    trust = dict(unread.values_list("pk", "trust"))
+    ids, trust = _unread(run)
     planned = plan_audit(
-        list(trust.values()),
+        trust,
         precision=terms.precision,
         risk=risk,
         most_audits=terms.most_audits,
@@ -75,7 +81,7 @@ def propose(run: Run, terms: Terms) -> Proposal:
             f"without an error would certify that. Ask for a lower precision, or {more}."
         )
     plan, forecast = planned
-    return Proposal(plan, forecast if run.calibrated else None, len(budget.earlier) + 1, trust)
+    return Proposal(plan, forecast if run.calibrated else None, len(budget.earlier) + 1, ids, trust)
 
 
 @transaction.atomic
@@ -96,9 +102,16 @@ def start_audit(*, user: User, run: Run, terms: Terms) -> Audit:
         planned=PLAN.dump_python(proposal.plan, mode="json"),
         started_by=user,
     )
-    _freeze(audit, proposal.trust)
+    _freeze(audit, dict(zip(proposal.ids.tolist(), proposal.trust.tolist(), strict=True)))
     log(user, project, f"started audit {audit.number} of run {run.number}")
     return audit
+
+
+def _unread(run: Run) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    with connection.cursor() as cursor:
+        cursor.execute(_UNREAD, [run.pk, Record.Standing.OPEN.value, Condition.EVERYTHING.value])
+        ids, trust = (each or b"" for each in cursor.fetchone())
+    return np.frombuffer(ids, ">i8").astype(np.int64), np.frombuffer(trust, ">f8").astype(np.float64)
 
 
 def _check(run: Run, terms: Terms) -> None:

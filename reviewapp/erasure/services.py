@@ -9,7 +9,8 @@ from reviewapp.erasure.models import Erasure
 from reviewapp.errors import UserError
 from reviewapp.jobs import dispatch
 from reviewapp.projects.access import Can, require
-from reviewapp.projects.models import Corpus, Document, Project
+from reviewapp.projects.models import Corpus, Document, DocumentTally, Project
+from reviewapp.tallies import total
 
 Target = Document | Corpus | Project
 
@@ -50,3 +51,14 @@ def project_of(target: Target) -> Project:
 def documents_of(target: Target) -> QuerySet[Document]:
     path = {Document: "pk", Corpus: "corpus", Project: "corpus__project"}[type(target)]
     return Document.objects.filter(**{path: target.pk})
+
+
+def size_of(target: Target) -> int:
+    """In documents."""
+    if isinstance(target, Document):
+        return 1
+    return total(
+        DocumentTally.objects.filter(
+            **{"corpus" if isinstance(target, Corpus) else "corpus__project": target}
+        )
+    )

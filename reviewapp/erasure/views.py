@@ -54,7 +54,7 @@ def _confirm(request: HttpRequest, target: Target) -> HttpResponse:
         "target": target,
         "kind": services.kind_of(target),
         "form": form,
-        "documents": documents.count(),
+        "documents": services.size_of(target),
         "decisions": Decision.objects.filter(document__in=documents, kind=Decision.Kind.MENTIONS).count(),
     }
     return render(request, "erasure/confirm.html", context)

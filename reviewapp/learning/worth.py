@@ -13,7 +13,7 @@ from reviewapp.runs.models import Record
 # What opening a document costs, in bytes read. Without it, the shortest would always lead.
 _OPENING = 500
 # Only the documents of a run's least trusted held records, and as many shipped ones, are weighed.
-_DOUBTFUL = 1000
+_DOUBTFUL = 500
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,7 +25,8 @@ def test_a_headless_stack_has_only_what_a_job_needs_and_ends_with_its_last_user(
 
     with job() as first, job() as second:
         try:
-            assert first.stdout.readline() == second.stdout.readline() == "0 control encoding files\n"
+            served = "0 control encoding files training\n"
+            assert first.stdout.readline() == second.stdout.readline() == served
             workers = {"worker-control", "worker-encoding", "worker-files", "worker-training", "beat"}
             assert set(idle.board.started()) == workers | {"postgres", "redis"}
             family = idle.processes()

@@ -1,6 +1,5 @@
 """A project's decisions, document by document, as training takes them."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 
 from pipeline.documents import Annotation
@@ -8,6 +7,7 @@ from pipeline.learning.lessons import Lesson
 from pipeline.text.complete import still_complete
 from pipeline.text.spans import overlap
 from pipeline.vocabulary import Vocabulary
+from reviewapp.projects.digests import digest
 from reviewapp.projects.models import Document, Project
 from reviewapp.review import wordings
 from reviewapp.review.current import CurrentMention, current_mentions
@@ -15,11 +15,6 @@ from reviewapp.review.ledger import Ledger, ledgers
 from reviewapp.review.models import Decision
 
 _BATCH = 200
-
-
-def digest(text: str) -> str:
-    """A text's identity, since a copy of a document teaches as much as the document does. It is SQL's MD5."""
-    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
 
 
 def current_codes(codes: Iterable[str], vocabulary: Vocabulary) -> tuple[str, ...]:

@@ -37,6 +37,10 @@ def member(request: HttpRequest, project_id: int, can: Can = Can.VIEW) -> Member
     return membership
 
 
+def led_by(user: User) -> QuerySet[Project]:
+    return Project.objects.filter(memberships__user=user, memberships__role=Role.LEAD).order_by("pk")
+
+
 def lock_project(project_id: int) -> Project:
     """Changes to a project take turns. The lock lasts until the transaction ends."""
     return Project.objects.select_for_update(no_key=True).get(pk=project_id)

@@ -1,6 +1,5 @@
 """A worker's import of a corpus: streamed, in batches, and in one transaction."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -17,6 +16,7 @@ from pipeline.formats.corpus import read_corpus_files
 from pipeline.formats.problem_file import FiledReport, filed_report
 from pipeline.formats.report import listed, shown
 from reviewapp.projects import metadata, stored_files
+from reviewapp.projects.digests import digest
 from reviewapp.projects.models import Corpus, CorpusUpload, Document
 from reviewapp.review.importing import Corrections
 
@@ -111,7 +111,7 @@ class _Writer:
 
     def _identified(self, batch: list[values.Document]) -> list[values.Document]:
         """A row's number is no identity, as rows move and files are renamed. Its text is."""
-        digests = {each.id: _digest(each.text) for each in batch if each.numbered}
+        digests = {each.id: digest(each.text) for each in batch if each.numbered}
         if not digests:
             return batch
         with connection.cursor() as cursor:
@@ -125,9 +125,9 @@ class _Writer:
             row = taken.get(document.id)
             if not document.numbered or (row and row.text == document.text):
                 return document
-            digest = digests[document.id]
-            free = f"{document.id[: limits.ID_CHARACTERS - 9]}-{digest[:8]}" if row else document.id
-            return replace(document, id=keys.get(digest, free))
+            own = digests[document.id]
+            free = f"{document.id[: limits.ID_CHARACTERS - 9]}-{own[:8]}" if row else document.id
+            return replace(document, id=keys.get(own, free))
 
         return [identified(each) for each in batch]
 
@@ -221,7 +221,3 @@ class _Writer:
             }
             for mention in document.annotations
         ]
-
-
-def _digest(text: str) -> str:
-    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()

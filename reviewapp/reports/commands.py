@@ -15,6 +15,7 @@ from reviewapp.errors import UserError
 from reviewapp.projects.models import Project
 from reviewapp.reports import freshness
 from reviewapp.reports.models import Report
+from reviewapp.runs.arguments import listed, project_called
 from reviewapp.runs.models import Run
 
 Item = TypeVar("Item")
@@ -67,14 +68,14 @@ def read_file(
 
 
 def _project(wanted: str | None) -> Project:
-    projects = list(Project.objects.filter(runs__isnull=False).distinct().order_by("pk"))
+    projects = Project.objects.filter(runs__isnull=False).distinct().order_by("pk")
     if not projects:
         raise UserError("No project has a run yet.")
-    fitting = [each for each in projects if wanted in (None, str(each.pk), each.name)]
-    if len(fitting) != 1:
-        choices = "; ".join(f"{each.pk} ({each})" for each in projects)
-        raise UserError(f"Name one project with --project. These have runs: {choices}.")
-    return fitting[0]
+    if wanted is not None:
+        return project_called(wanted, projects, "There are runs in")
+    if len(projects) > 1:
+        raise UserError(f"Name one project with --project. These have runs: {listed(projects)}.")
+    return projects[0]
 
 
 def _run(project: Project, number: int | None) -> Run:

@@ -10,8 +10,8 @@ from pipeline.measure.observing import Truth
 from pipeline.measure.splits import Split
 from pipeline.text.spans import as_segments
 from reviewapp.demo import task as demo
-from reviewapp.learning.lessons import digest
 from reviewapp.learning.seen import taught_texts
+from reviewapp.projects.digests import digest
 from reviewapp.projects.models import Corpus, Document
 from reviewapp.reports.measured import Basis
 from reviewapp.review.current import current_mentions

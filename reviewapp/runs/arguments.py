@@ -1,8 +1,10 @@
 """What the commands that work in a project share: naming it, saying who asks, and common values."""
 
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
+
+from django.db.models import QuerySet
 
 from pipeline.formats.source import storable
 from reviewapp.accounts.models import User
@@ -20,15 +22,26 @@ def add_project(parser: ArgumentParser) -> None:
 
 def asker(given: Mapping[str, Any]) -> tuple[User, Project]:
     """The person and the project that `add_project`'s arguments name."""
-    user, asked = user_called(given["user"]), given["project"]
-    own = list(Project.objects.filter(memberships__user=user).order_by("pk"))
-    found = [each for each in own if str(each.pk) == asked] or [each for each in own if each.name == asked]
+    user = user_called(given["user"])
+    own = Project.objects.filter(memberships__user=user)
+    return user, project_called(given["project"], own, f"{user.username} is in")
+
+
+def project_called(asked: str, among: QuerySet[Project], whose: str) -> Project:
+    """By number first, since a project's name may be another's number. `whose` opens the refusal."""
+    known = list(among.order_by("pk"))
+    found = [each for each in known if str(each.pk) == asked] or [
+        each for each in known if each.name == asked
+    ]
     if len(found) == 1:
-        return user, found[0]
-    listed = "; ".join(f"{each.pk}: {each}" for each in found or own) or "none"
+        return found[0]
     if found:
-        raise UserError(f"Several projects are called “{asked}”. Give the number of one ({listed}).")
-    raise UserError(f"{user.username} is in no project “{asked}”. Their projects: {listed}.")
+        raise UserError(f"Several projects are called “{asked}”. Give the number of one ({listed(found)}).")
+    raise UserError(f"{whose} no project “{asked}”. To choose from: {listed(known)}.")
+
+
+def listed(projects: Iterable[Project]) -> str:
+    return "; ".join(f"{each.pk}: {each}" for each in projects) or "none"
 
 
 def user_called(username: str | None) -> User:

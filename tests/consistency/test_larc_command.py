@@ -9,6 +9,7 @@ from django.core.management import CommandError, call_command
 from reviewapp.consistency import examining, headless, reading
 from reviewapp.consistency.management.commands import larc as command
 from reviewapp.consistency.models import Experiment
+from reviewapp.projects.services import create_project
 from tests import builders
 from tests.consistency.models import POST, Lister
 
@@ -45,6 +46,13 @@ def test_it_prints_tables_writes_files_and_prints_them_again(larc, post, tmp_pat
     assert json.loads((tmp_path / "out" / "results.json").read_text())["design"]["texts"][0]["text"] == POST
     calls = len(models.script.calls)
     assert (larc("--resume", 1), len(models.script.calls)) == (printed, calls)
+
+
+def test_a_number_names_its_project_even_if_another_is_called_so(larc, project, corpus, lead):
+    builders.document(corpus, POST)
+    create_project(user=lead, name=str(project.pk), entity="dates")
+    design = json.loads(larc("--project", project.pk, "--corpus", "Posts", *SMALL, "--json"))["design"]
+    assert design["subject"] == project.entity
 
 
 def test_it_samples_a_projects_corpus(larc, project, corpus):

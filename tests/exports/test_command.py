@@ -35,7 +35,7 @@ def test_it_saves_a_snapshot_in_a_folder_or_a_zip(project, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "user", "message"),
     [
-        (["Other"], "lead", "Their projects: .*Adverse reactions"),
+        (["Other"], "lead", "To choose from: .*Adverse reactions"),
         (["Adverse reactions"], "annotator", "lead or data scientist"),
         (["Adverse reactions"], "nobody", "no user called"),
         (["Adverse reactions", "--corpus", "Letters"], "lead", "It has: Posts"),

@@ -5,9 +5,9 @@ import pytest
 from reviewapp.celery import app
 from reviewapp.errors import UserError
 from reviewapp.learning import versions
-from reviewapp.learning.lessons import digest
 from reviewapp.learning.models import Version
 from reviewapp.learning.seen import taught_texts
+from reviewapp.projects.digests import digest
 from reviewapp.review import completing, leases
 from reviewapp.review.ledger import ledger_of
 from reviewapp.review.marks import marks

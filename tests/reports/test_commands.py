@@ -28,9 +28,7 @@ def test_the_report_is_printed_as_json(worked):
     assert (report["funnel"]["lost"]["menu"]["value"], report["comparison"]["difference"]) == (1, 0)
 
 
-@pytest.mark.parametrize(
-    ("option", "message"), [("--run", "has no run 9"), ("--project", "Name one project")]
-)
+@pytest.mark.parametrize(("option", "message"), [("--run", "has no run 9"), ("--project", "no project “9”")])
 def test_a_run_that_does_not_exist_is_named(worked, option, message):
     with pytest.raises(CommandError, match=message):
         holdback("report", option, 9)

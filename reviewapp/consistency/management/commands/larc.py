@@ -19,8 +19,10 @@ from reviewapp.consistency import headless, planning, reading, services
 from reviewapp.consistency.models import Experiment
 from reviewapp.consistency.planning import Wish
 from reviewapp.errors import UserError
-from reviewapp.projects.models import Project, Role
+from reviewapp.projects.access import led_by
+from reviewapp.projects.models import Project
 from reviewapp.projects.services import create_project
+from reviewapp.runs.arguments import project_called
 from reviewapp.runs.headless import administrator
 from reviewapp.stack import control, provisioning
 from reviewapp.stack.database import first_login
@@ -176,14 +178,11 @@ def _provide(names: Sequence[str]) -> None:
 
 
 def _project(user: User, wanted: str | None) -> Project:
-    led = Project.objects.filter(memberships__user=user, memberships__role=Role.LEAD).order_by("pk")
-    if wanted is None:
-        return led.filter(name=_PROJECT).first() or create_project(user=user, name=_PROJECT, entity="items")
-    fitting = [each for each in led if wanted in (str(each.pk), each.name)]
-    if len(fitting) != 1:
-        choices = "; ".join(f"{each.pk} ({each})" for each in led) or "none"
-        raise UserError(f"--project must name one project that {user} leads. They are: {choices}.")
-    return fitting[0]
+    if wanted is not None:
+        return project_called(wanted, led_by(user), f"{user.username} leads")
+    return led_by(user).filter(name=_PROJECT).first() or create_project(
+        user=user, name=_PROJECT, entity="items"
+    )
 
 
 def _read(path: Path) -> str:

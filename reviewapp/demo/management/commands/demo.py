@@ -6,8 +6,9 @@ from django.db import transaction
 from reviewapp.accounts.models import User
 from reviewapp.demo import task
 from reviewapp.errors import UserError
+from reviewapp.projects.access import led_by
 from reviewapp.projects.examples import save_example
-from reviewapp.projects.models import Project, Role
+from reviewapp.projects.models import Project
 from reviewapp.projects.services import create_project
 from reviewapp.runs import headless
 from reviewapp.runs.services import start_run
@@ -27,7 +28,7 @@ class Command(BaseCommand):
 
 def _set_up(user: User) -> None:
     """Every step can be repeated, so a start that was interrupted is finished by the next one."""
-    led = Project.objects.filter(memberships__user=user, memberships__role=Role.LEAD)
+    led = led_by(user)
     # By its corpus too, since the project may have been renamed.
     project = (
         led.filter(corpora__name=task.CORPUS).first() or led.filter(name=task.NAME).first() or _create(user)

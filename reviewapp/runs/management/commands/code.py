@@ -16,7 +16,8 @@ from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.exports.records import run_lines
 from reviewapp.learning import headless as learning
-from reviewapp.projects.models import Project, Role
+from reviewapp.projects.access import led_by
+from reviewapp.projects.models import Project
 from reviewapp.projects.services import choose_models, create_project, describe_task
 from reviewapp.runs import headless, progress, services
 from reviewapp.runs.arguments import count
@@ -130,8 +131,7 @@ def _project_name(options: dict[str, Any]) -> str:
 
 def _project(user: User, name: str, entity: str, *, models: bool) -> Project:
     _take_turn(name)
-    led = Project.objects.filter(name=name, memberships__user=user, memberships__role=Role.LEAD)
-    project = led.first() or create_project(user=user, name=name, entity=entity)
+    project = led_by(user).filter(name=name).first() or create_project(user=user, name=name, entity=entity)
     describe_task(user=user, project=project, name=name, entity=entity, guidelines=project.guidelines)
     if models:
         reader, judge = settings.DEFAULT_READER_MODEL, settings.DEFAULT_JUDGE_MODEL

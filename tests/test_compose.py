@@ -93,9 +93,10 @@ def test_the_files_commands_pass_its_health_checks_on_external_services(services
     for name in lasting:
         command = local(services[name]["command"])
         control.start(deployment.engine, Service(name, command, deployment.environment, stop_seconds=1))
+    workers = sum(name.startswith("worker-") for name in lasting)
     # Listening costs little, while each of the file's checks starts Python.
     with Celery(broker=deployment.environment["REDIS_URL"], set_as_current=False, fixups=[]) as celery:
-        assert processes.wait_until(lambda: len(celery.control.ping(timeout=1)) == 4, seconds=120)
+        assert processes.wait_until(lambda: len(celery.control.ping(timeout=1)) == workers, seconds=120)
     for name in (name for name in lasting if name != "beat"):
         assert processes.wait_until(lambda name=name: healthy(name), seconds=120), name
     assert "exited" not in deployment.engine.log("supervisor").read_text()

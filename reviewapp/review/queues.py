@@ -1,5 +1,6 @@
 """Which records a person is working through, and in what order."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -121,7 +122,7 @@ class Queue:
     concept: str = ""
     """The answer's code, or part of its name."""
     text: str = ""
-    """Part of the mention's words, or a document's id."""
+    """Part of the mention's words, all of them in double quotes, or a document's id."""
     metadata: str = ""
     """A value that the document has, written `site=north`."""
     whose: str = ""
@@ -208,8 +209,13 @@ def _filters(member: Membership, queue: Queue) -> list[Q]:
         named = concepts.filter(name__icontains=queue.concept)
         filters.append(Q(code__iexact=queue.concept) | Q(code__in=named.values("code")))
     if queue.text:
-        words = Q(wording__contains=wording(queue.text)) | Q(quote__icontains=queue.text)
-        filters.append(words | Q(document__key=queue.text))
+        filters.append(_worded(queue.text) | Q(document__key=queue.text))
     if queue.metadata:
         filters.append(metadata.has(metadata.wanted(queue.metadata), "document__metadata"))
     return filters
+
+
+def _worded(text: str) -> Q:
+    if quoted := re.fullmatch(r'["“](.+)["”]', text):
+        return Q(wording=wording(quoted[1]))
+    return Q(wording__contains=wording(text)) | Q(quote__icontains=text)

@@ -131,6 +131,13 @@ def test_the_todo_list_is_ranked_by_count(get):
     assert get("records", where="todo:any", wording="sore knee").context["page"].paginator.count == 1
 
 
+def test_review_these_opens_those_words_and_no_longer_ones(get, client, worked):
+    link = re.findall(r'href="([^"]+)">Review these', get("todo").text)[-1]
+    worked.records.filter(quote="sore knee").update(wording="woozy knee")
+    rows = client.get(html.unescape(link)).context["rows"]
+    assert [record.wording for record, _, _ in rows] == ["woozy"]
+
+
 def test_a_corpus_is_checked_and_split_before_any_run(client, lead, project, corpus, vocabulary, work):
     builders.document(corpus, "No name of anything.")
     client.force_login(lead)

@@ -33,6 +33,8 @@ def served(person, queue=""):
         ("concept=s:5", ["sick"]),
         ("text=FOG", ["foggy"]),
         ("text=%25", []),
+        ("text=%22FOG%22", []),
+        ("text=%22FOGGY%22", ["foggy"]),
         ("show=shipped", ["sleepy"]),
     ],
 )

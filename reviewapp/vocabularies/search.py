@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from itertools import chain, zip_longest
 
 from django.contrib.postgres.search import SearchQuery, TrigramSimilarity
@@ -13,6 +14,7 @@ from pipeline.config import MENU_LINES
 from pipeline.vocabulary import code_spellings
 from reviewapp.conditions import among
 from reviewapp.prepared import prepared
+from reviewapp.projects.models import Project
 from reviewapp.vocabularies import encoder_client
 from reviewapp.vocabularies.models import Term, Vocabulary
 from reviewapp.vocabularies.search_terms import key_of, words_of
@@ -54,7 +56,7 @@ def search(vocabulary: Vocabulary, query: str, branches: Sequence[str] = ()) -> 
     finder = _Finder(vocabulary, query, branches)
     if not finder.key:
         return Found(())
-    exact, worded, meant = finder.exact(), _distinct(finder.worded()), finder.meant()
+    exact, worded, meant = finder.exact(), _distinct([*finder.local, *finder.worded()]), finder.meant()
     mixed = filter(None, chain.from_iterable(zip_longest(worded[_LEADING:], meant or ())))
     return finder.found([*exact, *worded[:_LEADING], *mixed], meant is not None)
 
@@ -104,9 +106,21 @@ class _Finder:
         self._terms = _terms(vocabulary, branches)
         self.key = key_of(self._query)
 
+    @cached_property
+    def local(self) -> list[Hit]:
+        """The project's local synonyms that start with the words."""
+        hits = [
+            Hit(code, "", words, Match.EXACT if key == self.key else Match.WORDS)
+            for code, words in Project(pk=self._vocabulary.project_id).synonyms.values_list("code", "words")
+            if (key := key_of(words)).startswith(self.key)
+        ]
+        codes = usable(self._vocabulary, [hit.code for hit in hits], self._branches) if hits else ()
+        return [hit for hit in hits if hit.code in codes]
+
     def exact(self) -> list[Hit]:
         keys = {self.key, key_of(code_spellings(self._query)[0])}
-        return self._hits(self._terms.filter(key__in=keys).order_by("kind", "code"), Match.EXACT)
+        own = self._hits(self._terms.filter(key__in=keys).order_by("kind", "code"), Match.EXACT)
+        return [*own, *(hit for hit in self.local if hit.match is Match.EXACT)]
 
     def worded(self) -> list[Hit]:
         """Names that have all of the words, whole or begun; failing that, words that are spelt like them."""

@@ -4,6 +4,7 @@ from django.core.exceptions import PermissionDenied
 from reviewapp.errors import UserError
 from reviewapp.reports.services import add_synonym, remove_synonym
 from reviewapp.runs import services
+from reviewapp.vocabularies.search import Match, search
 
 
 def test_a_synonym_takes_effect_in_the_next_run_and_is_frozen_with_it(go, project, lead, work):
@@ -36,6 +37,18 @@ def test_a_synonym_that_cannot_work_is_refused(project, vocabulary, lead, words,
     add_synonym(user=lead, project=project, words="woozy", code="S:1")
     with pytest.raises(UserError, match=message):
         add_synonym(user=lead, project=project, words=words, code=code)
+
+
+def test_search_knows_a_synonym_at_once_and_only_inside_the_branches(project, vocabulary, lead):
+    add_synonym(user=lead, project=project, words="Can’t think", code="S:3")
+
+    def worded(query, branches=()):
+        hits = search(vocabulary, query, branches).hits
+        return [(hit.code, hit.match) for hit in hits if hit.matched == "Can’t think"]
+
+    assert worded("can't THINK") == [("S:3", Match.EXACT)]
+    assert worded("can't th") == [("S:3", Match.WORDS)]
+    assert worded("can't think", ["S:5"]) == []
 
 
 def test_only_a_lead_adds_synonyms(project, vocabulary, annotator):

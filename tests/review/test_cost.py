@@ -21,5 +21,5 @@ def test_a_decision_takes_a_fixed_number_of_queries(
 
 def test_a_search_takes_a_fixed_number_of_queries(annotator, caller, django_assert_max_num_queries):
     person = caller(annotator)
-    with django_assert_max_num_queries(13):
+    with django_assert_max_num_queries(14):
         assert person.client.get(person.url("search"), {"q": "drows"}).json()["codes"]

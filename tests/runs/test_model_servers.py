@@ -1,6 +1,8 @@
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
@@ -13,6 +15,7 @@ from pipeline.measure.findings import findings
 from reviewapp.reports import freshness
 from reviewapp.reports.sheet import sheet_of
 from reviewapp.runs import model_server, services
+from reviewapp.runs.fleet import REST_SECONDS
 from reviewapp.runs.models import Run
 from reviewapp.stack import addresses, application
 from tests import builders
@@ -75,6 +78,18 @@ def test_a_server_that_is_away_is_named_and_its_model_is_not_called_lost(models,
     assert model_server.digests([READER]) is None
     other.start()
     assert model_server.digests([READER]) == {"reader": READER.digest}
+
+
+def test_a_server_that_comes_back_is_used_from_the_first_document_after_its_rest(models, other):
+    other.stop()
+    model_server.require([READER], user="run")
+    other.start()
+    fleet = model_server.fleet()
+    model_server.require([READER], user="run")
+    assert [each.url for each in fleet.having(READER)] == [models.url]
+    with mock.patch("time.monotonic", return_value=time.monotonic() + REST_SECONDS):
+        model_server.require([READER], user="run")
+    assert [each.url for each in fleet.having(READER)] == [models.url, other.url]
 
 
 def test_a_run_can_start_while_one_server_passes_the_test_question(models, other):

@@ -1,4 +1,7 @@
-"""Starter models on the shortest NCBI Disease develop abstracts, with every layer on every record."""
+"""Starter models on the shortest NCBI Disease develop abstracts, with every layer on every record.
+
+BENCHMARK_DOCUMENTS says how many, up to ten.
+"""
 
 import tempfile
 from collections.abc import Iterator
@@ -9,6 +12,7 @@ from django.conf import settings
 from benchmarks import studies
 from benchmarks.figures import DATA, Figure
 from benchmarks.pipeline_code import MEDIC
+from benchmarks.reports_posts import how_many
 from pipeline.documents import Annotation
 from pipeline.formats import Report, native, read_corpus
 from pipeline.text.spans import extent
@@ -39,7 +43,7 @@ def measure() -> Iterator[Figure | str]:
         path = Path(folder) / "shortest.jsonl"
         path.write_text("\n".join(map(native.document_line, shortest[:_ABSTRACTS])), encoding="utf-8")
         corpus = headless.import_corpus(user, project, path)
-    run = studies.studied(user, corpus, _ABSTRACTS)
+    run = studies.studied(user, corpus, how_many())
     yield from studies.tables(run)
     assert run.finished_at
     yield Figure(

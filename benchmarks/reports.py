@@ -1,6 +1,6 @@
 """Run reports: a real study three times cold, three ways of getting the code, and a very large report.
 
-BENCHMARK_POSTS says how many of the demo's posts to use.
+BENCHMARK_DOCUMENTS says how many of the demo's posts to use.
 """
 
 from benchmarks.kept import in_kept_instance

@@ -16,9 +16,9 @@ from reviewapp.vocabularies.models import Vocabulary
 
 
 def how_many() -> int:
-    written = os.environ.get("BENCHMARK_POSTS", "10")
+    written = os.environ.get("BENCHMARK_DOCUMENTS", "10")
     if not written.isdecimal() or not int(written):
-        raise UserError("BENCHMARK_POSTS must be a whole number from 1 up.")
+        raise UserError("BENCHMARK_DOCUMENTS must be a whole number from 1 up.")
     return int(written)
 
 

@@ -39,6 +39,12 @@ def test_a_count_leads_to_as_many_rows(get, client):
     assert " style=" not in pages
 
 
+def test_the_scored_documents_lead_to_their_records(get, client, worked):
+    link = html.unescape(re.search(r'Scored on <a class="figure" href="([^"]*)"', get().text)[1])
+    listed = {line["record"].pk for line in client.get(link).context["lines"]}
+    assert listed == set(worked.records.filter(document__gold__isnull=False).values_list("pk", flat=True))
+
+
 def cells(page, heading):
     row = re.search(rf'<tr[^>]*>\s*<th scope="row"[^>]*>(?:<a [^>]*>)?{heading}.*?</tr>', page.text, re.S)[0]
     return [strip_tags(cell).strip() for cell in re.findall(r"<td.*?</td>", row, re.S)]

@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 from django.core.files.storage import default_storage
-from django.db import connection, models
+from django.db import connection, models, transaction
 
 from pipeline.config import MENU_LINES, Config
 from pipeline.records import Answer, AnswerKind, Mention, MenuLine, Reader, Record, Source
@@ -134,16 +134,16 @@ def _record(quote: str) -> Record:
 def copy_first_document(documents: int) -> None:
     """Until there are so many, each with all of the first one's rows. The ORM would take minutes."""
     have = Document.objects.count()
-    with connection.cursor() as cursor:
+    with transaction.atomic(), connection.cursor() as cursor:
         # Checking each copy's foreign keys would take longer than making it.
-        cursor.execute("SET session_replication_role = replica")
+        cursor.execute("SET LOCAL session_replication_role = replica")
         for model in _COPIED:
             fields, table = model._meta.concrete_fields, model._meta.db_table
             columns = ", ".join(f'"{field.column}"' for field in fields)
             cursor.execute(
                 f"INSERT INTO {table} ({columns}) SELECT {', '.join(map(_copied, fields))} "
                 f"FROM generate_series(%s::int, %s::int) AS n, {table} "
-                f"WHERE id < {_IDS_A_COPY} ORDER BY n, id",
+                f"WHERE id < (SELECT min(id) FROM {table}) + {_IDS_A_COPY} ORDER BY n, id",
                 [have, documents - 1],
             )
         cursor.execute("ANALYZE")

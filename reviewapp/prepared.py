@@ -29,6 +29,7 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
 
     It is called once for each set of positional arguments, which may shape the query. Keyword arguments
     reach it as placeholders, so it can only filter by them. For a list, use `conditions.among`.
+    A model counts by its primary key, so only its fields that never change may shape the query.
     """
 
     @lru_cache(maxsize=256)

@@ -10,7 +10,7 @@ from reviewapp.exports import gathering
 from tests.exports.reading import content, export
 
 
-@pytest.mark.django_db(transaction=True, reset_sequences=True)
+@pytest.mark.django_db(transaction=True)
 def test_a_big_export_has_every_row_once_and_holds_one_batch_at_a_time(work, monkeypatch):
     export_steps.first_document()
     export_steps.copy_first_document(1_000)

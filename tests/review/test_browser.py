@@ -255,10 +255,9 @@ def test_two_tabs_and_the_back_button_keep_to_their_own_records(corpus, lead, op
 
 def test_the_next_record_shows_while_saving_takes_no_key_and_gives_way_to_a_refusal(corpus, lead, open_desk):
     first, _ = run(corpus, lead, "[one] [two]")
-    desk, held = open_desk(lead), []
-    with desk.page.expect_response("**/bench/peek") as peek:
+    desk, held = open_desk(lead, "history/"), []
+    with desk.page.expect_request_finished(lambda request: request.url.endswith("/bench/peek")):
         desk.visit()
-    peek.value.finished()
     desk.press("d")
     assert [lease.record for lease in Lease.objects.all()] == [first]
     desk.page.route("**/bench/decide", lambda route: held.append(route))

@@ -1,6 +1,7 @@
-"""For locust: an annotator who decides every two seconds, and looks ahead as the desk's page does."""
+"""For locust: an annotator who decides every two seconds, and makes the desk's other requests too."""
 
 import json
+import random
 import time
 from argparse import ArgumentParser
 from functools import cache
@@ -8,9 +9,13 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from locust import HttpUser, constant_pacing, events
+from locust import HttpUser, events
 
 from benchmarks.accepting import accepted
+
+_PACE = 2
+_PULSE_AFTER = 0.3
+_phases = random.Random(0)
 
 
 def _options(parser: ArgumentParser) -> None:
@@ -27,13 +32,18 @@ def _unused(sessions: str) -> Any:
 
 
 class Annotator(HttpUser):  # type: ignore[misc]
-    wait_time = constant_pacing(2)
-
     def on_start(self) -> None:
         self.client.cookies.update(_unused(self.environment.parsed_options.sessions).pop())
         [self.client.headers["X-CSRFToken"]] = self.client.get(self.host).cookies.values()
         self.view = {"tab": str(uuid4())}
         self.state = self._post("show")["state"]
+        # Locust starts its users in batches, and people do not keep in step with each other.
+        time.sleep(_phases.uniform(0, _PACE))
+        self.due = time.monotonic()
+
+    def wait_time(self) -> float:
+        self.due += _PACE
+        return max(0, self.due - time.monotonic())
 
     def decide(self) -> None:
         token, started = str(uuid4()), time.perf_counter()
@@ -42,6 +52,8 @@ class Annotator(HttpUser):  # type: ignore[misc]
         with Path(self.environment.parsed_options.steps).open("a") as log:
             print(json.dumps(step), file=log)
         self._post("peek", record=self.state["record"])
+        time.sleep(_PULSE_AFTER)
+        self._post("pulse", record=self.state["record"])
 
     tasks = [decide]
 

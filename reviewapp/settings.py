@@ -166,7 +166,8 @@ if _env.flag("HOLDBACK_HTTPS", default=False):
     ALLAUTH_TRUSTED_PROXY_COUNT = 1
 
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTHENTICATION_BACKENDS = ["reviewapp.accounts.sessions.Backend"]
+SESSION_ENGINE = "reviewapp.accounts.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")

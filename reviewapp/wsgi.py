@@ -1,5 +1,6 @@
 """The web application, for gunicorn."""
 
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -23,3 +24,5 @@ application = get_wsgi_application()
 
 # Import every view now, so that a fault stops the start and the first visitor does not wait.
 get_resolver().url_patterns  # noqa: B018
+# The collector would otherwise go through all that was imported, in the middle of somebody's request.
+gc.freeze()

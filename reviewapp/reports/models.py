@@ -36,7 +36,7 @@ class Report(Measurement):
 class Row(models.Model):
     """A record, a gold mention that no record got, or one mention across the cold repeats."""
 
-    report = models.ForeignKey(Report, models.CASCADE, related_name="rows")
+    report = models.ForeignKey(Report, models.CASCADE, related_name="rows", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="+")
     record = models.ForeignKey(
         Record, models.DO_NOTHING, null=True, related_name="+", db_constraint=False, db_index=False
@@ -46,6 +46,13 @@ class Row(models.Model):
     wording = models.TextField(blank=True)
     detail = models.JSONField(default=dict)
     """`outcome`, and any of `gold`, `decided` and `repeats`: lists of `{"quote", "codes", "note"}`."""
+
+    class Meta:
+        # These serve the rows behind a small figure, and those of a wording on the to-do list.
+        indexes = [
+            models.Index(fields=["report", "profile"], name="row_by_profile"),
+            models.Index(fields=["report", "wording"], name="row_by_wording"),
+        ]
 
 
 class Gatecheck(Measurement):

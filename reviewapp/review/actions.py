@@ -10,13 +10,15 @@ from django.db.models import QuerySet
 from reviewapp.accounts.models import User
 from reviewapp.conditions import among
 from reviewapp.errors import UserError
-from reviewapp.prepared import prepared
+from reviewapp.prepared import execute, prepared
 from reviewapp.projects.access import Can, require
 from reviewapp.projects.models import Document, Project
 from reviewapp.review.ledger import ledgers
-from reviewapp.review.models import DecidedMention, Decision, Lease
+from reviewapp.review.models import DecidedMention, Decision
 from reviewapp.review.settling import reconcile
 from reviewapp.vocabularies.models import Vocabulary
+
+_RELEASE = "DELETE FROM review_lease WHERE record_id = ANY(%s) AND user_id = %s"
 
 
 class Conflict(UserError):
@@ -56,7 +58,7 @@ class Action:
         if finished := [
             row.record_id for row in self.rows if row.record_id and row.kind != Decision.Kind.NOTE
         ]:
-            Lease.objects.filter(record__in=finished, user=self.user).delete()
+            execute(_RELEASE, [finished, self.user.pk])
 
 
 @contextmanager

@@ -135,7 +135,10 @@ class Builder:
         snippets = [
             (pk, passages.snippet(self._document.text, as_segments(segments))) for pk, segments in here
         ]
-        bench.context |= {"repeats": count, "repeats_here": snippets}
+        bench.context |= {
+            "repeats": f"{repeats.COUNTED}+" if count > repeats.COUNTED else count,
+            "repeats_here": snippets,
+        }
 
     def _add_dispute(self, bench: Bench, reviews: tuple[Decision, Decision]) -> None:
         self._name([code for review in reviews for each in review.resulting for code in each.codes])

@@ -12,12 +12,14 @@ from reviewapp.prepared import prepared
 from reviewapp.projects.models import Membership
 from reviewapp.review.models import Decision
 
-_NEWEST = 100
 _SHOWN = 3
 
 _ON_WORDING = """{0} IN (
-    (SELECT id FROM review_decision WHERE project_id = {1} AND wording = {2} ORDER BY id DESC LIMIT {3})
-    UNION (SELECT decision_id FROM review_decidedmention WHERE wording = {2} ORDER BY id DESC LIMIT {3})
+    (SELECT id FROM review_decision WHERE project_id = {1} AND wording = {2} ORDER BY id DESC LIMIT 100)
+    UNION (
+        SELECT decision_id FROM review_decidedmention said JOIN review_decision made ON made.id = decision_id
+        WHERE project_id = {1} AND said.wording = {2} ORDER BY said.id DESC LIMIT 100
+    )
 )"""
 # The rest of a bulk action says what its hidden or disputed part says, so it goes by the token.
 _MAY_BE_KNOWN = """NOT EXISTS (
@@ -52,7 +54,7 @@ def earlier(member: Membership, wording: str, *, besides: int = 0, own_only: boo
 @prepared
 def _said(member: Membership, own_only: bool, *, wording: str) -> QuerySet[Decision, Any]:
     rows = Decision.objects.live().filter(
-        Where(_ON_WORDING, "pk", member.project_id, wording, _NEWEST),
+        Where(_ON_WORDING, "pk", member.project_id, wording),
         Where(_MAY_BE_KNOWN, "token", member.user_id),
         project=member.project_id,
         kind=Decision.Kind.MENTIONS,

@@ -6,13 +6,12 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.core.cache import caches
-from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from reviewapp.certificates.models import Audit
 from reviewapp.conditions import Where
-from reviewapp.prepared import first, prepared
+from reviewapp.prepared import execute, first, prepared
 from reviewapp.projects.models import Membership
 from reviewapp.review import queues
 from reviewapp.review.models import Lease, Pending, Skip
@@ -33,6 +32,7 @@ _CLAIM = """
     VALUES (%(record)s, %(user)s, %(tab)s, statement_timestamp() + make_interval(secs => %(term)s))
     ON CONFLICT (record_id) DO UPDATE SET user_id = %(user)s, tab = %(tab)s, expires_at = excluded.expires_at
     WHERE lease.expires_at <= statement_timestamp() OR lease.user_id = %(user)s
+    RETURNING true
 """
 _NOT_LEASED = """NOT EXISTS (
     SELECT FROM review_lease lease WHERE lease.record_id = {0}
@@ -76,11 +76,8 @@ class _Source:
 
 def claim(member: Membership, tab: UUID, record_id: int) -> bool:
     """Take a lease, unless another person has it. A tab holds one record at a time."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            _CLAIM, {"record": record_id, "user": member.user_id, "tab": tab, "term": TERM.seconds}
-        )
-        return bool(cursor.rowcount)
+    terms = {"record": record_id, "user": member.user_id, "tab": tab, "term": TERM.seconds}
+    return bool(execute(_CLAIM, terms))
 
 
 def renew(member: Membership, tab: UUID, record_id: int) -> None:
@@ -100,6 +97,8 @@ def free_for(member: Membership, tab: UUID | None = None) -> Where:
 def claim_next(member: Membership, tab: UUID, queue: Queue) -> Record | None:
     # One's own other tab, which may well be closed, gives up its record only when nothing else is left.
     for own_tab in (tab, None):
+        if own_tab is None and not Lease.objects.filter(user=member.user_id).exclude(tab=tab).exists():
+            break
         for source in _sources(member, queue):
             while record_id := first(_free(source, tab=own_tab, besides=0)):
                 # Its last holder may have decided it between the look and the claim.

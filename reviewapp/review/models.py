@@ -129,11 +129,13 @@ class Decision(models.Model):
             # Serves the newest id, and exports since a snapshot.
             models.Index(fields=["project", "id"], name="decision_by_project"),
             # Serves "done today".
-            models.Index(fields=["project", "at"], name="decision_by_time"),
+            models.Index(fields=["project", "at"], condition=~Q(way="import"), name="decision_by_time"),
+            # Serves the team's pace, however many corrections were imported since.
+            models.Index(fields=["project", "-id"], condition=Q(way="single"), name="decision_by_hand"),
             # Serves a person's history and undo.
             models.Index(fields=["project", "user", "-id"], condition=Q(position=0), name="decision_history"),
             # Serves earlier decisions on the same words.
-            models.Index(fields=["project", "wording"], name="decision_by_wording"),
+            models.Index(fields=["project", "wording", "-id"], name="decision_by_wording"),
             # Serves `live()`.
             models.Index(fields=["document"], condition=~Q(supersedes=[]), name="decision_superseding"),
         ]
@@ -164,7 +166,7 @@ class DecidedMention(models.Model):
         ordering = ["pk"]
         constraints = [AppendOnly(name="decided_mentions_are_append_only")]
         # Serves earlier decisions on the same words.
-        indexes = [models.Index(fields=["wording"], name="decided_by_wording")]
+        indexes = [models.Index(fields=["wording", "-id"], name="decided_by_wording")]
 
     @property
     def segments(self) -> Segments:

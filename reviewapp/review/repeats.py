@@ -13,6 +13,8 @@ from reviewapp.runs.models import Record
 
 MOST = 500
 """How many one preview shows, and so how many one decision can be applied to."""
+COUNTED = 99
+"""Past this, the bench says only that there are more. The preview has the number."""
 _OFFERED = 30
 
 
@@ -23,7 +25,7 @@ def of(member: Membership, record: Record, *, second_review: bool) -> QuerySet[R
 
 
 def offered(member: Membership, record: Record, *, second_review: bool) -> tuple[int, list[tuple[int, Any]]]:
-    """How many there are, up to `MOST`, and the id and segments of the first in the record's own document."""
+    """Their number, cut off past `COUNTED`, and the id and segments of the first in its own document."""
     runs, pk, words = _runs(member, second_review), record.pk, record.wording
     count = len(_some(member, runs, record=pk, wording=words))
     return count, _here(member, runs, record=pk, wording=words, document=record.document_id) if count else []
@@ -46,7 +48,7 @@ def _some(
     member: Membership, runs: tuple[int, ...] | None, *, record: int, wording: str
 ) -> QuerySet[Record, int]:
     """In no order, so that the search stops at its limit however common the words are."""
-    return _others(member, runs, record, wording).values_list("pk", flat=True)[:MOST]
+    return _others(member, runs, record, wording).values_list("pk", flat=True)[: COUNTED + 1]
 
 
 @prepared

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from django.db.models import QuerySet
 
 from pipeline.text.spans import Segments, as_segments, overlap
-from reviewapp.prepared import prepared
+from reviewapp.prepared import execute, prepared
 from reviewapp.projects.models import Document
 from reviewapp.review.ledger import Ledger, ledger_of
 from reviewapp.review.models import Decision, Pending
@@ -28,7 +28,7 @@ def reconcile(document: Document) -> None:
             record.standing = standing
             changed[standing].append(record.pk)
     for new, ids in changed.items():
-        Record.objects.filter(pk__in=ids).update(standing=new)
+        execute("UPDATE runs_record SET standing = %s WHERE id = ANY(%s)", [str(new), ids])
     _keep_pending(document, list(_pending(ledger, records)))
 
 

@@ -24,7 +24,11 @@ def database(url: str, home: Home) -> dict[str, Any]:
         return {"ENGINE": "django.db.backends.postgresql", "NAME": "holdback", "HOST": str(home.run)}
     _require_scheme("DATABASE_URL", url, "postgresql", "postgres")
     config: dict[str, Any] = environ.Env.db_url_config(url)
-    config.setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+    options = config.setdefault("OPTIONS", {})
+    options.setdefault("connect_timeout", 10)
+    # For `reviewapp.prepared`. No other query binds its parameters on the server.
+    options["prepare_threshold"] = 0
+    options["options"] = f"{options.get('options', '')} -c plan_cache_mode=force_generic_plan".strip()
     return config
 
 

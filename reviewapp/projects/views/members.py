@@ -97,6 +97,6 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         with refusals.on_form(form), transaction.atomic():
             user = form.save(request)
             members.accept_invitation(user=user, token=token)
-            login(request, user, "allauth.account.auth_backends.AuthenticationBackend")
+            login(request, user)
             return redirect(found.project)
     return render(request, "projects/invitation.html", {"invitation": found, "form": form})

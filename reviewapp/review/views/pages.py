@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
-from reviewapp.errors import UserError
+from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Document
 from reviewapp.review import history, lines, passages, queues, team, undoing
@@ -91,10 +91,7 @@ def own_history(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_POST
 def undo_action(request: HttpRequest, project_id: int, token: UUID) -> HttpResponse:
     membership = member(request, project_id, Can.REVIEW)
-    try:
+    with refusals.on_next_page(request):
         rows = undoing.undo(user=membership.user, project=membership.project, of=token)
-    except UserError as error:
-        messages.error(request, str(error))
-    else:
         messages.success(request, f"Undone: {history.summaries(rows[:1])[0]}")
     return redirect("review:history", project_id)

@@ -10,8 +10,8 @@ from functools import lru_cache, wraps
 from operator import itemgetter
 from typing import Any, ParamSpec, TypeVar
 
+import psycopg
 from django.db import connection
-from django.db.backends.postgresql.base import ServerBindingCursor
 from django.db.backends.postgresql.psycopg_any import sql
 from django.db.models import Expression, Field, QuerySet
 from django.db.models.query import FlatValuesListIterable, ValuesListIterable, get_related_populators
@@ -52,7 +52,7 @@ def execute(statement: str, parameters: Any) -> list[tuple[Any, ...]]:
     """Run SQL as a prepared statement, and give its rows, if it has any."""
     with connection.cursor() as cursor:
         # Django's own cursor writes the parameters into the text, so it can prepare nothing.
-        cursor.cursor = ServerBindingCursor(cursor.connection)
+        cursor.cursor = psycopg.Cursor(cursor.connection)
         cursor.execute(statement, parameters)
         return list(cursor.fetchall()) if cursor.rownumber is not None else []
 
@@ -72,7 +72,7 @@ class _Statement:
         marks = ("%s" if _varies(each) else sql.quote(each).replace("%", "%%") for each in parameters)
         self._text = re.sub("%[%s]", lambda found: next(marks) if found[0] == "%s" else "%%", text)
         self._converters = compiler.get_converters([column for column, _, _ in compiler.select])
-        listed = {ValuesListIterable: tuple, FlatValuesListIterable: itemgetter(0)}
+        listed: dict[Any, Any] = {ValuesListIterable: tuple, FlatValuesListIterable: itemgetter(0)}
         self._make: Any = listed.get(query._iterable_class) or _model_maker(compiler, query.db)
 
     def rows(self, values: dict[str, Any]) -> list[Any]:
@@ -88,7 +88,7 @@ def _varies(parameter: object) -> bool:
 def _model_maker(compiler: Any, alias: str) -> Callable[[Sequence[Any]], Any]:
     model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
     names = [compiler.select[place][0].target.attname for place in places]
-    related = get_related_populators(compiler.klass_info, compiler.select, alias)
+    related = get_related_populators(compiler.klass_info, compiler.select, alias)  # type: ignore[call-arg]
 
     def make(row: Sequence[Any]) -> Any:
         instance = model.from_db(alias, names, row[places[0] : places[-1] + 1])

@@ -80,7 +80,8 @@ RULES = {
             list_decisions download_vocabulary_problems""",
         REVIEWERS: "decide undo",
         EXPORTERS: """list_corpus_uploads get_corpus_upload list_corpora list_runs get_run get_outcome
-            list_failures get_report remake_report get_gatecheck list_exports start_export get_export
+            list_failures get_report remake_report get_gatecheck remake_gatecheck
+            list_exports start_export get_export
             delete_export download_export download_export_file download_corpus_problems""",
         LEAD: """change_project upload_corpus upload_vocabulary use_vocabulary list_retired_codes start_run
             set_rule cancel_run resume_run retry_run activate_run run_missing_verdicts""",

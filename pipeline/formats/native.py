@@ -4,7 +4,7 @@ The same objects are read from a JSON list.
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
@@ -31,21 +31,11 @@ class _Unreadable(Exception):
     """One line or mention is not what the format asks for. The rest of the file may be."""
 
 
-def document_line(
-    document: Document, extras: Sequence[Fields] | None = None, fields: Fields | None = None
-) -> str:
-    """A document as one line, without its line end.
-
-    `extras` holds more fields for each annotation, in the same order, and `fields` more for the
-    document. Both win over ours, so a record that was never placed can give its own `quote`.
-    """
+def document_line(document: Document) -> str:
+    """A document as one line, without its line end."""
     line: dict[str, Any] = {"id": document.id, "text": document.text}
     if document.annotations is not None:
-        more = [{}] * len(document.annotations) if extras is None else extras
-        line["mentions"] = [
-            {**_mention_fields(annotation, document.text), **extra}
-            for annotation, extra in zip(document.annotations, more, strict=True)
-        ]
+        line["mentions"] = [_mention_fields(each, document.text) for each in document.annotations]
     if document.rejections:
         line["rejections"] = [
             {"spans": segments, "quote": quote_of(document.text, segments)}
@@ -55,7 +45,7 @@ def document_line(
         line["complete"] = document.complete
     if document.metadata:
         line["metadata"] = dict(sorted(document.metadata.items()))
-    return _line({**line, **(fields or {})})
+    return _line(line)
 
 
 def concept_line(concept: Concept) -> str:

@@ -10,7 +10,7 @@ from typing import IO, cast
 from pipeline.formats import limits
 from pipeline.formats.report import Problem, Report
 from pipeline.formats.source import storable
-from pipeline.formats.writers.delimited import FORMULA
+from pipeline.formats.writers.delimited import as_text
 
 
 class FiledReport(Report):
@@ -39,4 +39,4 @@ def filed_report() -> Iterator[FiledReport]:
 
 
 def _as_text(cell: str) -> str:
-    return storable(f"'{cell}" if cell.lstrip().startswith(FORMULA) else cell)
+    return storable(as_text(cell))

@@ -1,7 +1,7 @@
 """What training makes: a tagger that finds mentions, and a ranker that orders their menus."""
 
 from dataclasses import dataclass
-from typing import IO, Protocol
+from typing import IO, Literal, Protocol
 from zipfile import ZipFile
 
 from pydantic import TypeAdapter
@@ -34,8 +34,10 @@ class Habits:
 class _Settings:
     habits: Habits
     ranker: Ranker | None
-    layout: int = 1
-    """Clues, network and ranker features belong together. A change to any of them is a new layout."""
+    layout: Literal[1] = 1
+    """Clues, network and ranker features belong together. A change to any of them is a new layout,
+    and weights of another layout do not load.
+    """
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,10 @@
 """What people said of one document, in the form that everything here learns from."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from pipeline.documents import Annotation, Document
+from pipeline.documents import Annotation
 from pipeline.text.spans import Segments, Span, extent, overlap
-from pipeline.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,16 +41,3 @@ class Lesson:
     def draw(self, purpose: str, sides: int) -> int:
         """A throw of a die that follows from the text, so that copies of a document fall together."""
         return int.from_bytes(hashlib.sha256(f"{purpose} {self.text}".encode()).digest()[:8]) % sides
-
-
-def lesson_of(document: Document, vocabulary: Vocabulary) -> Lesson:
-    """An annotated document, taken as complete."""
-    mentions = tuple(_resolved(each, vocabulary) for each in document.annotations or () if each.segments)
-    return Lesson(document.id, document.text, mentions, complete=((0, len(document.text)),))
-
-
-def _resolved(mention: Annotation, vocabulary: Vocabulary) -> Annotation:
-    codes = {concepts[0].code for code in mention.codes if (concepts := vocabulary.resolve(code))}
-    # A code that the vocabulary lacks still marks a mention, but says nothing about its concept.
-    answered = mention.answered and bool(codes) == bool(mention.codes)
-    return replace(mention, codes=tuple(sorted(codes)), answered=answered)

@@ -22,7 +22,7 @@ class Ollama(ModelServer):
 
     def __init__(self, url: str, timeout: float) -> None:
         super().__init__(url, timeout)
-        self._catalogue = ollama.Client(url, timeout=LISTING_SECONDS)
+        self._catalogue = ollama.Client(url, timeout=LISTING_SECONDS, **self._direct)
 
     def models(self) -> list[ModelInfo]:
         try:

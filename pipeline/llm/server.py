@@ -29,7 +29,9 @@ class ModelServer(ABC):
 
     def __init__(self, url: str, timeout: float, headers: dict[str, str] | None = None) -> None:
         limits = httpx.Timeout(timeout, connect=LISTING_SECONDS)
-        self._http = httpx.Client(base_url=url, timeout=limits, headers=headers)
+        # A proxy that is set for downloads must not be handed documents. SSL_CERT_FILE still counts.
+        self._direct: dict[str, Any] = {"trust_env": False, "verify": httpx.create_ssl_context()}
+        self._http = httpx.Client(base_url=url, timeout=limits, headers=headers, **self._direct)
 
     @abstractmethod
     def models(self) -> list[ModelInfo]: ...

@@ -246,9 +246,11 @@ class _Observer:
     def _stale(self) -> bool:
         record = self.case.record
         votes = record.voting.votes
+        # What the memory said at the time cannot be worked out again.
+        stored = replace(record.check, contested=False, confirmed=0, contradicted=0)
         return (
             self.case.code != record.answer.code
             or self.case.conditions - {Condition.CERTIFIED} != conditions_met(record)
-            or record.check != check(record.mention, record.answer, self.vocabulary)
+            or stored != check(record.mention, record.answer, self.vocabulary)
             or bool(votes and record.voting != tally(record.answer, votes))
         )

@@ -19,11 +19,11 @@ from reviewapp.projects.access import Can, log, require
 from reviewapp.projects.models import Document
 from reviewapp.review.actions import Action
 from reviewapp.review.deciding import Decider, Subject
-from reviewapp.review.lines import names_of
 from reviewapp.review.models import Decision
 from reviewapp.runs import scheduling, shipping
 from reviewapp.runs.models import Record, Run
 from reviewapp.vocabularies.models import Vocabulary
+from reviewapp.vocabularies.names import names_of
 
 
 @transaction.atomic

@@ -17,9 +17,9 @@ from reviewapp.certificates.statement import Statement, in_force, statement_of
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Membership
-from reviewapp.review import lines
 from reviewapp.runs.access import run_of
 from reviewapp.vocabularies.models import Vocabulary
+from reviewapp.vocabularies.names import names_of
 
 _ROWS = 25
 
@@ -138,7 +138,7 @@ def _findings(request: HttpRequest, audit: Audit) -> dict[str, Any]:
     page = Paginator(wrong.defer("document__gold"), _ROWS).get_page(request.GET.get("page"))
     answers = [(draw, draw.accepted) for draw in page]
     codes = [code for draw, said in answers for code in (draw.code, *(said.codes if said else ()))]
-    names = lines.names_of(audit.run.vocabulary, codes)
+    names = names_of(audit.run.vocabulary, codes)
     active = audit.corpus.runs.filter(active=True).first()
     return {
         "page": page,

@@ -10,6 +10,7 @@ from pipeline.measure.consistency.design import Design
 from pipeline.measure.consistency.figures import Evidence
 from pipeline.verdicts import Cause
 from reviewapp.jobs.models import Job
+from reviewapp.jobs.queues import Queue
 from reviewapp.projects.models import Project
 from reviewapp.vocabularies.models import VectorSet
 
@@ -77,8 +78,8 @@ class Batch(Job):
         ]
 
     @property
-    def queue(self) -> str:
-        return "models"
+    def queue(self) -> Queue:
+        return Queue.MODELS
 
 
 class Call(models.Model):

@@ -32,6 +32,7 @@ def erase(job: Erasure) -> None:
     _let_readers_finish(target, documents)
     with erasing():
         lock_project(project.pk)
+        _let_readers_finish(target, documents)  # A run may have been resumed before the lock was had.
         refuse_during_audit(target)
         if isinstance(target, Project):
             _remove_what_is_outside_the_tables(project)

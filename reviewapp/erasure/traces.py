@@ -12,8 +12,8 @@ from reviewapp.exports.models import Export
 from reviewapp.exports.services import withdraw
 from reviewapp.learning import versions
 from reviewapp.learning.models import WordingVector
-from reviewapp.projects import stored_files
-from reviewapp.projects.models import Corpus, Document, Project
+from reviewapp.projects import previews, stored_files
+from reviewapp.projects.models import Corpus, Document, Project, Upload
 from reviewapp.reports.models import Gatecheck, Report, Row
 from reviewapp.runs.models import Run
 
@@ -26,6 +26,10 @@ def remove(target: Document | Corpus, documents: QuerySet[Document]) -> list[str
         stored_files.discard_problems(upload)
         if target == corpus:
             stored_files.discard(upload)
+    if target == corpus:
+        # A preview that was never confirmed belongs to no corpus yet, and may be of the same file.
+        for upload in project.corpus_uploads.filter(state=Upload.State.WAITING, corpus=None):
+            previews.remove(upload)
     # A report is emptied and made again, since its being there says that the run was scored.
     Report.objects.filter(run__project=project).update(
         state=Report.State.QUEUED, lease=None, attempts=0, error="", result=None, stamp=""

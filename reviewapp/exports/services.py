@@ -7,6 +7,7 @@ from functools import partial
 from itertools import count
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from pipeline.documents import Status
@@ -95,9 +96,9 @@ def delete_export(*, user: User, export: Export) -> None:
     with transaction.atomic():
         # Read again under a lock: a worker may have finished it meanwhile.
         if row := Export.objects.select_for_update().filter(pk=export.pk).first():
+            _discard_files(row)
             row.delete()
             log(user, export.project, f"deleted the export “{export}”")
-            _discard_files(row)
 
 
 def withdraw(export: Export) -> None:
@@ -115,9 +116,7 @@ def withdraw(export: Export) -> None:
 
 
 def _discard_files(export: Export) -> None:
-    if export.stored_in:
-        names = [file["name"] for file in export.files]
-        transaction.on_commit(partial(stored.delete, export.stored_in, names), robust=True)
+    transaction.on_commit(partial(stored.delete, stored.folder_of(export.pk)), robust=True)
 
 
 def _free_name(options: Options, taken: set[str]) -> str:
@@ -161,7 +160,7 @@ def _check_blindness(user: User, project: Project, options: Options) -> None:
 
 def reviewers(project: Project) -> list[str]:
     """Members who can review, and people who did before they left."""
-    decided = Decision.objects.filter(project=project, position=0).values("user")
+    decided = Exists(Decision.objects.filter(project=project, position=0, user=OuterRef("pk")))
     members = project.memberships.filter(role__in=Can.REVIEW.value).values("user")
-    people = User.objects.filter(pk__in=members) | User.objects.filter(pk__in=decided)
+    people = User.objects.filter(Q(pk__in=members) | decided)
     return sorted(people.values_list("username", flat=True))

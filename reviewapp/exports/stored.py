@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +28,19 @@ def save(folder: str, paths: Iterable[Path]) -> None:
             default_storage.save(f"{folder}/{path.name}", _Scratch(file))
 
 
-def delete(folder: str, names: Iterable[str]) -> None:
-    for name in names:
-        default_storage.delete(f"{folder}/{name}")
-    default_storage.delete(folder)
+def folder_of(export_id: int, attempt: object = "") -> str:
+    """Without an attempt, what the folders of all of them start with."""
+    return f"exports/{export_id}-{attempt}"
+
+
+def delete(start: str) -> None:
+    """Every folder that starts so. A worker that was killed leaves one that no row names."""
+    with suppress(FileNotFoundError):
+        for folder in (f"exports/{name}" for name in default_storage.listdir("exports")[0]):
+            if folder.startswith(start):
+                for name in default_storage.listdir(folder)[1]:
+                    default_storage.delete(f"{folder}/{name}")
+                default_storage.delete(folder)
 
 
 def exists(export: Export, name: str) -> bool:

@@ -26,7 +26,7 @@ from reviewapp.vocabularies.models import Vocabulary
 
 def write_export(export: Export) -> None:
     # A worker that has lost its lease may still be writing, so each attempt has a folder of its own.
-    stored_in = f"exports/{export.pk}-{export.lease}"
+    stored_in = stored.folder_of(export.pk, export.lease)
     with TemporaryDirectory(prefix="holdback-export-") as scratch:
         results = _write(export, Path(scratch))
         names = [file["name"] for file in results["files"]]
@@ -36,7 +36,7 @@ def write_export(export: Export) -> None:
                 export.finish(stored_in=stored_in, **results)
         except BaseException:
             if not Export.objects.filter(stored_in=stored_in).exists():
-                stored.delete(stored_in, names)
+                stored.delete(stored_in)
             raise
 
 

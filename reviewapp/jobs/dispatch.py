@@ -33,8 +33,11 @@ def sweep() -> None:
     requeued = {"state": Job.State.QUEUED, "lease": None, "due_at": now + RESEND_AFTER}
     for model in job_models():
         jobs: QuerySet[Job] = model._default_manager.all()
-        for job in jobs.filter(overdue).order_by("pk"):
-            if jobs.filter(overdue, pk=job.pk).update(**requeued):
+        with transaction.atomic():
+            # An erasure holds some rows for as long as it takes, and the others must not wait for it.
+            due = list(jobs.filter(overdue).select_for_update(skip_locked=True, no_key=True).order_by("pk"))
+            jobs.filter(pk__in=[job.pk for job in due]).update(**requeued)
+            for job in due:
                 enqueue(job)
 
 
@@ -43,7 +46,7 @@ def _send(job: Job) -> None:
         current_app.send_task(
             "reviewapp.jobs.tasks.perform",
             (job._meta.label, job.pk),
-            queue=job.queue,
+            queue=str(job.queue),
             ignore_result=True,
             retry=False,
         )

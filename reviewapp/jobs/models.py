@@ -4,6 +4,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from reviewapp.jobs.queues import Queue
+
 
 class LeaseLost(Exception):
     """Another worker has taken the job over, or it was withdrawn: this one must write nothing."""
@@ -51,8 +53,8 @@ class Job(models.Model):
         ]
 
     @property
-    def queue(self) -> str:
-        return "files"
+    def queue(self) -> Queue:
+        return Queue.FILES
 
     @property
     def ended(self) -> bool:

@@ -7,6 +7,7 @@ from django.utils import timezone
 from pgvector.django import HalfVectorField
 
 from reviewapp.jobs.models import Job
+from reviewapp.jobs.queues import Queue
 from reviewapp.projects.models import Project
 from reviewapp.vocabularies.models import VectorSet
 
@@ -96,8 +97,8 @@ class Version(Job):
         return f"Learner {self.number}"
 
     @property
-    def queue(self) -> str:
-        return "training"
+    def queue(self) -> Queue:
+        return Queue.TRAINING
 
     @classmethod
     def number_in_use(cls, project: Project) -> int:
@@ -131,5 +132,5 @@ class Calibration(Job):
         ]
 
     @property
-    def queue(self) -> str:
-        return "training"
+    def queue(self) -> Queue:
+        return Queue.TRAINING

@@ -28,7 +28,9 @@ class Place:
 
 def places(project: Project, wording: str) -> list[Place]:
     """The newest confirmations, then the newest rejections. A first review stays blind."""
-    decisions = wordings.teaching(project).exclude(pending__needs=Pending.Needs.SECOND)
+    hidden = Pending.objects.filter(project=project, needs=Pending.Needs.SECOND)
+    # The rest of a bulk action says what its hidden part says.
+    decisions = wordings.teaching(project).exclude(token__in=hidden.values("decision__token"))
     return [*_confirmed(decisions, wording), *_rejected(decisions, wording)]
 
 

@@ -12,11 +12,11 @@ from pipeline.llm.backends import Address
 from pipeline.llm.chat import ServerUnavailable
 from reviewapp.jobs.dispatch import job_models
 from reviewapp.jobs.models import Job
+from reviewapp.jobs.queues import Queue
 from reviewapp.runs import model_server
 from reviewapp.runs.models import ModelCall
 from reviewapp.stack import application, broker
 from reviewapp.stack.addresses import without_password
-from reviewapp.stack.application import Queue
 
 RECENT_CALLS = 500
 

@@ -15,10 +15,10 @@ from reviewapp.accounts.models import User
 from reviewapp.operations import condition, people
 from reviewapp.operations.models import Event
 from reviewapp.projects import refusals
+from reviewapp.projects.forms import query_of
 from reviewapp.projects.models import Project
 from reviewapp.runs import model_server
 from reviewapp.stack import addresses
-from reviewapp.vocabularies.forms import query_of
 
 _NEW_LINK = "password link"
 

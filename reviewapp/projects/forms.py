@@ -2,7 +2,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django import forms
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
 from pydantic import BaseModel, StrictBool, StrictInt, TypeAdapter, ValidationError
 
 from pipeline.documents import Annotation
@@ -150,3 +150,8 @@ class MarksForm(forms.Form):
         if not can_correct:
             kind.choices = [("", "Gold, to score runs against")]
             kind.help_text = "To import them as earlier corrections, upload the project's vocabulary first."
+
+
+def query_of(request: HttpRequest) -> str:
+    """What was typed into a page's search box."""
+    return request.GET.get("q", "").replace("\0", " ").strip()[:200]

@@ -12,6 +12,7 @@ from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.models import Invitation, Membership, Project, Role
+from reviewapp.review import assignments
 
 INVITATION_LIFE = timedelta(days=7)
 
@@ -64,6 +65,8 @@ def change_role(*, user: User, membership: Membership, role: Role) -> None:
     project = _locked_for(user, membership)
     if role != Role.LEAD:
         _give_up_leading(membership)
+    if not Can.REVIEW.allows(role):
+        assignments.release(project, membership.user)
     project.memberships.filter(pk=membership.pk).update(role=role)
     log(user, project, f"changed the role of {membership.user} to {role.label.lower()}")
 
@@ -73,6 +76,7 @@ def remove_member(*, user: User, membership: Membership) -> None:
     """Their decisions stay in the project."""
     project = _locked_for(user, membership)
     _give_up_leading(membership)
+    assignments.release(project, membership.user)
     membership.delete()
     log(user, project, f"removed {membership.user} from the project")
 

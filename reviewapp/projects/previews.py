@@ -44,7 +44,7 @@ def submit(upload: Upload, action: str, *, preview: bool) -> None:
     """Save an upload whose files are stored, and queue it, unless it is to wait for `confirm`."""
     with transaction.atomic():
         for stale in _waiting(upload).filter(created_at__lt=timezone.now() - KEPT_FOR).select_for_update():
-            _remove(stale)
+            remove(stale)
         upload.state = Upload.State.WAITING if preview else Upload.State.QUEUED
         upload.save()
         log(upload.uploaded_by, upload.project, action)
@@ -72,7 +72,7 @@ def discard(*, user: User, upload: Upload) -> None:
     if not _waiting(upload).filter(pk=upload.pk).select_for_update().first():
         raise UserError("That import has started already.")
     log(user, upload.project, f"discarded the upload of {upload}")
-    _remove(upload)
+    remove(upload)
 
 
 def _waiting(upload: Upload) -> QuerySet[Upload]:
@@ -80,7 +80,7 @@ def _waiting(upload: Upload) -> QuerySet[Upload]:
     return type(upload)._default_manager.filter(waiting)
 
 
-def _remove(upload: Upload) -> None:
+def remove(upload: Upload) -> None:
     stored_files.discard(upload)
     upload.delete()
 

@@ -36,6 +36,13 @@ def assign(
     return len(ids)
 
 
+def release(project: Project, user: User) -> None:
+    """The documents of somebody who no longer reviews become open to all."""
+    theirs = Assignment.objects.filter(document__corpus__project=project, user=user)
+    theirs.filter(in_full=False).delete()
+    theirs.update(user=None)
+
+
 def next_to_read(*, user: User, project: Project, after: int = 0) -> Document | None:
     """The person's next queued document that is not complete. One that was open to all becomes theirs.
 

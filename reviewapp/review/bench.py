@@ -20,6 +20,7 @@ from reviewapp.runs import storage
 from reviewapp.runs.models import Record
 from reviewapp.vocabularies import search
 from reviewapp.vocabularies.models import Concept, Vocabulary
+from reviewapp.vocabularies.names import names_of
 
 _signer = signing.Signer(salt="review.shown")
 
@@ -46,7 +47,7 @@ def unseal(sealed: str) -> dict[str, Any]:
 
 def concept_details(vocabulary: Vocabulary | None, code: str) -> dict[str, Any]:
     concept = first(_concept(vocabulary=vocabulary.pk, code=code)) if vocabulary and code else None
-    related = lines.names_of(vocabulary, [*concept.parents, *concept.successors]) if concept else {}
+    related = names_of(vocabulary, [*concept.parents, *concept.successors]) if concept else {}
     return {
         "concept": concept,
         "parents": [related.get(each, each) for each in concept.parents] if concept else [],
@@ -178,4 +179,4 @@ class Builder:
 
     def _name(self, codes: Sequence[str]) -> None:
         if unknown := set(codes) - self._names.keys():
-            self._names |= lines.names_of(self._vocabulary, unknown)
+            self._names |= names_of(self._vocabulary, unknown)

@@ -21,6 +21,8 @@ class _InProject(forms.Form):
     def __init__(self, member: Membership, data: Any) -> None:
         super().__init__(data)
         self.member = member
+        if not Can.EXPORT.allows(member.role):
+            del self.fields["metadata"]  # It may give the gold away.
         corpora = member.project.corpora.order_by("pk")
         # A callable, so that a request that names no corpus does not look them up.
         self.fields["corpus"].choices = lambda: [("", "Any"), *corpora.values_list("pk", "name")]  # type: ignore[attr-defined]

@@ -133,9 +133,8 @@ def leftovers(member: Membership, queue: Queue) -> Leftovers:
     assigned_elsewhere = 0
     if queue.show is Show.HELD:
         if not queue.whose:
-            assigned_elsewhere = (
-                queues.records(member, replace(queue, whose=Whose.EVERYONE)).count() - rows.count()
-            )
+            everyones = queues.count(member, replace(queue, whose=Whose.EVERYONE))
+            assigned_elsewhere = everyones - queues.count(member, queue)
         rows |= queues.records(member, replace(queue, show=Show.SECOND))
     waiting = Pending.objects.filter(project=member.project)
     return Leftovers(

@@ -1,17 +1,12 @@
 """The lines that a person chooses from, each with what the models said of it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
-
-from django.db.models import QuerySet
 
 from pipeline.records import Record
 from pipeline.text.wording import wording
 from pipeline.verdicts import JudgeOutcome
-from reviewapp.conditions import among
-from reviewapp.prepared import prepared
-from reviewapp.vocabularies.models import Concept, Vocabulary
 from reviewapp.vocabularies.search import Hit, Match
 
 NUMBERED = 9
@@ -97,15 +92,6 @@ def shown(lines: Sequence[Line], record: Record | None = None) -> dict[str, Any]
         "judge": record.judgement.outcome,
         "judge_line": record.judgement.line,
     }
-
-
-def names_of(vocabulary: Vocabulary | None, codes: Iterable[str]) -> dict[str, str]:
-    return dict(_names(vocabulary=vocabulary.pk, codes=list(set(codes)))) if vocabulary else {}
-
-
-@prepared
-def _names(*, vocabulary: int, codes: list[str]) -> QuerySet[Concept, tuple[str, str]]:
-    return Concept.objects.filter(among("code", codes), vocabulary=vocabulary).values_list("code", "name")
 
 
 def label(codes: Sequence[str] | None, names: Mapping[str, str]) -> str:

@@ -3,13 +3,14 @@
 import shutil
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
+from typing import Any, TypeVar
 from zipfile import ZipFile
 
 from django.core.files import File
+from django.db import InterfaceError, OperationalError, connection
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from pipeline.formats import FormatError
@@ -20,6 +21,7 @@ from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Corpus, Project, Upload
 from reviewapp.projects.uploads import upload_corpus
 from reviewapp.runs import progress as run_progress
+from reviewapp.runs import services
 from reviewapp.runs.models import Run
 from reviewapp.stack.progress import console, say
 from reviewapp.vocabularies.models import Vocabulary
@@ -28,6 +30,8 @@ from reviewapp.vocabularies.uploads import upload_vocabulary
 _POLL_SECONDS = 0.25
 _LINE_EVERY_SECONDS = 15
 _PATIENCE_SECONDS = 300
+
+Seen = TypeVar("Seen")
 
 
 def administrator() -> User:
@@ -57,8 +61,7 @@ def import_corpus(user: User, project: Project, path: Path, **details: Any) -> C
 def wait_for_job(job: Job, doing: str) -> None:
     with progress_bar(doing) as show:
         while not job.ended:
-            time.sleep(_POLL_SECONDS)
-            job.refresh_from_db()
+            _poll(job.refresh_from_db)
             show(job.progress, job.total)
     if job.state == Job.State.FAILED:
         raise UserError(job.error)
@@ -67,11 +70,14 @@ def wait_for_job(job: Job, doing: str) -> None:
 def wait_for_run(run: Run) -> None:
     """Until the run has finished or is cancelled. It gives up on a run that cannot go on for minutes."""
     unhindered, told = time.monotonic(), ""
+
+    def look() -> run_progress.Progress:
+        run.refresh_from_db(fields=["state", "waiting_for", "finished_at"])
+        return run_progress.progress(run)
+
     with progress_bar("Coding the documents") as show:
         while run.state == Run.State.RUNNING:
-            time.sleep(_POLL_SECONDS)
-            run.refresh_from_db(fields=["state", "waiting_for", "finished_at"])
-            so_far = run_progress.progress(run)
+            so_far = _poll(look)
             show(so_far.ended, so_far.total)
             if run.waiting_for not in ("", told):
                 say(f"Waiting. {run.waiting_for}")
@@ -80,6 +86,46 @@ def wait_for_run(run: Run) -> None:
                 unhindered = time.monotonic()
             elif time.monotonic() - unhindered > _PATIENCE_SECONDS:
                 raise UserError(f"Gave up after {_PATIENCE_SECONDS // 60} minutes. {run.waiting_for}")
+
+
+def see_through(user: User, run: Run, later: str) -> None:
+    """Wait for a run to finish. A command that gives up, or is interrupted, cancels it and says `later`."""
+    try:
+        wait_for_run(run)
+    except (KeyboardInterrupt, UserError):
+        with suppress(UserError):
+            services.cancel(user=user, run=run)
+            say(f"{run} is cancelled, and keeps what it has done. {later}")
+        raise
+    if run.state != Run.State.FINISHED:
+        raise UserError(f"Somebody cancelled run {run.number}. {later}")
+
+
+def sum_up(run: Run, opening: str, advice: str) -> None:
+    """Say what a run that has ended gave. If documents failed, that is an error, with `advice`."""
+    so_far, records = run_progress.progress(run), run.records.count()
+    shipped = run.records.filter(shipped=True).count()
+    say(f"{opening} Documents: {so_far.total:,}. Records: {shipped:,} shipped, {records - shipped:,} held.")
+    if incomplete := run.records.filter(incomplete=True).count():
+        say(f"Records that a failed model call left without an answer, a vote or a verdict: {incomplete:,}.")
+    if failed := run.work.filter(state=Job.State.FAILED).order_by("pk").first():
+        raise UserError(
+            f"{so_far.failed:,} of the documents failed, and may lack records. {advice} "
+            f"{failed.document}: {failed.error}"
+        )
+
+
+def _poll(look: Callable[[], Seen]) -> Seen:
+    """After a pause. The workers outlast a restart of the database, and so must whoever waits for them."""
+    give_up = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        time.sleep(_POLL_SECONDS)
+        try:
+            return look()
+        except (OperationalError, InterfaceError):
+            connection.close()
+            if time.monotonic() > give_up:
+                raise
 
 
 def wait_for_import(upload: Upload) -> None:

@@ -12,6 +12,7 @@ from pipeline.config import Config
 from pipeline.layers.refusal import DEFAULT_RULE, Rule
 from pipeline.measure.splits import Split, Splits
 from reviewapp.jobs.models import Job
+from reviewapp.jobs.queues import Queue
 from reviewapp.projects.models import Corpus, Document, Project
 from reviewapp.tallies import Tallied, Tally
 from reviewapp.vocabularies.models import VectorSet, Vocabulary
@@ -148,8 +149,8 @@ class Work(Job):
         ]
 
     @property
-    def queue(self) -> str:
-        return "models" if self.run.config.reader else "encoding"
+    def queue(self) -> Queue:
+        return Queue.MODELS if self.run.config.reader else Queue.ENCODING
 
 
 class WorkTally(Tally):

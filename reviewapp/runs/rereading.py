@@ -26,7 +26,7 @@ def reread(*, user: User, run: Run) -> Run:
     """With today's memory, and the learner that is in use."""
     require(user, run.project, Can.MANAGE)
     lock_project(run.project_id)
-    run.refresh_from_db(fields=["active", "state"])
+    run = Run.objects.get(pk=run.pk)  # An erasure may have taken an example out of it meanwhile.
     if not run.active:
         raise UserError(f"{run} is not the active run, so nobody is reviewing it.")
     scheduling.refuse_if_busy(run.corpus)

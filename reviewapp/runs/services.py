@@ -142,6 +142,7 @@ def cancel(*, user: User, run: Run) -> None:
 @transaction.atomic
 def resume(*, user: User, run: Run) -> None:
     require(user, run.project, Can.MANAGE)
+    lock_project(run.project_id)  # Not in the middle of an erasure, which has stopped its readers.
     scheduling.lock(run)
     if run.state != Run.State.CANCELLED:
         raise UserError(f"{run} was not cancelled.")
@@ -152,6 +153,7 @@ def resume(*, user: User, run: Run) -> None:
 @transaction.atomic
 def retry_failed(*, user: User, run: Run) -> None:
     require(user, run.project, Can.MANAGE)
+    lock_project(run.project_id)
     scheduling.lock(run)
     gaps = Q(state=Work.State.DONE, document__in=run.records.filter(incomplete=True).values("document"))
     failed = run.work.filter(Q(state=Work.State.FAILED) | gaps)

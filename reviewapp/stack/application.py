@@ -3,13 +3,13 @@
 import os
 import socket
 import sys
-from enum import StrEnum
 from typing import Any
 
 import httpx
 from django.conf import settings
 
 from reviewapp.celery import app
+from reviewapp.jobs.queues import Queue
 from reviewapp.stack.processes import Service
 
 # Work that can fill every core yields to the pages and the stores.
@@ -19,16 +19,6 @@ _GUNICORN = [sys.executable, "-m", "gunicorn", "--no-control-socket", "--worker-
 _CELERY = [sys.executable, "-m", "celery", "--app=reviewapp.celery"]
 # `up` and `setup` have run Django's checks already.
 _CELERY_ENVIRONMENT = {"CELERY_SKIP_CHECKS": "1"}
-
-
-class Queue(StrEnum):
-    """Each has a worker of its own, so none can starve another."""
-
-    CONTROL = "control"
-    FILES = "files"
-    ENCODING = "encoding"
-    TRAINING = "training"
-    MODELS = "models"
 
 
 def web(bind: str) -> Service:
@@ -42,7 +32,7 @@ def web(bind: str) -> Service:
     ]
     loading = "--reload" if settings.DEBUG else "--preload"
     # By host, because containers may share a home.
-    counts = settings.HOLDBACK_HOME / "run" / f"metrics-{socket.gethostname()}"
+    counts = settings.HOLDBACK_HOME / "metrics" / socket.gethostname()
     command = [*_GUNICORN, *options, loading, "reviewapp.wsgi:application"]
     return _service("web", command, {"PROMETHEUS_MULTIPROC_DIR": str(counts)}, stop_seconds=5)
 

@@ -5,7 +5,7 @@ import subprocess
 import tarfile
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path, PurePosixPath
 
 from django.core.files import File
@@ -39,6 +39,8 @@ def write(home: Home, path: Path) -> int:
                     count += 1
             # A tar file that is cut between two members looks whole.
             archive.addfile(tarfile.TarInfo(_END))
+        with whole.open("rb") as written:
+            os.fsync(written.fileno())
         whole.rename(path)
     return count
 
@@ -54,7 +56,7 @@ def check(path: Path) -> None:
 
 
 def restore(home: Home, path: Path) -> int:
-    """The database comes last and in one transaction, so one that fails leaves it empty."""
+    """The database comes last and in one transaction, so one that fails leaves nothing behind."""
     if connection.introspection.table_names():
         raise StackError(
             "This instance has a database already, and a restore overwrites nothing. "
@@ -68,12 +70,14 @@ def restore(home: Home, path: Path) -> int:
                 f"{home.files} has a {taken} already, and a restore overwrites nothing. "
                 "Restore into a new HOLDBACK_HOME, or empty that folder."
             )
-        for name, member in named.items():
-            default_storage.save(name, File(archive.extractfile(member)))
         options = ("--single-transaction", "--no-owner", "--no-privileges", "--no-comments")
-        with tempfile.TemporaryDirectory(dir=home.path) as folder:
+        with ExitStack() as undo, tempfile.TemporaryDirectory(dir=home.path) as folder:
+            for name, member in named.items():
+                undo.callback(default_storage.delete, name)
+                default_storage.save(name, File(archive.extractfile(member)))
             archive.makefile(dump, str(Path(folder, _DATABASE)))
             _postgres(home, "pg_restore", *options, str(Path(folder, _DATABASE)))
+            undo.pop_all()
     return len(files)
 
 

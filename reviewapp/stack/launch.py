@@ -1,9 +1,11 @@
 """Starting a stack, step by step. Each step leaves alone what is running already."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from django.conf import settings
 
+from reviewapp.jobs.queues import Queue
 from reviewapp.stack import (
     addresses,
     application,
@@ -16,7 +18,6 @@ from reviewapp.stack import (
     progress,
     provisioning,
 )
-from reviewapp.stack.application import Queue
 from reviewapp.stack.connect import connect
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
@@ -29,18 +30,16 @@ class Launch:
     home: Home
     plan: Plan
 
-    def stores(self, *, migrate: bool = True) -> None:
+    def stores(self) -> None:
         """Starts Postgres and Redis, connects this process to them, and migrates."""
+        self.database()
+        self._store("redis", broker.start)
+        database.migrate()
+
+    def database(self) -> None:
         self.plan.publish(self.home)
         connect(self.home, self.plan.environment)
-        for name, store in (("redis", broker), ("postgres", postgres)):
-            if self.plan.embeds(name):
-                store.start(self.home, self.plan.address(name))
-            elif cause := health.fault(self.plan, name):
-                address = addresses.without_password(self.plan.address(name))
-                raise StackError(f"Cannot use {VARIABLES[name]}, {address}: {cause}")
-        if migrate:
-            database.migrate()
+        self._store("postgres", postgres.start)
 
     def pages(self) -> None:
         with progress.step("Starting the web server"):
@@ -68,6 +67,13 @@ class Launch:
         with progress.step("Starting the workers"):
             names = [application.worker(queue).name for queue in queues]
             control.wait_for(self.home, names, lambda: application.served_queues() >= set(queues))
+
+    def _store(self, name: str, start: Callable[[Home, str], None]) -> None:
+        if self.plan.embeds(name):
+            start(self.home, self.plan.address(name))
+        elif cause := health.fault(self.plan, name):
+            address = addresses.without_password(self.plan.address(name))
+            raise StackError(f"Cannot use {VARIABLES[name]}, {address}: {cause}")
 
     def _start(self, *services: Service) -> None:
         shared = self.plan.environment | {"DJANGO_SETTINGS_MODULE": "reviewapp.settings"}

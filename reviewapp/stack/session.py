@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.db import connections
 
+from reviewapp.jobs.queues import Queue
 from reviewapp.stack import application, control
-from reviewapp.stack.application import Queue
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
 from reviewapp.stack.launch import Launch
@@ -55,7 +55,7 @@ def running_database() -> Iterator[Home]:
     with control.supervised(home):
         try:
             with control.exclusively(home, "launch"):
-                Launch(home, Plan.settle(home)).stores(migrate=False)
+                Launch(home, Plan.settle(home)).database()
             yield home
         finally:
             connections.close_all()

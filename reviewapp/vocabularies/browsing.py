@@ -41,7 +41,7 @@ def by_code(vocabulary: Vocabulary, codes: list[str]) -> dict[str, Concept | Non
     return {code: found.get(code) for code in codes}
 
 
-def names_of(vocabulary: Vocabulary, written: Iterable[str]) -> dict[str, str]:
+def names_as_spelt(vocabulary: Vocabulary, written: Iterable[str]) -> dict[str, str]:
     """The names for codes as a file spelt them, where only one concept fits."""
     keys = {code: key_of(code_spellings(code)[0]) for code in written}
     terms = Term.objects.filter(vocabulary=vocabulary, key__in=keys.values())

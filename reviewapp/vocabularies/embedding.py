@@ -11,7 +11,7 @@ from pipeline.text.wording import wording
 from pipeline.vocabulary import Concept, Vocabulary
 from reviewapp.errors import UserError
 from reviewapp.vocabularies import loading
-from reviewapp.vocabularies.models import VectorSet
+from reviewapp.vocabularies.models import VectorSet, VocabularyUpload
 
 _BATCH = 2048
 _MAX_DIMENSION = 4000  # pgvector's limit for an HNSW index on halfvec
@@ -48,10 +48,12 @@ def embed(job: VectorSet) -> None:
 
 
 def _twin(job: VectorSet) -> VectorSet | None:
-    """The vectors of the very same file under the same encoder, if another project has them."""
-    checksum = job.vocabulary.checksum
-    same = VectorSet.objects.filter(vocabulary__checksum=checksum, encoder=job.encoder)
-    return same.filter(state=VectorSet.State.DONE).first() if checksum else None
+    """The vectors of the very same file, read the same way, under the same encoder, in any project."""
+    if (read := job.vocabulary.uploads.values("columns", "sheet", "has_header").first()) is None:
+        return None
+    alike = VocabularyUpload.objects.filter(vocabulary__checksum=job.vocabulary.checksum, **read)
+    same = VectorSet.objects.filter(vocabulary__uploads__in=alike, encoder=job.encoder)
+    return same.filter(state=VectorSet.State.DONE).first()
 
 
 def _donor(job: VectorSet) -> VectorSet | None:

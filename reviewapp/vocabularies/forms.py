@@ -1,14 +1,8 @@
 from collections.abc import Sequence
 
 from django import forms
-from django.http import HttpRequest
 
 from pipeline.formats import limits
-
-
-def query_of(request: HttpRequest) -> str:
-    """What was typed into a page's search box."""
-    return request.GET.get("q", "").replace("\0", " ").strip()[:200]
 
 
 class VocabularyUploadForm(forms.Form):

@@ -8,8 +8,9 @@ from pipeline.formats import columns
 from pipeline.formats.preview import preview_vocabulary
 from reviewapp.projects import previews, refusals, stored_files
 from reviewapp.projects.access import Can, member
+from reviewapp.projects.forms import query_of
 from reviewapp.vocabularies import browsing, releases, uploads
-from reviewapp.vocabularies.forms import EncoderForm, VocabularyUploadForm, query_of
+from reviewapp.vocabularies.forms import EncoderForm, VocabularyUploadForm
 from reviewapp.vocabularies.models import Concept, Vocabulary
 
 _PAGE = 25

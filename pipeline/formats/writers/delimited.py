@@ -8,8 +8,6 @@ from pipeline.formats.writers import tables
 from pipeline.formats.writers.entries import Entry
 from pipeline.formats.writers.folder import Folder
 
-FORMULA = ("=", "+", "-", "@")
-
 
 def write(entries: Iterable[Entry], folder: Folder) -> None:
     columns = tables.columns(folder)
@@ -25,13 +23,17 @@ def write(entries: Iterable[Entry], folder: Folder) -> None:
                 writers[table, entry.split].writerow(columns[table])
             cells = tables.cells(row, columns[table])
             writers[table, entry.split].writerow(
-                [_as_text(cell, folder) if isinstance(cell, str) else cell for cell in cells]
+                [_counted_as_text(cell, folder) if isinstance(cell, str) else cell for cell in cells]
             )
             part.rows += 1
 
 
-def _as_text(cell: str, folder: Folder) -> str:
-    if cell.lstrip().startswith(FORMULA):
+def as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def _counted_as_text(cell: str, folder: Folder) -> str:
+    if (text := as_text(cell)) != cell:
         folder.left_out["Cells that would start a formula, written after an apostrophe"] += 1
-        return f"'{cell}"
-    return cell
+    return text

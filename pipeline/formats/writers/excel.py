@@ -45,7 +45,7 @@ class _Book:
         for column, cell in enumerate(tables.cells(row, self._columns[table])):
             if isinstance(cell, bool):
                 sheet.write_boolean(line + 1, column, cell)
-            elif isinstance(cell, int):
+            elif isinstance(cell, int | float):
                 sheet.write_number(line + 1, column, cell)
             elif cell:
                 self._write_text(sheet, line + 1, column, str(cell))

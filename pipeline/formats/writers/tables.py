@@ -122,7 +122,7 @@ def _mention(item: Item, text: str) -> Row:
     return row
 
 
-def cells(row: Row, shapes: dict[str, Shape]) -> Iterator[str | int | bool | None]:
+def cells(row: Row, shapes: dict[str, Shape]) -> Iterator[str | int | float | bool | None]:
     """For a spreadsheet: a list of words is joined by `|`, and any other list is JSON."""
     for name, shape in shapes.items():
         value = row.get(name)

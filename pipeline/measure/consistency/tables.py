@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from pipeline.formats.writers.delimited import FORMULA
+from pipeline.formats.writers.delimited import as_text
 from pipeline.measure.consistency.design import Design
 from pipeline.measure.consistency.figures import Figures, Rate
 from pipeline.measure.consistency.results import Result
@@ -125,7 +125,7 @@ def _csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     writer = csv.writer(file)
     writer.writerow(columns)
     for row in rows:
-        writer.writerow(f"'{c}" if isinstance(c, str) and c.lstrip().startswith(FORMULA) else c for c in row)
+        writer.writerow(as_text(c) if isinstance(c, str) else c for c in row)
     return file.getvalue()
 
 

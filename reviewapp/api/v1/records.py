@@ -134,7 +134,11 @@ def list_records(request: HttpRequest, project_id: Id, query: Query[RecordQuery]
 @router.get("/{project_id}/records/{record_id}", response=Record)
 def get_record(request: HttpRequest, project_id: Id, record_id: Id) -> Record:
     asker = member(request, project_id)
-    return next(_shaped([get_object_or_404(_records(asker), pk=record_id)]))
+    rows = _records(asker)
+    if not Can.EXPORT.allows(asker.role):
+        waiting = Pending.objects.filter(project=asker.project_id).values("record")
+        rows = rows.filter(Q(run__active=True) | Q(pk__in=waiting))
+    return next(_shaped([get_object_or_404(rows, pk=record_id)]))
 
 
 def _known_to(asker: Membership) -> QuerySet[models.Record]:

@@ -15,17 +15,17 @@ router = Router(tags=["Reports"])
 
 
 class Measurement(JobState):
-    """Asking for a report that is missing or stale has it made. Ask again until `ended` is true."""
+    """Asking for a report that is missing has it made. Ask again until `ended` is true."""
 
     stale: bool
-    """Something has changed since `figures` were measured."""
+    """Something has changed since `figures` were measured. A POST measures again."""
     measured_at: datetime | None
     figures: dict[str, Any] | None
     """Null until it has been made once."""
 
     @classmethod
     def of(cls, job: models.Measurement) -> "Measurement":
-        stale = freshness.standing(job, refresh=True).stale
+        stale = freshness.standing(job, refresh=False).stale
         figures = sheet_of(job).as_json() if job.result and isinstance(job, models.Report) else job.result
         return cls.taken_from(job, stale=stale, figures=figures)
 
@@ -38,7 +38,7 @@ def get_report(request: HttpRequest, project_id: Id, number: Count) -> Measureme
 
 @router.post("/{project_id}/runs/{number}/report", response={202: Measurement})
 def remake_report(request: HttpRequest, project_id: Id, number: Count) -> Measurement:
-    """Measure again. A report that failed waits for this."""
+    """Measure again. A report that is stale, or that failed, waits for this."""
     report = freshness.report_of(run_of(request, project_id, number)[1])
     freshness.measure_again(report)
     return Measurement.of(report)
@@ -47,5 +47,16 @@ def remake_report(request: HttpRequest, project_id: Id, number: Count) -> Measur
 @router.get("/{project_id}/corpora/{corpus_id}/gatecheck", response=Measurement)
 def get_gatecheck(request: HttpRequest, project_id: Id, corpus_id: Id) -> Measurement:
     """What the vocabulary check could do for a corpus, before any run."""
-    corpus = get_object_or_404(member(request, project_id, Can.EXPORT).project.corpora, pk=corpus_id)
-    return Measurement.of(freshness.gatecheck_of(corpus))
+    return Measurement.of(_gatecheck(request, project_id, corpus_id))
+
+
+@router.post("/{project_id}/corpora/{corpus_id}/gatecheck", response={202: Measurement})
+def remake_gatecheck(request: HttpRequest, project_id: Id, corpus_id: Id) -> Measurement:
+    """Measure again."""
+    freshness.measure_again(job := _gatecheck(request, project_id, corpus_id))
+    return Measurement.of(job)
+
+
+def _gatecheck(request: HttpRequest, project_id: int, corpus_id: int) -> models.Gatecheck:
+    corpora = member(request, project_id, Can.EXPORT).project.corpora
+    return freshness.gatecheck_of(get_object_or_404(corpora, pk=corpus_id))

@@ -19,9 +19,10 @@ from reviewapp.learning.overview import Effect, Remembered, remembered
 from reviewapp.learning.places import places
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
-from reviewapp.review.lines import label, names_of
+from reviewapp.review.lines import label
 from reviewapp.vocabularies import search, succession
 from reviewapp.vocabularies.models import Vocabulary
+from reviewapp.vocabularies.names import names_of
 
 _ROWS, _CHOICES = 50, 6
 

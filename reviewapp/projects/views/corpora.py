@@ -6,12 +6,12 @@ from django.shortcuts import get_object_or_404, render
 
 from reviewapp.projects import metadata
 from reviewapp.projects.access import Can, member
+from reviewapp.projects.forms import query_of
 from reviewapp.projects.marking import marked_text
 from reviewapp.projects.models import Document
 from reviewapp.projects.standing import counted_corpora
 from reviewapp.tallies import counted
 from reviewapp.vocabularies import browsing
-from reviewapp.vocabularies.forms import query_of
 from reviewapp.vocabularies.models import Vocabulary
 
 _SHOWN_CHARACTERS = 20_000
@@ -65,7 +65,7 @@ def document_page(request: HttpRequest, project_id: int, document_id: int) -> Ht
     marked = marked_text(document.text[:_SHOWN_CHARACTERS], document.gold or ())
     vocabulary = Vocabulary.current_in(project)
     codes = {code for mention in marked.mentions for code in mention.codes}
-    names = browsing.names_of(vocabulary, codes) if vocabulary else {}
+    names = browsing.names_as_spelt(vocabulary, codes) if vocabulary else {}
     context = {
         "project": project,
         "document": document,

@@ -6,11 +6,11 @@ from django.shortcuts import redirect, render
 from pipeline.llm.chat import ServerUnavailable
 from reviewapp.projects import model_choices, refusals, services
 from reviewapp.projects.access import Can, member
-from reviewapp.projects.forms import ModelsForm, TaskForm
+from reviewapp.projects.forms import ModelsForm, TaskForm, query_of
 from reviewapp.runs import model_server
 from reviewapp.vocabularies import browsing
 from reviewapp.vocabularies.branches import named_branches, set_branches
-from reviewapp.vocabularies.forms import BranchForm, query_of
+from reviewapp.vocabularies.forms import BranchForm
 from reviewapp.vocabularies.models import Vocabulary
 
 

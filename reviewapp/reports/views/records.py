@@ -17,11 +17,11 @@ from reviewapp.reports import freshness, phrases
 from reviewapp.reports.forms import SelectionForm
 from reviewapp.reports.models import MEASURED, Row
 from reviewapp.reports.rows import said
-from reviewapp.review.lines import names_of
 from reviewapp.review.passages import Snippet, with_snippets
 from reviewapp.runs.access import run_of
 from reviewapp.runs.models import Record, Run
 from reviewapp.runs.services import cold_runs
+from reviewapp.vocabularies.names import names_of
 
 ROWS = 50
 

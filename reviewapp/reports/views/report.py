@@ -19,11 +19,11 @@ from reviewapp.projects.models import Membership
 from reviewapp.reports import freshness, phrases
 from reviewapp.reports.models import Report
 from reviewapp.reports.sheet import Sheet, comparison, sheet_of
-from reviewapp.review.lines import names_of
 from reviewapp.runs import progress, services, shipping
 from reviewapp.runs.access import run_of
 from reviewapp.runs.forms import RuleForm
 from reviewapp.runs.models import Run
+from reviewapp.vocabularies.names import names_of
 
 SECTIONS = {
     "dial": "Dial",

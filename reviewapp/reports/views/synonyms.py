@@ -10,9 +10,9 @@ from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.reports import services
 from reviewapp.reports.forms import SynonymSearchForm
-from reviewapp.review.lines import names_of
 from reviewapp.vocabularies import search
 from reviewapp.vocabularies.models import Vocabulary
+from reviewapp.vocabularies.names import names_of
 
 _CHOICES = 8
 

@@ -14,12 +14,13 @@ from django.views.decorators.http import require_GET, require_POST
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Document
-from reviewapp.review import history, lines, passages, queues, team, undoing
+from reviewapp.review import history, passages, queues, team, undoing
 from reviewapp.review.forms import QueueForm
 from reviewapp.review.models import Pending
 from reviewapp.review.queues import Order, Show
 from reviewapp.runs.models import Record
 from reviewapp.vocabularies.models import Vocabulary
+from reviewapp.vocabularies.names import names_of
 
 ROWS = 50
 
@@ -57,7 +58,7 @@ def records(request: HttpRequest, project_id: int) -> HttpResponse:
     listed = sorted(
         passages.with_snippets(Record.objects.filter(pk__in=ids)), key=lambda each: ids.index(each[0].pk)
     )
-    names = lines.names_of(Vocabulary.current_in(membership.project), (row.code for row, _ in listed))
+    names = names_of(Vocabulary.current_in(membership.project), (row.code for row, _ in listed))
     waiting = {needs.value: queues.pending(membership, needs).count() for needs in Pending.Needs}
     context = {
         "form": form,

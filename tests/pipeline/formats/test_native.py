@@ -49,11 +49,9 @@ def test_a_written_concept_reads_back_the_same(words, active):
     assert vocabulary(concept_line(concept), "terms.jsonl")[0] == [concept]
 
 
-def test_quotes_are_sliced_and_extra_fields_are_added():
+def test_quotes_are_sliced_from_the_text():
     mentions = (Annotation(((0, 6), (17, 21)), ("C1",), status=Status.HELD), Annotation(()))
-    line = document_line(
-        Document("007", "Muscle and joint pain", mentions), [{"trust": 0.5}, {"quote": "sore"}], {"run": 3}
-    )
+    line = document_line(Document("007", "Muscle and joint pain", mentions))
     assert json.loads(line) == {
         "id": "007",
         "text": "Muscle and joint pain",
@@ -64,11 +62,9 @@ def test_quotes_are_sliced_and_extra_fields_are_added():
                 "codes": ["C1"],
                 "denied": False,
                 "status": "held",
-                "trust": 0.5,
             },
-            {"spans": [], "quote": "sore", "codes": [], "denied": False},
+            {"spans": [], "quote": "", "codes": [], "denied": False},
         ],
-        "run": 3,
     }
     read, report = corpus(line, "records.jsonl")
     assert (read[0].annotations, report.problems) == (mentions, [])

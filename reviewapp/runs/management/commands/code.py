@@ -2,7 +2,6 @@ import hashlib
 import os
 import signal
 from argparse import ArgumentParser
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,9 +18,9 @@ from reviewapp.learning import headless as learning
 from reviewapp.projects.access import led_by
 from reviewapp.projects.models import Project
 from reviewapp.projects.services import choose_models, create_project, describe_task
-from reviewapp.runs import headless, progress, services
+from reviewapp.runs import headless, services
 from reviewapp.runs.arguments import count
-from reviewapp.runs.models import Run, Work
+from reviewapp.runs.models import Run
 from reviewapp.stack.database import first_login
 from reviewapp.stack.home import Home
 from reviewapp.stack.progress import say
@@ -109,14 +108,7 @@ def _run(user: User, options: dict[str, Any]) -> Run:
     for abandoned in corpus.runs.filter(state=Run.State.RUNNING):
         services.cancel(user=user, run=abandoned)
     run = services.start_run(user=user, corpus=corpus, use_models=not options["no_model"])
-    try:
-        headless.wait_for_run(run)
-    except (KeyboardInterrupt, UserError):
-        with suppress(UserError):
-            services.cancel(user=user, run=run)
-        raise
-    if run.state != Run.State.FINISHED:
-        raise UserError(f"{run} of the project {project} was cancelled, so nothing was written.")
+    headless.see_through(user, run, "Nothing was written. The same command goes on from there.")
     return run
 
 
@@ -158,15 +150,4 @@ def _fingerprint(path: Path, *settings: object) -> str:
 def _write(run: Run, out: Path) -> None:
     with out.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in run_lines(run))
-    so_far, records = progress.progress(run), run.records.count()
-    shipped = run.records.filter(shipped=True).count()
-    say(
-        f"Wrote {out}. Documents: {so_far.total:,}. Records: {shipped:,} shipped, {records - shipped:,} held."
-    )
-    if incomplete := run.records.filter(incomplete=True).count():
-        say(f"Records that a failed model call left without an answer, a vote or a verdict: {incomplete:,}.")
-    if failed := run.work.filter(state=Work.State.FAILED).order_by("pk").first():
-        raise UserError(
-            f"{so_far.failed:,} of the documents failed, and may lack records. "
-            f"{failed.document}: {failed.error}"
-        )
+    headless.sum_up(run, f"Wrote {out}.", "The same command tries them again.")

@@ -1,6 +1,5 @@
 import signal
 from argparse import ArgumentParser
-from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -13,9 +12,8 @@ from pipeline.measure.splits import Split
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.projects.models import Corpus, Project
-from reviewapp.runs import arguments, headless, progress, services, shipping
-from reviewapp.runs.models import Run, Work
-from reviewapp.stack.progress import say
+from reviewapp.runs import arguments, headless, services, shipping
+from reviewapp.runs.models import Run
 from reviewapp.stack.session import running_stack
 
 
@@ -56,11 +54,11 @@ class Command(BaseCommand):
                 # A project may have chosen a model on an instance that has no default one.
                 with running_stack(models, defaults=bool(settings.DEFAULT_READER_MODEL)):
                     run = _restart(user, earlier, given) if earlier else _start(user, project, given)
-                    _see_through(user, run)
+                    headless.see_through(user, run, f"Go on with --resume {run.number}.")
                     self.stdout.write(str(run.number))
                     if given["rule"]:
                         _set_rule(user, run, Rule.of(given["rule"]))
-                    _report(run)
+                    headless.sum_up(run, f"{run} has ended.", f"Try them again with --retry {run.number}.")
         except (UserError, PermissionDenied) as error:
             raise CommandError(str(error)) from error
 
@@ -104,35 +102,8 @@ def _restart(user: User, run: Run, given: dict[str, Any]) -> Run:
     return run
 
 
-def _see_through(user: User, run: Run) -> None:
-    later = f"Go on with --resume {run.number}."
-    try:
-        headless.wait_for_run(run)
-    except (KeyboardInterrupt, UserError):
-        with suppress(UserError):
-            services.cancel(user=user, run=run)
-            say(f"{run} is cancelled, and keeps what it has done. {later}")
-        raise
-    if run.state != Run.State.FINISHED:
-        raise UserError(f"Somebody cancelled run {run.number}. {later}")
-
-
 def _set_rule(user: User, run: Run, rule: Rule) -> None:
     try:
         shipping.set_rule(user=user, run=run, rule=rule)
     except UserError as error:
         raise UserError(f"{run} has ended, and keeps its rule. {error}") from error
-
-
-def _report(run: Run) -> None:
-    so_far, records = progress.progress(run), run.records.count()
-    shipped = run.records.filter(shipped=True).count()
-    say(
-        f"{run} has ended. Documents: {so_far.total:,}. "
-        f"Records: {shipped:,} shipped, {records - shipped:,} held."
-    )
-    if failed := run.work.filter(state=Work.State.FAILED).order_by("pk").first():
-        raise UserError(
-            f"{so_far.failed:,} of the documents failed. Try them again with --retry {run.number}. "
-            f"{failed.document}: {failed.error}"
-        )

@@ -5,8 +5,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
+from reviewapp.jobs.queues import Queue
 from reviewapp.stack import application
-from reviewapp.stack.application import Queue
 from reviewapp.stack.environment import Environment
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home

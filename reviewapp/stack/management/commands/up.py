@@ -10,8 +10,8 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connections
 
 from reviewapp.errors import UserError
+from reviewapp.jobs.queues import Queue
 from reviewapp.stack import control, database, progress
-from reviewapp.stack.application import Queue
 from reviewapp.stack.board import Board
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home

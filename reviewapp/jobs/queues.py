@@ -1,0 +1,11 @@
+from enum import StrEnum
+
+
+class Queue(StrEnum):
+    """Each has a worker of its own, so none can starve another."""
+
+    CONTROL = "control"
+    FILES = "files"
+    ENCODING = "encoding"
+    TRAINING = "training"
+    MODELS = "models"

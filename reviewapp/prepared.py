@@ -13,11 +13,12 @@ from typing import Any, ParamSpec, TypeVar
 import psycopg
 from django.db import connection
 from django.db.backends.postgresql.psycopg_any import sql
-from django.db.models import Expression, Field, QuerySet
+from django.db.models import Expression, Field, Func, IntegerField, Model, QuerySet
 from django.db.models.query import FlatValuesListIterable, ValuesListIterable, get_related_populators
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
+Counted = TypeVar("Counted", bound=Model)
 
 
 class _Slot(Expression):
@@ -55,6 +56,11 @@ def execute(statement: str, parameters: Any) -> list[tuple[Any, ...]]:
         cursor.cursor = psycopg.Cursor(cursor.connection)
         cursor.execute(statement, parameters)
         return list(cursor.fetchall()) if cursor.rownumber is not None else []
+
+
+def counting(rows: QuerySet[Counted]) -> QuerySet[Counted, int]:
+    """The query whose one row is `rows.count()`."""
+    return rows.order_by().values_list(Func(template="count(*)", output_field=IntegerField()), flat=True)
 
 
 def first(rows: list[Row]) -> Row | None:

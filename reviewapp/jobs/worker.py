@@ -54,9 +54,7 @@ def _claim(model: type[Job], pk: int) -> Job | None:
 def _attempt(job: Job) -> None:
     try:
         if job.attempts > MAX_ATTEMPTS:
-            raise UserError(
-                f"A worker died on this {MAX_ATTEMPTS} times, in restarts or for lack of memory."
-            )
+            raise UserError(f"A worker died on this {MAX_ATTEMPTS} times, in restarts or for lack of memory.")
         import_string(job.handler)(job)
     except LeaseLost:
         raise

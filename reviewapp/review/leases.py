@@ -34,6 +34,12 @@ _CLAIM = """
     WHERE lease.expires_at <= statement_timestamp() OR lease.user_id = %(user)s
     RETURNING true
 """
+_RENEW = """
+    UPDATE review_lease SET expires_at = statement_timestamp() + make_interval(secs => %(term)s)
+    WHERE user_id = %(user)s AND tab = %(tab)s
+    AND (SELECT document_id FROM runs_record WHERE id = record_id)
+      = (SELECT document_id FROM runs_record WHERE id = %(record)s)
+"""
 _NOT_LEASED = """NOT EXISTS (
     SELECT FROM review_lease lease WHERE lease.record_id = {0}
     AND lease.expires_at > statement_timestamp() AND (lease.user_id <> {1} OR lease.tab <> {2})
@@ -85,8 +91,7 @@ def renew(member: Membership, tab: UUID, record_id: int) -> None:
 
     It goes by the document, since the lease moves to another run's record when that run takes over.
     """
-    own = Lease.objects.filter(user=member.user_id, tab=tab, record__document__records=record_id)
-    own.update(expires_at=timezone.now() + TERM)
+    execute(_RENEW, {"record": record_id, "user": member.user_id, "tab": tab, "term": TERM.seconds})
 
 
 def free_for(member: Membership, tab: UUID | None = None) -> Where:

@@ -1,10 +1,12 @@
 """How far a project's review has come."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from reviewapp.prepared import counting, prepared
 from reviewapp.projects.models import Project
 from reviewapp.review.models import Decision, DecisionQuerySet, Pending
 from reviewapp.runs.models import Record, RecordTally
@@ -26,31 +28,47 @@ class Counts:
 
 def counts(project: Project) -> Counts:
     its_first = Decision.objects.filter(pk=OuterRef("first")).not_undone()
-    decided = _decisions(project).live().filter(Q(first=None) | ~Exists(its_first)).count()
+    decided = _decisions(project.pk).live().filter(Q(first=None) | ~Exists(its_first)).count()
     return Counts(
         held=held(project),
-        shipped=total(_tallies(project).filter(SHIPPED)),
+        shipped=total(_tallies(project.pk).filter(SHIPPED)),
         reviewed=decided - _disputes(project),
-        done_today=done_today(project).count(),
+        done_today=done_today(project),
     )
 
 
 def held(project: Project) -> int:
-    return total(_tallies(project).filter(HELD)) + _disputes(project)
+    return sum(_held(project=project.pk)) + _disputes(project)
 
 
-def done_today(project: Project) -> DecisionQuerySet:
+def done_today(project: Project, user_id: int | None = None) -> int:
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-    return _decisions(project).filter(at__gte=midnight).exclude(way=Decision.Way.IMPORT).not_undone()
-
-
-def _decisions(project: Project) -> DecisionQuerySet:
-    return Decision.objects.filter(project=project, kind=Decision.Kind.MENTIONS)
-
-
-def _tallies(project: Project) -> QuerySet[RecordTally]:
-    return RecordTally.objects.filter(run__project=project, run__active=True)
+    return _done(user_id, project=project.pk, since=midnight)[0]
 
 
 def _disputes(project: Project) -> int:
-    return Pending.objects.filter(project=project, needs=Pending.Needs.ADJUDICATION).count()
+    return _disputed(project=project.pk)[0]
+
+
+def _decisions(project: int) -> DecisionQuerySet:
+    return Decision.objects.filter(project=project, kind=Decision.Kind.MENTIONS)
+
+
+def _tallies(project: int) -> QuerySet[RecordTally]:
+    return RecordTally.objects.filter(run__project=project, run__active=True)
+
+
+@prepared
+def _held(*, project: int) -> QuerySet[RecordTally, int]:
+    return _tallies(project).filter(HELD).values_list("rows", flat=True)
+
+
+@prepared
+def _done(user_id: int | None, *, project: int, since: datetime) -> QuerySet[Decision, int]:
+    done = _decisions(project).filter(at__gte=since).exclude(way=Decision.Way.IMPORT).not_undone()
+    return counting(done.filter(user=user_id) if user_id else done)
+
+
+@prepared
+def _disputed(*, project: int) -> QuerySet[Pending, int]:
+    return counting(Pending.objects.filter(project=project, needs=Pending.Needs.ADJUDICATION))

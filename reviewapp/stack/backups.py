@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import connection
+from psycopg import pq
 from psycopg.conninfo import make_conninfo
 
 from reviewapp.stack import postgres
@@ -90,7 +91,10 @@ def _stored(folder: str = "") -> Iterator[str]:
 
 
 def _postgres(home: Home, program: str, *options: str) -> None:
-    given = {k: str(v) for k, v in connection.get_connection_params().items() if isinstance(v, str | int)}
+    of_libpq = {each.keyword.decode() for each in pq.Conninfo.get_defaults()}
+    given = {
+        name: str(value) for name, value in connection.get_connection_params().items() if name in of_libpq
+    }
     # Every user of the machine can read a command line.
     environment = os.environ | ({"PGPASSWORD": given.pop("password")} if "password" in given else {})
     command = [str(postgres.installed(home) / program), f"--dbname={make_conninfo(**given)}", *options]

@@ -62,7 +62,7 @@ class Home:
         self.check_access()
         try:
             self.path.mkdir(parents=True, exist_ok=True)
-            for name in ("files", "logs", "run", "secrets"):
+            for name in ("files", "logs", "metrics", "run", "secrets"):
                 (self.path / name).mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise StackError(

@@ -1,8 +1,9 @@
 import time
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from reviewapp.errors import UserError
@@ -113,3 +114,14 @@ def test_progress_is_published_while_the_handlers_transaction_is_open(job, perfo
 
     perform(handler)
     assert job.percent == 25
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_sweeper_does_not_wait_for_a_row_that_is_locked(job, vocabulary, monkeypatch):
+    sent, other = [], VectorSet.objects.create(vocabulary=vocabulary, encoder="a third")
+    monkeypatch.setattr(dispatch, "enqueue", sent.append)
+    VectorSet.objects.filter(pk__in=[job.pk, other.pk]).update(due_at=timezone.now() - timedelta(seconds=1))
+    with closing(connection.copy()) as holder, holder.cursor() as cursor:
+        cursor.execute("BEGIN; SELECT FROM vocabularies_vectorset WHERE id = %s FOR UPDATE", [job.pk])
+        dispatch.sweep()
+    assert sent == [other]

@@ -6,6 +6,7 @@ from pipeline.config import Mode
 from pipeline.measure.findings import Level, findings
 from pipeline.measure.splits import Split
 from reviewapp.reports.services import split_corpus
+from tests.learning.scene import teach
 from tests.scripted import Script, quotes
 
 
@@ -28,3 +29,10 @@ def test_the_report_is_the_reader_of_a_development_runs_verdicts(go, corpus, lea
     split_corpus(user=lead, corpus=corpus, development=98, held_out=1)
     remarks = sheet(go(split=Split.DEVELOPMENT)).stagecheck
     assert {each.level for each in remarks if each.subject.endswith("who reads it")} == {Level.NOTE}
+
+
+def test_what_the_memory_confirmed_is_no_stale_verdict(go, project, lead, sheet):
+    teach(lead, project, "I was [woozy|S:3].", "Still [woozy|S:3].")
+    run = go()
+    assert run.records.get(quote="woozy").shipped
+    assert {each.subject: each.level for each in sheet(run).stagecheck}["Shipped records"] is Level.PASSED

@@ -1,10 +1,12 @@
+from functools import partial
 from urllib.parse import urlencode
 
 import pytest
 
 from pipeline.records import Reader
 from pipeline.verdicts import Judgement, JudgeOutcome, Voting, VotingOutcome
-from reviewapp.projects.models import Corpus
+from reviewapp.projects.members import change_role, remove_member
+from reviewapp.projects.models import Corpus, Role
 from reviewapp.review import assignments
 from tests import builders
 from tests.review.scene import SHIPS, current, rerun, run, unplaced
@@ -108,3 +110,35 @@ def test_metadata_chooses_records_and_documents(corpus, lead, caller, pair, keys
 def test_a_metadata_filter_without_a_value_says_how_to_write_one(lead, caller):
     person = caller(lead)
     assert "such as site=north" in person.client.get(person.url("records"), {"metadata": "north"}).text
+
+
+def test_an_annotator_cannot_tell_metadata_by_filtering(corpus, lead, annotator, caller):
+    documents = [corpus.documents.create(key=k, text=k, metadata={"label": k}) for k in "ab"]
+    rerun(corpus, lead, {each: [builders.record(each.text, (0, 1))] for each in documents})
+    assert served(caller(annotator), urlencode({"metadata": "label=b"})) == ["a", "b"]
+
+
+@pytest.mark.parametrize("words", ["100% sure", "it's %s", "a\\b $1"])
+def test_a_filter_is_text_in_a_prepared_query(corpus, lead, caller, words):
+    run(corpus, lead, f"[other] [{words}]")
+    assert served(caller(lead), urlencode({"text": words})) == [words]
+
+
+@pytest.mark.parametrize("leave", [remove_member, partial(change_role, role=Role.SCIENTIST)])
+def test_the_documents_of_somebody_who_stops_reviewing_go_to_the_others(
+    project, corpus, lead, annotator, teammate, caller, leave
+):
+    run(corpus, lead, "[foggy]")
+    assignments.assign(user=lead, project=project, documents=corpus.documents, to=annotator, in_full=False)
+    assert served(caller(teammate)) == []
+    leave(user=lead, membership=annotator.memberships.get())
+    assert served(caller(teammate)) == ["foggy"]
+
+
+def test_a_pulse_counts_what_is_held_and_what_this_person_did(corpus, lead, annotator, teammate, caller):
+    run(corpus, lead, "[foggy] [sick] [cold] {sleepy}")
+    caller(teammate).show().decide("S:2")
+    person = caller(annotator).show()
+    assert person.post("pulse", record=person.state["record"]) == {"held": 2, "done": 0}
+    person.show().decide("S:2")
+    assert person.post("pulse") == {"held": 1, "done": 1}

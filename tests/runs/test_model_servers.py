@@ -11,6 +11,7 @@ from django.db import connection
 from pipeline.config import NO_DIGEST
 from pipeline.llm.backends import Address
 from pipeline.llm.chat import ServerUnavailable
+from pipeline.llm.ollama import Ollama
 from pipeline.measure.findings import findings
 from reviewapp.reports import freshness
 from reviewapp.reports.sheet import sheet_of
@@ -152,3 +153,12 @@ def test_the_worker_takes_as_many_documents_as_the_servers_take_calls(settings):
 def test_a_bad_option_is_refused_without_showing_the_key(query):
     with pytest.raises(ImproperlyConfigured, match=r"http://127\.0\.0\.1/v1 takes api=ollama or api=openai"):
         addresses.model_server(f"http://:secret@127.0.0.1/v1?{query}")
+
+
+def test_a_proxy_that_is_set_for_downloads_is_not_sent_documents(models, other, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", other.url)
+    other.stop()
+    assert READER.name in [each.name for each in Ollama(models.url, timeout=5).models()]
+    assert Ollama(models.url, timeout=5).chat(QUESTION).cause is None

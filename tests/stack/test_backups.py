@@ -71,3 +71,13 @@ def test_a_backup_that_was_cut_between_two_files_is_refused(tmp_path):
         archive.addfile(tarfile.TarInfo("database.dump"))
     with pytest.raises(StackError, match="not a whole file"):
         backups.check(cut)
+
+
+def test_a_restore_that_fails_leaves_no_file_in_the_way_of_the_next(tmp_path):
+    with tarfile.open(broken := tmp_path / "broken.tar", "w") as archive:
+        for name in ("database.dump", "files/learners/1/1", backups._END):
+            archive.addfile(tarfile.TarInfo(name))
+    with closing(Instance()) as new:
+        assert "pg_restore" in new.holdback("restore", broken, check=False).stderr
+        assert (new.home.files / "learners" / "1").is_dir()
+        assert not (new.home.files / "learners" / "1" / "1").exists()

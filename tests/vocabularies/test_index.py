@@ -1,3 +1,5 @@
+import pytest
+
 from pipeline.vocabulary import Concept
 from reviewapp.jobs import worker
 from reviewapp.vocabularies import loading
@@ -22,10 +24,26 @@ def test_a_menu_is_full_despite_a_concept_with_very_many_names_or_a_narrow_branc
     assert [line.code[0] for line in branch] == ["B"] * 20
 
 
-def test_the_same_file_in_another_project_is_not_encoded_again(vocabulary, outsider, monkeypatch):
+@pytest.fixture
+def twin(vocabulary, outsider):
+    """Another project's upload of the same file, with one concept of its own to tell whose vectors it got."""
     elsewhere = outsider.memberships.get().project
-    twin = Vocabulary.objects.create(project=elsewhere, encoder=vocabulary.encoder, checksum="same")
+    twin = Vocabulary.objects.create(project=elsewhere, encoder=vocabulary.encoder)
+    twin.concepts.create(code="T:1", name="Rash")
     Vocabulary.objects.update(checksum="same")
+    for each in (vocabulary, twin):
+        each.uploads.create(project=each.project, uploaded_by=outsider, files=[], state="done")
+    return twin
+
+
+def test_the_same_file_in_another_project_is_not_encoded_again(vocabulary, twin, monkeypatch):
     monkeypatch.delattr(loading, "encoder")
     worker.perform(VectorSet, twin.vector_sets.create(encoder=twin.encoder).pk)
     assert page_index(twin).nearest(["rash"], 5) == page_index(vocabulary).nearest(["rash"], 5)
+
+
+@pytest.mark.parametrize("read", [{"columns": {"code": "Other"}}, {"sheet": "Two"}, {"has_header": False}])
+def test_the_same_file_read_in_another_way_gets_vectors_of_its_own(twin, read):
+    twin.uploads.update(**read)
+    worker.perform(VectorSet, twin.vector_sets.create(encoder=twin.encoder).pk)
+    assert [line.code for line in page_index(twin).nearest(["rash"], 5)[0]] == ["T:1"]

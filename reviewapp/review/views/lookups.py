@@ -64,7 +64,7 @@ def pulse(membership: Membership, sent: protocol.OnRecord) -> dict[str, Any]:
         leases.renew(membership, sent.view.tab, sent.record)
     return {
         "held": progress.held(membership.project),
-        "done": progress.done_today(membership.project).filter(user=membership.user).count(),
+        "done": progress.done_today(membership.project, membership.user_id),
     }
 
 

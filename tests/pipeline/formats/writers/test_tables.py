@@ -1,9 +1,11 @@
 import csv
+from dataclasses import replace
 
 import pyarrow.parquet as pq
 import pytest
 from python_calamine import CalamineWorkbook
 
+from pipeline.documents import Status
 from pipeline.formats.writers import excel, parquet
 from pipeline.formats.writers.registry import Format
 from tests.pipeline.formats.writers.writing import entry, item, write
@@ -65,3 +67,10 @@ def test_a_row_has_the_answer_its_sentence_and_what_the_model_said(tmp_path, mon
     assert (first["quote"], first["context"]) == ("Muscle pain", 'Muscle and "joint" pain.')
     assert (first["codes"], first["proposed_code"]) == (codes, "S:1")
     assert (second["quote"], second["answer"]) == ("Bye", "not_a_mention")
+
+
+def test_trust_is_a_number_in_excel(tmp_path):
+    held = item("ache", (0, 4), status=Status.HELD)
+    write(tmp_path, Format.EXCEL, entry("ache", replace(held, proposal=replace(held.proposal, trust=0.25))))
+
+    assert [row["trust"] for row in sheet(tmp_path, "Mentions")] == [0.25]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Vectors = NDArray[np.float32]
 
 _MAX_TOKENS = 64
+_BATCH = 128
 
 
 class Encoder(Protocol):
@@ -37,10 +38,17 @@ class SentenceEncoder:
     def encode(self, texts: Sequence[str]) -> Vectors:
         # Vocabularies and writers capitalise as they please, and the case of a name says little.
         # The space makes the first word the same piece as in running text: "nausea", not "n", "ause", "a".
+        texts = [f" {text.lower()}" for text in texts]
+        if len(texts) <= _BATCH:
+            return self._batch(texts)
+        # The library batches by characters, which says little of how many pieces a rare word takes.
+        order = np.argsort([len(self._model.tokenizer.encode(text)) for text in texts], kind="stable")
+        batches = [order[start : start + _BATCH] for start in range(0, len(order), _BATCH)]
+        vectors = np.concatenate([self._batch([texts[n] for n in batch]) for batch in batches])
+        return vectors[np.argsort(order)]
+
+    def _batch(self, texts: list[str]) -> Vectors:
         vectors = self._model.encode(
-            [f" {text.lower()}" for text in texts],
-            batch_size=256,
-            normalize_embeddings=True,
-            show_progress_bar=False,
+            texts, batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
         )
         return np.asarray(vectors, dtype=np.float32)

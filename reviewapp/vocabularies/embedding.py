@@ -15,6 +15,8 @@ from reviewapp.vocabularies.models import VectorSet, VocabularyUpload
 
 _BATCH = 2048
 _MAX_DIMENSION = 4000  # pgvector's limit for an HNSW index on halfvec
+# Synonyms make tight clusters, which a graph built with the default of 64 candidates links poorly.
+_INDEX = "CREATE INDEX ON {} USING hnsw (embedding halfvec_ip_ops) WITH (ef_construction = 128)"
 
 Names = list[tuple[str, Concept]]
 
@@ -42,7 +44,7 @@ def embed(job: VectorSet) -> None:
         cursor.execute("SET LOCAL maintenance_work_mem = '1GB'")
         # pgvector before 0.8.2 can overrun a buffer in a parallel build.
         cursor.execute("SET LOCAL max_parallel_maintenance_workers = 0")
-        cursor.execute(SQL("CREATE INDEX ON {} USING hnsw (embedding halfvec_ip_ops)").format(table))
+        cursor.execute(SQL(_INDEX).format(table))
         cursor.execute(SQL("ANALYZE {}").format(table))
         job.finish(dimension=dimension, reused=reused)
 
@@ -102,7 +104,9 @@ def _reuse(
 def _encode(cursor: Cursor[Any], job: VectorSet, vocabulary: Vocabulary, names: Names) -> None:
     # Names of like length share a batch, which wastes the least work on padding.
     names.sort(key=lambda pair: len(pair[0]))
-    with cursor.copy(SQL("COPY {} FROM STDIN (FORMAT BINARY)").format(Identifier(job.table))) as copy:
+    # Frozen, or the first menus would each write to every page that they read.
+    statement = SQL("COPY {} FROM STDIN (FORMAT BINARY, FREEZE)").format(Identifier(job.table))
+    with cursor.copy(statement) as copy:
         # A halfvec's binary form is passed as bytes, so the connection needs no adapter for the type.
         copy.set_types(["text", "text", "text", "bytea", "text[]"])
         for start in range(0, len(names), _BATCH):

@@ -1,9 +1,11 @@
-"""Nearest concepts, from pgvector."""
+"""Nearest concepts, from django.db.backends.utils import CursorWrapper
+from pgvector."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.db import connection, transaction
+from django.db.backends.utils import CursorWrapper
 from pgvector import HalfVector
 
 from pipeline.linking.encoder import Vectors
@@ -34,19 +36,19 @@ class VectorIndex:
 
     def nearest(self, texts: Sequence[str], count: int) -> list[Menu]:
         vectors = self._encode(texts)
-        return [self._menu(HalfVector(vector).to_text(), count) for vector in vectors]
-
-    def _menu(self, vector: str, count: int) -> Menu:
-        arguments: dict[str, Any] = {"vector": vector, "count": count, "branches": self._branches}
         with transaction.atomic(), connection.cursor() as cursor:
             # The branch filter applies after the index scan, which must therefore be able to go on.
             cursor.execute(
                 f"SET LOCAL hnsw.ef_search = {_NAMES_TO_SCAN}; SET LOCAL hnsw.iterative_scan = relaxed_order"
             )
-            cursor.execute(self._query, arguments | {"names": _NAMES_TO_SCAN})
+            return [self._menu(cursor, HalfVector(vector).to_text(), count) for vector in vectors]
+
+    def _menu(self, cursor: CursorWrapper, vector: str, count: int) -> Menu:
+        arguments: dict[str, Any] = {"vector": vector, "count": count, "branches": self._branches}
+        cursor.execute(self._query, arguments | {"names": _NAMES_TO_SCAN})
+        rows = cursor.fetchall()
+        if len(rows) < count:
+            # A narrow branch, or a few concepts with hundreds of names: only an exact search will do.
+            cursor.execute(self._query.replace("ORDER BY distance LIMIT %(names)s", ""), arguments)
             rows = cursor.fetchall()
-            if len(rows) < count:
-                # A narrow branch, or a few concepts with hundreds of names: only an exact search will do.
-                cursor.execute(self._query.replace("ORDER BY distance LIMIT %(names)s", ""), arguments)
-                rows = cursor.fetchall()
         return tuple(MenuLine(code, name, matched, round(score, 4)) for code, name, matched, score in rows)

@@ -1,5 +1,4 @@
-"""Nearest concepts, from django.db.backends.utils import CursorWrapper
-from pgvector."""
+"""Nearest concepts, from pgvector."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -55,7 +55,7 @@ def step(running: Any, name: str, *arguments: object) -> Any:
     """Call `module.function` of this package inside the instance."""
     values = [str(each) if isinstance(each, Path) else each for each in arguments]
     imports = f"import json; from benchmarks import {name.partition('.')[0]}"
-    return json.loads(running.python(f"{imports}; print(json.dumps({name}(*{values!r})))"))
+    return json.loads(running.python(f"{imports}; print(json.dumps({name}(*{values!r})))", timeout=2700))
 
 
 @dataclass(frozen=True)

@@ -77,9 +77,10 @@ class Instance:
         assert not (check and process.returncode), f"holdback {arguments[0]} failed:\n{error}"
         return subprocess.CompletedProcess(process.args, process.returncode, out, error)
 
-    def python(self, code):
+    def python(self, code, timeout=900):
         """Runs code with the instance's settings and database, and returns what it printed."""
-        return self.holdback("shell", "--no-imports", "--verbosity=0", "--command", code).stdout.strip()
+        shell = ["shell", "--no-imports", "--verbosity=0", "--command", code]
+        return self.holdback(*shell, timeout=timeout).stdout.strip()
 
     def up(self, *options):
         port = [] if self.board.supervisor() else ["--port", *free_ports(1)]

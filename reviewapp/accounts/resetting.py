@@ -2,27 +2,35 @@
 
 from typing import Any
 
+from allauth.account.adapter import get_adapter
 from allauth.core import ratelimit
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import views
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.http import HttpResponse
 from django.urls import reverse, reverse_lazy
 from django.utils.http import urlsafe_base64_encode
 
 from reviewapp.accounts.forms import NewPasswordForm
 from reviewapp.accounts.models import User
+from reviewapp.operations.models import Event
+
+
+class _Links(PasswordResetTokenGenerator):
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        return f"{super()._make_hash_value(user, timestamp)} {user.times_switched_off}"
 
 
 def link_for(user: User) -> str:
-    """It works for a day, and until the person next signs in or sets a password."""
+    """It works for a day, and until the person next signs in, sets a password or is switched off."""
     who = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("password_reset_confirm", args=[who, default_token_generator.make_token(user)])
+    return reverse("password_reset_confirm", args=[who, _Links().make_token(user)])
 
 
 class Ask(views.PasswordResetView):
     template_name = "account/password_reset.html"
+    token_generator = _Links()
     subject_template_name = "account/password_reset_subject.txt"
     email_template_name = "account/password_reset_email.txt"
     success_url = reverse_lazy("account_login")
@@ -46,8 +54,13 @@ class Ask(views.PasswordResetView):
 class Choose(views.PasswordResetConfirmView):
     template_name = "account/password_new.html"
     form_class = NewPasswordForm
+    token_generator = _Links()
     success_url = reverse_lazy("account_login")
 
     def form_valid(self, form: Any) -> HttpResponse:
+        # As allauth's own reset does: the wrong guesses that led here must not shut out the new password.
+        for login in filter(None, (form.user.username, form.user.email)):
+            get_adapter()._delete_login_attempts_cached_email(self.request, username=login)
+        Event.objects.create(actor=form.user, action="set a new password through a link")
         messages.success(self.request, "Your password is set. Sign in with it.")
         return super().form_valid(form)

@@ -14,6 +14,8 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 from requests import RequestException
 
+from reviewapp.operations.models import Event
+
 
 def offer(request: HttpRequest) -> dict[str, str]:
     return {"single_sign_on": settings.OIDC_NAME}
@@ -39,6 +41,11 @@ class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         if new and any(filter_users_by_email(each.email) for each in sociallogin.email_addresses):
             advice = f"Sign in with its password, and then choose “Connect {settings.OIDC_NAME}” in its menu."
             raise ImmediateHttpResponse(_turned_back(request, f"An account has your email address. {advice}"))
+
+    def save_user(self, request: HttpRequest, sociallogin: Any, form: Any = None) -> Any:
+        user = super().save_user(request, sociallogin, form)
+        Event.objects.create(actor=user, action=f"made an account through {settings.OIDC_NAME}")
+        return user
 
     def on_authentication_error(self, request: HttpRequest, *args: Any, **kwargs: Any) -> NoReturn:
         raise ImmediateHttpResponse(

@@ -12,6 +12,7 @@ from pipeline.text.wording import printable
 from reviewapp.accounts.models import User
 from reviewapp.api.models import Token
 from reviewapp.errors import UserError
+from reviewapp.operations.models import Event
 from reviewapp.projects.checks import check_fields
 
 MOST_TOKENS = 50
@@ -33,6 +34,7 @@ def create_token(*, user: User, name: str) -> str:
     if len(taken) >= MOST_TOKENS:
         raise UserError(f"One person can have {MOST_TOKENS} tokens. Revoke one that is no longer used.")
     token.save()
+    Event.objects.create(actor=user, action=f"made the API token “{token}”")
     return secret
 
 
@@ -40,6 +42,7 @@ def revoke_token(*, user: User, token: Token) -> None:
     if token.user_id != user.pk:
         raise PermissionDenied("Only its owner can revoke a token.")
     token.delete()
+    Event.objects.create(actor=user, action=f"revoked the API token “{token}”")
 
 
 def owner_of(secret: str) -> User | None:

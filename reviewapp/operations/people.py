@@ -2,7 +2,7 @@
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from reviewapp.accounts import resetting
 from reviewapp.accounts.models import User
@@ -10,6 +10,7 @@ from reviewapp.errors import UserError
 from reviewapp.operations.models import Event
 from reviewapp.projects.access import log
 from reviewapp.projects.models import Invitation, Membership, Project, Role
+from reviewapp.review import assignments
 from reviewapp.review.models import Lease
 
 
@@ -20,10 +21,14 @@ def require_administrator(user: User) -> None:
 
 @transaction.atomic
 def set_active(*, user: User, person: User, active: bool) -> None:
-    """Switched off, a person's sessions and tokens stop working at once. Their decisions and roles stay."""
+    """Switched off, a person's sessions, tokens and links end for good. Their decisions and roles stay."""
     _change(user, person, is_active=active)
     if not active:
+        User.objects.filter(pk=person.pk).update(times_switched_off=F("times_switched_off") + 1)
+        person.tokens.all().delete()
         Lease.objects.filter(user=person).delete()
+        for project in Project.objects.filter(memberships__user=person):
+            assignments.release(project, person)
         # Or they could come back, under another name, through a link of their own.
         Invitation.objects.filter(invited_by=person).delete()
     Event.objects.create(actor=user, action=f"switched {'on' if active else 'off'} the account {person}")
@@ -38,6 +43,8 @@ def set_administrator(*, user: User, person: User, administers: bool) -> None:
 
 def reset_link(*, user: User, person: User) -> str:
     require_administrator(user)
+    if not person.is_active:
+        raise UserError(f"The account {person} is switched off. Switch it on first.")
     Event.objects.create(actor=user, action=f"made a link that sets the password of {person}")
     return resetting.link_for(person)
 

@@ -75,6 +75,8 @@ def change_person(request: HttpRequest, user_id: int) -> HttpResponse:
                 messages.success(request, f"The account {person} is switched {change}.")
             case "promote" | "demote":
                 people.set_administrator(user=user, person=person, administers=change == "promote")
+                role = "an administrator" if change == "promote" else "an ordinary user"
+                messages.success(request, f"{person} is now {role}.")
             case "link":
                 address = request.build_absolute_uri(people.reset_link(user=user, person=person))
                 request.session[_NEW_LINK] = {"person": str(person), "address": address}

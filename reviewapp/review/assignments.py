@@ -21,7 +21,7 @@ def assign(
 ) -> int:
     """Give documents to a person or to anybody. Neither a person nor `in_full` clears the assignment."""
     require(user, project, Can.MANAGE)
-    if to and not project.memberships.filter(user=to, role__in=Can.REVIEW.value).exists():
+    if to and not reviewers(project).filter(pk=to.pk).exists():
         raise UserError(f"{to.username} does not review in this project.")
     ids = list(documents.filter(corpus__project=project).values_list("pk", flat=True))
     for start in range(0, len(ids), _BATCH):
@@ -34,6 +34,11 @@ def assign(
     purpose = ", to read in full" if in_full else ""
     log(user, project, f"gave {len(ids):,} of the documents to {to.username if to else 'anybody'}{purpose}")
     return len(ids)
+
+
+def reviewers(project: Project) -> QuerySet[User]:
+    active = User.objects.filter(is_active=True).order_by("username")
+    return active.filter(memberships__project=project, memberships__role__in=Can.REVIEW.value)
 
 
 def release(project: Project, user: User) -> None:

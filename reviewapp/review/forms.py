@@ -8,6 +8,7 @@ from reviewapp.projects import metadata as pairs
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership, Project
 from reviewapp.review import assignments
+from reviewapp.review.assignments import reviewers
 from reviewapp.review.queues import Judge, Order, Queue, Reason, Show, Votes, Whose
 
 
@@ -102,8 +103,7 @@ class AssignForm(forms.Form):
 
     def __init__(self, project: Project, data: Any = None) -> None:
         super().__init__(data)
-        reviewers = User.objects.filter(memberships__project=project, memberships__role__in=Can.REVIEW.value)
-        self.fields["to"].queryset = reviewers.order_by("username")  # type: ignore[attr-defined]
+        self.fields["to"].queryset = reviewers(project)  # type: ignore[attr-defined]
 
 
 class ShareForm(forms.Form):

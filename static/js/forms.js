@@ -1,7 +1,7 @@
 // Small helps for plain forms, asked for with data attributes.
 
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) return event.preventDefault();
   if (event.submitter?.dataset.busy) toggleBusy(event.submitter);
 });

@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 
 from reviewapp import settings as shipped
+from reviewapp.accounts.resetting import link_for
 
 PASSWORD = "a long enough phrase"
 
@@ -24,6 +25,15 @@ def test_five_wrong_passwords_close_the_account_for_a_while_from_every_address(c
 
     assert "Too many failed" in attempt(client, "lead", PASSWORD).text
     assert attempt(client, "annotator", PASSWORD).status_code == 302
+
+
+def test_a_new_password_works_at_once_after_five_wrong_ones(client, lead):
+    for _ in range(5):
+        attempt(client, "lead", "wrong")
+    form, new = client.get(link_for(lead), follow=True).wsgi_request.path, "a brand new phrase"
+    client.post(form, {"new_password1": new, "new_password2": new})
+
+    assert attempt(client, "lead", new).status_code == 302
 
 
 def test_guessing_across_accounts_is_stopped_by_address(client):

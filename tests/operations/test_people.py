@@ -4,29 +4,49 @@ from django.test import Client
 
 from reviewapp.accounts.models import User
 from reviewapp.api import tokens
+from reviewapp.errors import UserError
 from reviewapp.operations import people
 from reviewapp.projects import members
 from reviewapp.projects.models import Role
+from reviewapp.review import assignments
+from reviewapp.review.models import Assignment
 
 
 def change(client, person, what):
     return client.post(f"/server/people/{person.pk}/", {"change": what}, follow=True)
 
 
-def test_switching_off_stops_sessions_tokens_and_invitations_until_it_is_undone(
+def test_switching_off_ends_sessions_tokens_links_and_invitations_for_good(
     client, administrator, lead, project
 ):
     theirs, secret = Client(), tokens.create_token(user=lead, name="Script")
     theirs.force_login(lead)
     invitation = members.invite(user=lead, project=project, role=Role.LEAD)
+    link = change(client, lead, "link").context["link"]["address"]
 
-    change(client, lead, "off")
-    assert theirs.get("/").status_code == 302
-    assert (tokens.owner_of(secret), members.open_invitation(invitation)) == (None, None)
+    for state in ("off", "on"):
+        change(client, lead, state)
+        assert theirs.get("/").status_code == 302
+        assert (tokens.owner_of(secret), members.open_invitation(invitation)) == (None, None)
+        assert "no longer works" in Client().get(link, follow=True).text
 
-    change(client, lead, "on")
-    assert tokens.owner_of(secret) == lead
+    lead.refresh_from_db()
+    theirs.force_login(lead)
+    assert theirs.get("/", follow=True).wsgi_request.user == lead
+    assert "made the API token “Script”" in client.get("/server/activity/").text
     assert "switched off the account lead" in client.get("/server/activity/").text
+
+
+def test_switching_off_opens_a_persons_documents_to_all(client, administrator, lead, annotator, project):
+    documents = project.corpora.create(name="Posts").documents
+    documents.create(key="1", text="A rash.")
+    plan = {"user": lead, "project": project, "documents": documents.all(), "to": annotator, "in_full": False}
+    assignments.assign(**plan)
+
+    change(client, annotator, "off")
+    assert not Assignment.objects.exists()
+    with pytest.raises(UserError, match="does not review"):
+        assignments.assign(**plan)
 
 
 @pytest.mark.parametrize("what", ["off", "demote"])

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from reviewapp.accounts.forms import SignupForm
 from reviewapp.accounts.models import User
+from reviewapp.operations.models import Event
 from reviewapp.projects import members, refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.forms import InvitationForm, RoleForm
@@ -97,6 +98,7 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         with refusals.on_form(form), transaction.atomic():
             user = form.save(request)
             members.accept_invitation(user=user, token=token)
+            Event.objects.create(actor=user, action="made an account through an invitation")
             login(request, user)
             return redirect(found.project)
     return render(request, "projects/invitation.html", {"invitation": found, "form": form})

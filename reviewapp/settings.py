@@ -223,6 +223,8 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "control"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
+# Or Celery connects anew for each task, which takes longer than a document without a model does.
+CELERY_DB_REUSE_MAX = 1000
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # A fresh child of a worker at low priority can wait long for its turn on a busy machine.
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60

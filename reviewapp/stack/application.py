@@ -50,7 +50,8 @@ def encoder(bind: str) -> Service:
 
 def worker(queue: Queue) -> Service:
     calls = settings.MODEL_CONCURRENCY + sum(each.concurrency for each in settings.MODEL_SERVERS)
-    concurrency = {Queue.MODELS: calls, Queue.FILES: 2}.get(queue, 1)
+    # Two, so that one long job leaves a process free. Without a model, one also encodes while one stores.
+    concurrency = {Queue.MODELS: calls, Queue.ENCODING: 2, Queue.FILES: 2}.get(queue, 1)
     options = [f"--queues={queue}", f"--concurrency={concurrency}", f"--hostname={queue}@%h"]
     # A training leaves gigabytes in its process.
     options += ["--max-tasks-per-child=1"] if queue is Queue.TRAINING else []

@@ -6,7 +6,6 @@ from django.db import close_old_connections
 from reviewapp import tallies
 from reviewapp.jobs import dispatch, worker
 
-
 # As before a request: a kept connection is checked, in case Postgres has restarted since.
 task_prerun.connect(close_old_connections)
 

@@ -226,7 +226,10 @@ def test_an_ordinary_user_runs_a_second_instance_and_ctrl_c_leaves_nothing(insta
             assert "Ctrl-C stops it" in greeting, terminal.stderr.read()
             idle.read_greeting(greeting)
             family = idle.processes()
-            assert 0 not in {process.uids().effective for process in survivors(family)}
+            # A Postgres backend may end at any moment, and `process_iter` leaves out what has.
+            users = {each.info["uids"].effective for each in psutil.process_iter(["uids"]) if each in family}
+            assert users
+            assert 0 not in users
 
             # One browser stays signed in to both.
             browser = httpx.Client(follow_redirects=True, trust_env=False, timeout=60)

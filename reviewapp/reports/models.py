@@ -50,7 +50,7 @@ class Row(models.Model):
     class Meta:
         # These serve the rows behind a small figure, and those of a wording on the to-do list.
         indexes = [
-            models.Index(fields=["report", "profile"], name="row_by_profile"),
+            models.Index(fields=["report", "profile", "id"], name="row_by_profile"),
             models.Index(fields=["report", "wording"], name="row_by_wording"),
         ]
 

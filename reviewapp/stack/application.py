@@ -79,8 +79,13 @@ def _service(name: str, command: list[str], environment: dict[str, str], **optio
 
 def served_queues(seconds: float = 0.5) -> set[str]:
     """The queues whose workers answer, on this machine or any other."""
-    workers = app.control.inspect(timeout=seconds).active_queues() or {}
-    return {queue["name"] for queues in workers.values() for queue in queues}
+    # Without a limit, Celery always waits its time out. One answer for each queue is usually all there is.
+    for limit in (len(Queue), None):
+        workers = app.control.inspect(timeout=seconds, limit=limit).active_queues() or {}
+        served = {queue["name"] for queues in workers.values() for queue in queues}
+        if served >= set(Queue) or len(workers) < len(Queue):
+            break
+    return served
 
 
 def http_fault(url: str, *, any_status: bool = False) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.core.paginator import Paginator
+from django.db import connection
 from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -15,7 +16,7 @@ from reviewapp.conditions import among
 from reviewapp.projects.access import Can
 from reviewapp.reports import freshness, phrases
 from reviewapp.reports.forms import SelectionForm
-from reviewapp.reports.models import MEASURED, Row
+from reviewapp.reports.models import MEASURED, Report, Row
 from reviewapp.reports.rows import said
 from reviewapp.review.passages import Snippet, with_snippets
 from reviewapp.runs.access import run_of
@@ -24,6 +25,13 @@ from reviewapp.runs.services import cold_runs
 from reviewapp.vocabularies.names import names_of
 
 ROWS = 50
+
+# Each profile's first rows come from the index. Left to itself, Postgres reads the whole report in order.
+_PAGE = """
+    SELECT id FROM unnest(%s::int[]) wanted, LATERAL (
+        SELECT id FROM reports_row WHERE report_id = %s AND profile = wanted ORDER BY id LIMIT %s
+    ) earliest ORDER BY id OFFSET %s LIMIT %s
+"""
 
 
 @require_GET
@@ -39,14 +47,16 @@ def records(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         raise Http404 from None
     census = MEASURED.validate_python(report.result).census
     profiles = census.profiles(where)
-    rows = report.rows.filter(among("profile", list(profiles)), **({"wording": wording} if wording else {}))
-    if audit := blinding(membership.user, membership.project, [run.corpus_id]):
-        rows = rows.filter(~record_is_sealed())
-    paginator = Paginator(rows.order_by("pk").values_list("pk", flat=True), ROWS)
-    if not (wording or audit):
-        paginator.count = census.count(where).value  # Spares a second pass over the rows.
-    page = paginator.get_page(request.GET.get("page"))
-    shown = list(Row.objects.filter(pk__in=list(page)).annotate(key=F("document__key")).order_by("pk"))
+    audit, asked = blinding(membership.user, membership.project, [run.corpus_id]), request.GET.get("page")
+    if wording or audit:
+        rows = report.rows.filter(among("profile", profiles), **({"wording": wording} if wording else {}))
+        rows = rows.filter(~record_is_sealed()) if audit else rows
+        page = Paginator(rows.order_by("pk").values_list("pk", flat=True), ROWS).get_page(asked)
+        ids = list(page)
+    else:
+        page = Paginator(range(census.count(where).value), ROWS).get_page(asked)
+        ids = _ids(report, profiles, ROWS * (page.number - 1))
+    shown = list(Row.objects.filter(pk__in=ids).annotate(key=F("document__key")).order_by("pk"))
     context = {
         "project": membership.project,
         "reviews": Can.REVIEW.allows(membership.role),
@@ -58,6 +68,12 @@ def records(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         "lines": _lines(run, shown),
     }
     return render(request, "reports/records.html", context)
+
+
+def _ids(report: Report, profiles: list[int], skipped: int) -> list[int]:
+    with connection.cursor() as cursor:
+        cursor.execute(_PAGE, [profiles, report.pk, skipped + ROWS, skipped, ROWS])
+        return [pk for (pk,) in cursor]
 
 
 def _lines(run: Run, rows: Sequence[Row]) -> list[dict[str, Any]]:

@@ -25,7 +25,7 @@ MOST_AUDITS = 1000
 # As two strings of bytes: a million rows would take a second to become Python's objects.
 _UNREAD = """
     SELECT string_agg(int8send(id), ''), string_agg(float8send(trust), '') FROM runs_record
-    WHERE run_id = %s AND standing = %s AND %s = ANY (conditions)
+    WHERE run_id = %s AND standing = %s AND conditions @> ARRAY[%s]::text[]
 """
 _FREEZE = """
     INSERT INTO certificates_candidate (audit_id, document_id, segments, code, denied, trust)

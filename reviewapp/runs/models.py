@@ -246,6 +246,12 @@ class Record(models.Model):
                 condition=models.Q(standing="open", shipped=True),
                 name="record_shipped_by_trust",
             ),
+            # Planning an audit reads all of these, and nothing else of their rows.
+            models.Index(
+                fields=["run", "trust", "id"],
+                condition=models.Q(standing="open", conditions__contains=["everything"]),
+                name="record_unread_by_trust",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -189,3 +189,14 @@ def test_gold_that_the_check_rejects_leads_to_its_document(worked, client, lead,
     client.force_login(lead)
     link = re.search(r'href="([^"]*)">odd one<', client.get(address(worked, "checks")).text)[1]
     assert [each["key"] for each in client.get(link).context["documents"]] == ["odd one"]
+
+
+def test_the_pages_of_a_list_give_each_row_once_and_in_order(get, monkeypatch):
+    def rows(**page):
+        return [line["row"].pk for line in get("records", where="record", **page).context["lines"]]
+
+    whole = rows()
+    assert len(whole) > 4
+    monkeypatch.setattr("reviewapp.reports.views.records.ROWS", 2)
+    paged = [pk for number in range(1, (len(whole) + 1) // 2 + 1) for pk in rows(page=number)]
+    assert paged == whole == sorted(whole)

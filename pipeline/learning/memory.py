@@ -22,6 +22,7 @@ class Saying:
     wording: str
     words: str
     document: str
+    """The digest of its text, so that copies of a document count once."""
     codes: Codes | None
     """None when these words, as they were put, are not a mention there."""
     firm: bool = True
@@ -32,7 +33,7 @@ class Saying:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """All that is known of one wording. It counts documents, since repeats within one prove nothing."""
+    """All that is known of one wording. It counts distinct texts, since repeats and copies prove nothing."""
 
     words: str
     answers: Mapping[Codes, int] = field(default_factory=dict)
@@ -55,8 +56,15 @@ class Entry:
         return None if self.conflicting else self.likeliest
 
     @property
+    def has_several_codes(self) -> bool:
+        """A record's answer is one concept or none, so only a person can give this answer."""
+        return len(self.precedent or ()) > 1
+
+    @property
     def settled(self) -> Codes | None:
-        return self.precedent if self.ruled or self.confirmations >= DOCUMENTS_TO_SETTLE else None
+        """The answer that a run gives without asking anyone."""
+        enough = self.ruled or self.confirmations >= DOCUMENTS_TO_SETTLE
+        return self.precedent if enough and not self.has_several_codes else None
 
     @property
     def suppressed(self) -> bool:

@@ -34,6 +34,14 @@ def test_repeats_in_one_document_settle_nothing():
     assert remember(said("woozy", ("S:2",)) * 3)["woozy"].settled is None
 
 
+def test_a_wording_with_two_codes_is_never_settled_since_a_record_has_only_one():
+    sayings = said("nausea", ("S:5", "S:6"), ("S:5", "S:6"))
+    [record] = records("Some nausea.", sayings, Script(read=quotes("nausea")))
+    assert remember(sayings)["nausea"].settled is None
+    assert [line.code for line in record.menu[:2]] == ["S:5", "S:6"]
+    assert not DEFAULT_RULE.ships(record)
+
+
 def test_conflicting_decisions_lead_the_menu_and_stay_a_question():
     [record] = records("So woozy.", said("woozy", ("S:3",), ("S:2",), ("S:3",)))
     assert [line.code for line in record.menu[:2]] == ["S:3", "S:2"]

@@ -7,6 +7,7 @@ from typing import Any
 
 import django_stubs_ext
 
+from pipeline import devices
 from reviewapp.stack import addresses, default_models
 from reviewapp.stack.environment import Environment
 from reviewapp.stack.home import Home
@@ -26,6 +27,7 @@ OLLAMA_HOST = addresses.ollama_url(_env.text("OLLAMA_HOST"))
 MODEL_SERVERS = tuple(map(addresses.model_server, _env.names("HOLDBACK_MODEL_SERVERS")))
 ENCODER_URL = _env.text("ENCODER_URL").rstrip("/")
 DEFAULT_ENCODER = _env.text("HOLDBACK_ENCODER") or "ibm-granite/granite-embedding-30m-english"
+DEVICE = _env.matching("HOLDBACK_DEVICE", devices.DEVICE_PATTERN, "auto, cpu, cuda or cuda:N") or devices.AUTO
 DEFAULT_READER_MODEL, DEFAULT_JUDGE_MODEL = default_models.chosen(_env.values)
 STARTER_MODELS = frozenset(default_models.STARTERS)
 PROVISION_MODELS = _env.flag("HOLDBACK_PROVISION_MODELS", default=True)

@@ -10,9 +10,10 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
+from pipeline.devices import torch_device
 from pipeline.learning.clues import MATCH_COLUMNS, Clues, Run
 from pipeline.learning.lessons import Lesson
-from pipeline.learning.network import ENCODER_OPTIONS, WIDEST, Cutter, Network, Window, device, stacked
+from pipeline.learning.network import ENCODER_OPTIONS, WIDEST, Cutter, Network, Window, stacked
 from pipeline.learning.targets import MASKED, targets
 
 _BATCH = 8
@@ -30,13 +31,17 @@ class _Example:
 
 
 def fit(
-    base_model: str, lessons: Sequence[tuple[Lesson, Clues]], seed: int, progress: Callable[[float], None]
+    base_model: str,
+    lessons: Sequence[tuple[Lesson, Clues]],
+    seed: int,
+    progress: Callable[[float], None],
+    device: str,
 ) -> tuple[Network, Cutter]:
     torch.manual_seed(seed)
     draw, cutter = random.Random(seed), Cutter(AutoTokenizer.from_pretrained(base_model))
     # Out of training mode, since drawing the encoder's dropout takes a tenth of the time.
     network = Network(AutoModel.from_pretrained(base_model, **ENCODER_OPTIONS))
-    network.to(device()).train().encoder.eval()
+    network.to(torch_device(device)).train().encoder.eval()
     examples = [example for lesson, clues in lessons for example in _examples(lesson, clues, cutter)]
     a_pass = math.ceil(len(examples) / _BATCH)
     steps = min(max(_PASSES * a_pass, _STEPS_WANTED), _MOST_PASSES * a_pass, _MOST_STEPS)

@@ -6,6 +6,7 @@ from zipfile import ZipFile
 
 from pydantic import TypeAdapter
 
+from pipeline.devices import AUTO
 from pipeline.learning.clues import Clues
 from pipeline.learning.ranker import Ranker
 from pipeline.text.spans import Segments
@@ -54,9 +55,9 @@ class Learner:
             self.tagger.save(archive)
 
     @classmethod
-    def load(cls, file: IO[bytes]) -> "Learner":
+    def load(cls, file: IO[bytes], device: str = AUTO) -> "Learner":
         from pipeline.learning.tagger import NetworkTagger
 
         with ZipFile(file) as archive:
             settings = TypeAdapter(_Settings).validate_json(archive.read(_SETTINGS))
-            return cls(NetworkTagger.load(archive), settings.ranker, settings.habits)
+            return cls(NetworkTagger.load(archive, device), settings.ranker, settings.habits)

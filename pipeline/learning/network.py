@@ -149,9 +149,5 @@ def _ahead(values: Tensor) -> Tensor:
     return functional.pad(values, (0, 0, 0, WIDEST - 1)).unfold(1, WIDEST, 1).transpose(2, 3)
 
 
-def device() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
-
-
 def stacked(tensors: list[Tensor], filler: int) -> Tensor:
     return nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=filler)

@@ -10,8 +10,9 @@ import safetensors.torch
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+from pipeline.devices import torch_device
 from pipeline.learning.clues import Clues
-from pipeline.learning.network import ENCODER_OPTIONS, GAPPED, Cutter, Network, Scores, Window, device
+from pipeline.learning.network import ENCODER_OPTIONS, GAPPED, Cutter, Network, Scores, Window
 from pipeline.text.spans import Segments
 
 _WINDOWS_AT_ONCE = 16
@@ -58,11 +59,11 @@ class NetworkTagger:
                 archive.write(path, _ENCODER + path.name)
 
     @classmethod
-    def load(cls, archive: ZipFile) -> "NetworkTagger":
+    def load(cls, archive: ZipFile, device: str) -> "NetworkTagger":
         with tempfile.TemporaryDirectory() as folder:
             archive.extractall(folder, [name for name in archive.namelist() if name.startswith(_ENCODER)])
             layout = AutoConfig.from_pretrained(Path(folder, _ENCODER))
             cutter = Cutter(AutoTokenizer.from_pretrained(Path(folder, _ENCODER)))
         network = Network(AutoModel.from_config(layout, **ENCODER_OPTIONS))
         network.load_state_dict(safetensors.torch.load(archive.read(_WEIGHTS)))
-        return cls(network.to(device()).eval(), cutter)
+        return cls(network.to(torch_device(device)).eval(), cutter)

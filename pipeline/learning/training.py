@@ -69,7 +69,7 @@ def train(workshop: Workshop, lessons: Sequence[Lesson], progress: Progress = _s
     apart = list(_with_others_memory(workshop, lessons))
     ranker = _ranker(workshop, apart)
     clued = [(lesson, clues(lesson.text, workshop.vocabulary, memory)) for lesson, memory in apart]
-    tagger = NetworkTagger(*fit(workshop.base_model, clued, workshop.config.seed, progress))
+    tagger = NetworkTagger(*fit(workshop.base_model, clued, workshop.config.seed, progress, workshop.device))
     return Learner(tagger, ranker, _habits(lessons))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from pipeline.config import Config, Mode
 from pipeline.context import Context
+from pipeline.devices import AUTO
 from pipeline.documents import Document
 from pipeline.learning.learner import Learner
 from pipeline.learning.lessons import Lesson
@@ -25,6 +26,7 @@ class Workshop:
     encode: Callable[[Sequence[str]], Vectors]
     base_model: str
     """The name or folder of the encoder that the tagger starts from."""
+    device: str = AUTO
     # Training and its folds ask about the same words again and again.
     _vectors: dict[str, Vectors] = field(default_factory=dict, init=False)
     _menus: dict[str, Menu] = field(default_factory=dict, init=False)

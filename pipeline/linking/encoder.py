@@ -6,6 +6,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.devices import AUTO, torch_device
+
 Vectors = NDArray[np.float32]
 
 _MAX_TOKENS = 64
@@ -24,11 +26,11 @@ class Encoder(Protocol):
 class SentenceEncoder:
     """A sentence-transformers model. Making one loads torch, so do it in the process that uses it."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, device: str = AUTO) -> None:
         import torch
         from sentence_transformers import SentenceTransformer
 
-        self._model = SentenceTransformer(name)
+        self._model = SentenceTransformer(name, device=torch_device(device))
         self._model.max_seq_length = _MAX_TOKENS
         # Stored vectors are half precision anyway. Without the instructions, bfloat16 is far slower.
         on_cpu = self._model.device.type == "cpu"

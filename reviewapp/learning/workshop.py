@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from django.conf import settings
+
 from pipeline.config import Config
 from pipeline.learning.training import Workshop
 from reviewapp.errors import UserError
@@ -27,9 +29,8 @@ def workshop_of(project: Project) -> Workshop:
     config = Config(project.entity, branches=tuple(project.branches), synonyms=local_synonyms(project))
     encode = loading.encoder(vectors.encoder).encode
     vocabulary = loading.vocabulary(release, config.branches, config.synonyms)
-    return Workshop(
-        config, vocabulary, VectorIndex(vectors, encode, config.branches), encode, vectors.encoder
-    )
+    index = VectorIndex(vectors, encode, config.branches)
+    return Workshop(config, vocabulary, index, encode, vectors.encoder, settings.DEVICE)
 
 
 def progress_of(job: Job, up_to: float) -> Callable[[float], None]:

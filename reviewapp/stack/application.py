@@ -42,8 +42,9 @@ def encoder(bind: str) -> Service:
     return _service(
         "encoder",
         [*_GUNICORN, *options, "reviewapp.vocabularies.encoder_service:application"],
-        # A query is a few words. More threads would only wait for each other while a run holds the cores.
-        environment={"OMP_NUM_THREADS": "1"},
+        # A query is a few words. More threads would only wait for each other while a run holds the cores,
+        # and a GPU's memory is better left to the language models.
+        environment={"OMP_NUM_THREADS": "1", "HOLDBACK_DEVICE": "cpu"},
         stop_seconds=2,
     )
 

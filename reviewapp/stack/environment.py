@@ -1,6 +1,7 @@
 """Typed values from environment variables. A bad value is refused by name."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
@@ -42,6 +43,11 @@ class Environment:
 
     def count(self, name: str, *, default: int) -> int:
         return self._parse(name, PositiveInt, "a whole number above 0") if self.text(name) else default
+
+    def matching(self, name: str, pattern: str, expected: str) -> str:
+        if self.text(name) and not re.fullmatch(pattern, self.text(name)):
+            raise ImproperlyConfigured(f"{name} must be {expected}, not {self.text(name)!r}.")
+        return self.text(name)
 
     def _parse(self, name: str, kind: type[int], expected: str) -> int:
         try:

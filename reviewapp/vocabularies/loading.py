@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import lru_cache
 
+from django.conf import settings
+
 from pipeline import vocabulary as values
 from pipeline.linking.encoder import Encoder, SentenceEncoder
 from reviewapp.errors import UserError
@@ -24,6 +26,6 @@ def vocabulary(
 @lru_cache(maxsize=2)
 def encoder(name: str) -> Encoder:
     try:
-        return SentenceEncoder(name)
+        return SentenceEncoder(name, settings.DEVICE)
     except (OSError, ValueError) as error:
         raise UserError(f"The encoder {name} could not be loaded: {str(error).splitlines()[0]}") from error

@@ -1,10 +1,12 @@
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from reviewapp.stack import addresses, default_models
+from reviewapp.errors import UserError
+from reviewapp.stack import addresses, application, default_models
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
 from reviewapp.stack.plan import VARIABLES, Plan
+from reviewapp.vocabularies import loading
 
 
 @pytest.fixture
@@ -67,3 +69,13 @@ def test_a_bad_database_url_is_refused_by_name(home, url):
 def test_the_default_models_fit_the_machine_unless_they_are_named(monkeypatch, gpu_mib, variables, pair):
     monkeypatch.setattr(default_models, "gpu_memory_mib", lambda: gpu_mib)
     assert default_models.chosen(variables) == pair
+
+
+def test_the_workers_encoder_is_put_on_the_chosen_device(settings):
+    settings.DEVICE = "cuda:99"
+    with pytest.raises(UserError, match="no device cuda:99"):
+        loading.encoder("any")
+
+
+def test_the_resident_encoder_stays_on_the_cpu():
+    assert application.encoder("127.0.0.1:1").environment["HOLDBACK_DEVICE"] == "cpu"

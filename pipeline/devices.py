@@ -1,0 +1,16 @@
+"""Where torch computes: the CPU, or an NVIDIA GPU."""
+
+AUTO = "auto"
+# Apple's GPUs are left out, since torch aborts on them in a forked worker.
+DEVICE_PATTERN = r"auto|cpu|cuda(:\d+)?"
+
+
+def torch_device(name: str) -> str:
+    """`auto` is the first NVIDIA GPU if there is one, and otherwise the CPU. Calling this loads torch."""
+    import torch
+
+    if name == AUTO:
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    if name != "cpu" and int(name.partition(":")[2] or 0) >= (count := torch.cuda.device_count()):
+        raise ValueError(f"There is no device {name}. NVIDIA GPUs that torch can use: {count}.")
+    return name

@@ -124,10 +124,12 @@ class Ledger:
         return Ledger(tuple(row for row in self.rows if not telling(row)))
 
 
-def ledgers(documents: Sequence[Document], up_to: int | None = None) -> dict[int, Ledger]:
+def ledgers(
+    documents: Sequence[Document], up_to: int | None = None, *, with_shown: bool = False
+) -> dict[int, Ledger]:
     """Each document's ledger by its pk, in two queries. `up_to` is the newest decision id to count."""
     rows: dict[int, list[Decision]] = {document.pk: [] for document in documents}
-    live = _live(up_to, documents=list(rows))
+    live = _live(up_to, with_shown, documents=list(rows))
     mentions = defaultdict(list)
     for mention in _mentions(decisions=[row.pk for row in live]) if live else ():
         mentions[mention.decision_id].append(mention)
@@ -142,10 +144,11 @@ def ledger_of(document: Document) -> Ledger:
 
 
 @prepared
-def _live(up_to: int | None, *, documents: list[int]) -> QuerySet[Decision]:
+def _live(up_to: int | None, with_shown: bool, *, documents: list[int]) -> QuerySet[Decision]:
+    live = Decision.objects.filter(among("document", documents)).live(up_to)
+    live = live.select_related("user").order_by("pk")
     # What was shown is a whole menu for each decision, and a key press reads the ledger three times.
-    live = Decision.objects.filter(among("document", documents)).live(up_to).defer("shown")
-    return live.select_related("user").order_by("pk")
+    return live if with_shown else live.defer("shown")
 
 
 @prepared

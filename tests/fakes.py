@@ -58,3 +58,14 @@ class ExactIndex:
                 )
             menus.append(tuple(lines.values())[:count])
         return menus
+
+
+def tiny_encoder(folder):
+    """An untrained encoder of one layer, which learns these few words in seconds."""
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    words = "[PAD] [UNK] [CLS] [SEP] [MASK] i had muscle and joint pain , . felt woozy a cold day then"
+    BertTokenizer(vocab={word: n for n, word in enumerate(words.split())}).save_pretrained(folder)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    BertModel(BertConfig(vocab_size=len(words.split()), **sizes)).save_pretrained(folder)
+    return str(folder)

@@ -14,6 +14,7 @@ from pipeline.learning.ranker import fit_ranker
 from pipeline.learning.targets import MASKED, targets
 from pipeline.process import process
 from pipeline.records import Reader
+from tests.fakes import tiny_encoder
 from tests.pipeline.learning.teaching import lesson, workshop
 
 
@@ -63,26 +64,14 @@ def test_the_ranker_learns_which_line_people_take_and_when_they_take_none():
     assert ranker.chances(table(None)).sum() < 0.3
 
 
-@pytest.fixture
-def tiny_encoder(tmp_path):
-    """An untrained encoder of one layer, which learns these few words in seconds."""
-    from transformers import BertConfig, BertModel, BertTokenizer
-
-    words = "[PAD] [UNK] [CLS] [SEP] [MASK] i had muscle and joint pain , . felt woozy a cold day then"
-    BertTokenizer(vocab={word: n for n, word in enumerate(words.split())}).save_pretrained(tmp_path)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-    BertModel(BertConfig(vocab_size=len(words.split()), **sizes)).save_pretrained(tmp_path)
-    return str(tmp_path)
-
-
-def test_a_saved_tagger_finds_nested_and_discontinuous_mentions(tiny_encoder):
+def test_a_saved_tagger_finds_nested_and_discontinuous_mentions(tmp_path):
     def story(opening):
         made = lesson(f"{opening}I had muscle and [joint pain|S:9], felt [woozy|S:2], a cold day.")
         at = made.text.index("muscle")
         gapped = Annotation(((at, at + 6), (at + 17, at + 21)), ("S:8",))
         return replace(made, mentions=(*made.mentions, gapped))
 
-    draw, shop = random.Random(0), workshop(tiny_encoder)
+    draw, shop = random.Random(0), workshop(tiny_encoder(tmp_path))
     lessons = [story(" ".join(draw.choices(["then", "a", "day"], k=n % 6)) + " ") for n in range(48)]
     training.train(shop, lessons).save(file := io.BytesIO())
     learner = Learner.load(file)

@@ -53,11 +53,12 @@ def fit_trust(job: Calibration) -> None:
 
 
 def _of_audits(project: Project, counted: set[str]) -> Iterator[Outcome]:
-    """Outside the texts that count in full already. A place that was audited twice counts once."""
-    answered = {(row.document_id, str(row.segments)): (row, right) for row, right in closed_outcomes(project)}
-    rows = [row for row, _ in answered.values()]
-    audited = Document.objects.filter(pk__in={row.document_id for row in rows})
+    """Outside the texts that count in full already. A place counts once, in however many audits or copies."""
+    outcomes = closed_outcomes(project)
+    audited = Document.objects.filter(pk__in={row.document_id for row, _ in outcomes})
     digests = dict(audited.values_list("pk", MD5("text")))
+    answered = {(digests[row.document_id], str(row.segments)): (row, right) for row, right in outcomes}
+    rows = [row for row, _ in answered.values()]
     for (row, right), record in zip(answered.values(), storage.load(rows), strict=True):
         if digests[row.document_id] not in counted:
             yield Outcome(digests[row.document_id], record, right)

@@ -1,12 +1,15 @@
 """What people have said about the same words across a project."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from django.db.models import Max, Q
+from django.db.models.functions import MD5
 
 from pipeline.learning.memory import Saying
 from pipeline.text.wording import wording as key_of
-from reviewapp.projects.models import Project
+from reviewapp.conditions import among
+from reviewapp.projects.models import Document, Project
 from reviewapp.review.ledger import PAIRED, Ledger
 from reviewapp.review.models import DecidedMention, Decision, DecisionQuerySet
 
@@ -29,7 +32,7 @@ def teaching(project: Project, up_to: int | None = None) -> DecisionQuerySet:
 def sayings(
     project: Project, up_to: int | None = None, wordings: Collection[str] | None = None
 ) -> list[Saying]:
-    """What was said of these wordings, or of all, in four queries at most. Documents go by their pk.
+    """What was said of these wordings, or of all, in five queries at most. Copies of a text are one document.
 
     Two reviews that agree count once. One that waits for its second is not firm, and two that disagree
     are a conflict whatever they differ on.
@@ -43,7 +46,14 @@ def sayings(
         firsts = {first or pk for pk, first in asked.filter(stage__in=PAIRED).values_list("pk", "first")}
         paired = paired.filter(Q(pk__in=firsts) | Q(first__in=firsts))
     said = [*_of_single_reviews(asked.exclude(stage__in=PAIRED)), *_of_paired_reviews(paired)]
-    return said if wordings is None else [each for each in said if each.wording in wordings]
+    return _by_text(said if wordings is None else [each for each in said if each.wording in wordings])
+
+
+def _by_text(said: list[Saying]) -> list[Saying]:
+    """Each document's pk becomes the digest of its text. A document deleted meanwhile drops out."""
+    documents = Document.objects.filter(among("pk", list({int(each.document) for each in said})))
+    digests = {str(pk): digest for pk, digest in documents.values_list("pk", MD5("text"))}
+    return [replace(each, document=digests[each.document]) for each in said if each.document in digests]
 
 
 def _of_single_reviews(decisions: DecisionQuerySet) -> Iterator[Saying]:

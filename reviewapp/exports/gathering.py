@@ -1,6 +1,7 @@
 """From the database to the entries that writers take, a batch of documents at a time."""
 
 import gc
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from reviewapp.review.current import CurrentMention, current_mentions
 from reviewapp.review.ledger import Ledger
 from reviewapp.review.models import Decision
 from reviewapp.runs.models import Run, Work
+from reviewapp.vocabularies import succession
 
 _PROVENANCE: dict[str, Provenance] = {
     Decision.Way.SINGLE: Provenance.PERSON,
@@ -66,6 +68,14 @@ class Gathering:
         self.vocabularies: set[int] = set()
         self.disputes = 0
         """Pairs of reviews that disagree. Neither is a correction until the lead has chosen."""
+        self._answers: Counter[tuple[str, ...]] = Counter()
+
+    @property
+    def retired(self) -> int:
+        """The mentions so far with a code that the project can no longer use."""
+        codes = {code for each in self._answers for code in each}
+        unusable = succession.unusable(self._selection.project, codes)
+        return sum(count for each, count in self._answers.items() if unusable.intersection(each))
 
     def __iter__(self) -> Iterator[Entry]:
         documents = self._selection.documents
@@ -112,6 +122,7 @@ class Gathering:
 
     def _entries(self, kept: Sequence[_Kept]) -> Iterator[Entry]:
         mentions = [each for one in kept for each in one.mentions]
+        self._answers.update(each.codes for each in mentions)
         asked = [*map(_asked_about, mentions), *(row.record_id for one in kept for row in one.rejections)]
         proposals = evidence.Proposals(filter(None, asked))
         names = evidence.names({(self._release(each), code) for each in mentions for code in each.codes})

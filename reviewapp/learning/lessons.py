@@ -1,6 +1,6 @@
 """A project's decisions, document by document, as training takes them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from pipeline.documents import Annotation
 from pipeline.learning.lessons import Lesson
@@ -13,21 +13,9 @@ from reviewapp.review import wordings
 from reviewapp.review.current import CurrentMention, current_mentions
 from reviewapp.review.ledger import Ledger, ledgers
 from reviewapp.review.models import Decision
+from reviewapp.vocabularies.succession import Succession, followed
 
 _BATCH = 200
-
-
-def current_codes(codes: Iterable[str], vocabulary: Vocabulary) -> tuple[str, ...]:
-    """Codes that were decided under an earlier release follow a merged or replaced concept."""
-
-    def current(code: str) -> str:
-        concepts = vocabulary.resolve(code)
-        if len(concepts) != 1:
-            return code
-        successors = () if concepts[0].active else concepts[0].successors
-        return successors[0] if len(successors) == 1 else concepts[0].code
-
-    return tuple(sorted(set(map(current, codes))))
 
 
 def lessons(project: Project, up_to: int, vocabulary: Vocabulary) -> list[Lesson]:
@@ -44,24 +32,24 @@ def lessons(project: Project, up_to: int, vocabulary: Vocabulary) -> list[Lesson
 
 def of_documents(ids: Sequence[int], up_to: int, vocabulary: Vocabulary | None = None) -> Iterator[Lesson]:
     """In the order of `ids`. Without a vocabulary, codes stay as they were decided."""
+    succession = Succession(vocabulary) if vocabulary else None
     for start in range(0, len(ids), _BATCH):
         by_pk = Document.objects.only("text").in_bulk(ids[start : start + _BATCH])
         documents = [by_pk[pk] for pk in ids[start : start + _BATCH] if pk in by_pk]
         decided = ledgers(documents, up_to)
         current = current_mentions(documents, decided)
         for each in documents:
-            yield _lesson(each.text, decided[each.pk], current[each.pk], vocabulary)
+            yield _lesson(each.text, decided[each.pk], current[each.pk], succession)
 
 
 def _lesson(
-    text: str, ledger: Ledger, current: Sequence[CurrentMention], vocabulary: Vocabulary | None
+    text: str, ledger: Ledger, current: Sequence[CurrentMention], succession: Succession | None
 ) -> Lesson:
     """A review that waits for its second, or disagrees with it, leaves its sentence unknown."""
     unsure = {*ledger.awaiting, *(row for pair in ledger.disputes for row in pair)}
+    replaced = succession.replacements(code for each in current for code in each.codes) if succession else {}
     mentions = {
-        each.segments: Annotation(
-            each.segments, current_codes(each.codes, vocabulary) if vocabulary else each.codes, each.denied
-        )
+        each.segments: Annotation(each.segments, followed(each.codes, replaced), each.denied)
         for each in current
         if each.decision and each.decision not in unsure
     }

@@ -12,6 +12,7 @@ from reviewapp.jobs.worker import Postponed
 from reviewapp.projects.models import Project
 from reviewapp.runs.freezing import local_synonyms
 from reviewapp.vocabularies import loading
+from reviewapp.vocabularies.branches import require_branches
 from reviewapp.vocabularies.index import VectorIndex
 from reviewapp.vocabularies.models import Vocabulary
 
@@ -26,6 +27,7 @@ def workshop_of(project: Project) -> Workshop:
         raise UserError(f"{release} could not be embedded. {vectors.error}")
     if not vectors.ready:
         raise Postponed("The vocabulary is still being embedded.")
+    require_branches(release, project.branches)
     config = Config(project.entity, branches=tuple(project.branches), synonyms=local_synonyms(project))
     encode = loading.encoder(vectors.encoder).encode
     vocabulary = loading.vocabulary(release, config.branches, config.synonyms)

@@ -1,6 +1,7 @@
 """Earlier decisions on the same words, as far as a person may know of them."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from reviewapp.learning import rulings
 from reviewapp.prepared import prepared
 from reviewapp.projects.models import Membership
 from reviewapp.review.models import Decision
+from reviewapp.vocabularies import succession
 
 _SHOWN = 3
 
@@ -37,18 +39,39 @@ class Hint:
     """The lead's ruling, which comes first however people have decided."""
 
 
-def earlier(member: Membership, wording: str, *, besides: int = 0, own_only: bool = False) -> list[Hint]:
-    """Any ruling, then the commonest of the newest answers. A second review passes `own_only`."""
+def earlier(
+    member: Membership,
+    wording: str,
+    *,
+    besides: int = 0,
+    own_only: bool = False,
+    usable: Set[str] = frozenset(),
+) -> list[Hint]:
+    """Any ruling, then the commonest of the newest answers. A second review passes `own_only`.
+
+    Codes that the caller knows to be `usable` are not looked up, which spares most key presses two queries.
+    """
     said = _said(member, own_only, wording=wording)
     # A moved boundary results in other words, and says nothing that could be repeated here.
-    answers: Counter[tuple[str, ...] | None] = Counter(
-        None if codes is None else tuple(sorted(codes))
-        for pk, words, codes in said
-        if pk != besides and words in (wording, None)
-    )
+    given = [codes for pk, words, codes in said if pk != besides and words in (wording, None)]
     ruling = rulings.on(member.project_id, wording)
-    first = [Hint(ruling.codes, answers.pop(ruling.codes, 0), ruled=True)] if ruling else []
-    return first + [Hint(codes, count) for codes, count in answers.most_common(_SHOWN - len(first))]
+    ruled = [ruling.codes] if ruling else []
+    codes = {code for answer in (*given, *ruled) for code in answer or ()}
+    replaced = succession.replacements(member.project, codes - usable)
+    answers = Counter(_still_possible(given, replaced))
+    first = [Hint(each, answers.pop(each, 0), ruled=True) for each in _still_possible(ruled, replaced)]
+    return first + [Hint(each, count) for each, count in answers.most_common(_SHOWN - len(first))]
+
+
+def _still_possible(
+    answers: Iterable[Sequence[str] | None], replaced: succession.Replacements
+) -> Iterator[tuple[str, ...] | None]:
+    """Retired codes give way to their replacements. An answer that would be refused is not suggested."""
+    for codes in answers:
+        if codes is None:
+            yield None
+        elif all(replaced.get(code, code) for code in codes):
+            yield succession.followed(codes, replaced)
 
 
 @prepared

@@ -1,6 +1,6 @@
 """The lines that a person chooses from, each with what the models said of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,10 +59,12 @@ def of_hits(
     ]
 
 
-def of_record(record: Record, decided: Sequence[str], names: Mapping[str, str]) -> list[Line]:
+def of_record(
+    record: Record, decided: Sequence[str], names: Mapping[str, str], unusable: Collection[str] = ()
+) -> list[Line]:
     """The menu as the models saw it, then whatever was answered, voted or decided off it."""
     listed = {line.code: (line.name, _other(line.matched, line.name)) for line in record.menu}
-    for code in (*codes_in(record), *decided):
+    for code in (*(code for code in codes_in(record) if code not in unusable), *decided):
         listed.setdefault(code, (names.get(code, code), ""))
     verdict = record.judgement
     lines = []

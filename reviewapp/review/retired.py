@@ -1,29 +1,83 @@
-"""Decisions whose codes the project's current release has retired or lost, and correcting them."""
+"""Decisions and records whose codes the project can no longer use, and correcting the decisions."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from pipeline.documents import Annotation
 from reviewapp.projects.access import Can, require
-from reviewapp.projects.models import Membership
+from reviewapp.projects.models import Membership, Project
 from reviewapp.review import results
 from reviewapp.review.actions import Conflict, acting
 from reviewapp.review.deciding import Decider, Subject
 from reviewapp.review.models import DecidedMention, Decision, Pending
+from reviewapp.review.outdated import is_outdated
+from reviewapp.review.progress import HELD, SHIPPED
+from reviewapp.runs.models import Record, Run
 from reviewapp.vocabularies import succession
 from reviewapp.vocabularies.models import Vocabulary
 
 
+@dataclass(frozen=True, slots=True)
+class AffectedRun:
+    """An active run's undecided records with such codes, counted by code. A re-read replaces them."""
+
+    run: Run
+    shipped: Counter[str]
+    held: Counter[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Uses:
+    """How often each unusable code stands in what an export would hold."""
+
+    decided: Counter[str]
+    runs: list[AffectedRun]
+
+    @property
+    def shipped(self) -> Counter[str]:
+        return sum((each.shipped for each in self.runs), Counter())
+
+    @property
+    def held(self) -> Counter[str]:
+        return sum((each.held for each in self.runs), Counter())
+
+    @property
+    def codes(self) -> list[str]:
+        """The commonest first."""
+        total = self.decided + self.shipped + self.held
+        return sorted(total, key=lambda code: (-total[code], code))
+
+
+def uses(lead: Membership) -> Uses:
+    return Uses(Counter(counts(lead)), list(_affected_runs(lead.project)))
+
+
+def _affected_runs(project: Project) -> Iterator[AffectedRun]:
+    current = Vocabulary.current_in(project)
+    for run in project.runs.filter(active=True).select_related("corpus", "vocabulary").order_by("number"):
+        if current and is_outdated(run, current, project.branches):
+            shipped, held = (_by_code(run.records.filter(side)) for side in (SHIPPED, HELD))
+            if lost := succession.unusable(project, {*shipped, *held}):
+                yield AffectedRun(run, _only(shipped, lost), _only(held, lost))
+
+
+def _by_code(records: QuerySet[Record]) -> dict[str, int]:
+    return dict(records.exclude(code="").order_by().values_list("code").annotate(Count("pk")))
+
+
+def _only(counted: dict[str, int], codes: set[str]) -> Counter[str]:
+    return Counter({code: count for code, count in counted.items() if code in codes})
+
+
 def counts(lead: Membership) -> dict[str, int]:
     """How many decided mentions have each such code, the commonest first."""
-    if (vocabulary := Vocabulary.current_in(lead.project)) is None:
-        return {}
     # Whether a decision stands is the costly question, so it is asked only of the few with such a code.
     ever = DecidedMention.objects.filter(decision__project=lead.project_id).values_list("codes", flat=True)
-    lost = succession.unusable(vocabulary, {code for codes in ever.order_by().distinct() for code in codes})
+    lost = succession.unusable(lead.project, {code for codes in ever.order_by().distinct() for code in codes})
     tally: Counter[str] = Counter()
     for codes, count in mentions(lead, lost).order_by().values_list("codes").annotate(Count("pk")):
         tally.update(dict.fromkeys(lost.intersection(codes), count))

@@ -13,6 +13,8 @@ from reviewapp.learning.models import Version
 from reviewapp.projects.models import Project, WorkedExample
 from reviewapp.review.wordings import latest_decision_id
 from reviewapp.runs import model_server
+from reviewapp.vocabularies import succession
+from reviewapp.vocabularies.branches import require_branches
 from reviewapp.vocabularies.models import Vocabulary
 
 _WORDS_BEFORE = 2
@@ -39,9 +41,7 @@ def freeze(
             raise UserError("A study measures the model's layers, so it needs a reading model.")
         if not (lexicon or learner):
             raise UserError("With no model, no learner and no lexicon, nothing would read the documents.")
-    known = vocabulary.concepts.filter(code__in=project.branches).values_list("code", flat=True)
-    if missing := sorted(set(project.branches) - set(known)):
-        raise UserError(f"{vocabulary} has no {', '.join(missing)}. Change the project's allowed branches.")
+    require_branches(vocabulary, project.branches)
     examples = worked_examples(project, from_documents=bool(names[0]))
     fixed = len(f"{project.guidelines}{examples}".encode())
     context = 4096 if fixed < _SHORT_PROMPT_BYTES else 8192
@@ -66,6 +66,12 @@ def freeze(
     )
 
 
+def task_of(project: Project) -> Config:
+    """What prompts are made from. Unlike a run, it needs no usable vocabulary and no model."""
+    examples = worked_examples(project, from_documents=False)
+    return Config(project.entity, guidelines=project.guidelines, examples=examples, prompts=current_prompts())
+
+
 def worked_examples(project: Project, *, from_documents: bool = True) -> tuple[Example, ...]:
     """The lead's own, then some from complete text."""
     marked = [(row.text, _marked(row)) for row in project.examples.all()]
@@ -74,7 +80,10 @@ def worked_examples(project: Project, *, from_documents: bool = True) -> tuple[E
 
 
 def local_synonyms(project: Project) -> tuple[tuple[str, str], ...]:
-    return tuple(project.synonyms.order_by("pk").values_list("code", "words"))
+    """As (code, words). A synonym of a retired concept passes to the concept that replaces it."""
+    stored = list(project.synonyms.order_by("pk").values_list("code", "words"))
+    replaced = succession.replacements(project, {code for code, _ in stored})
+    return tuple((replaced.get(code) or code, words) for code, words in stored)
 
 
 def _marked(row: WorkedExample) -> list[Annotation]:

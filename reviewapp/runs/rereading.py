@@ -1,7 +1,8 @@
 """Reading a run's open documents again, with what has been learned since.
 
 A run is frozen, so a re-read is a new run. It keeps the old one's models, prompts and examples, which lets
-it reuse their replies. People go on with the old run until the new one has finished: see `handover`.
+it reuse their replies. It takes the project's current release and branches, since decisions must.
+People go on with the old run until the new one has finished: see `handover`.
 """
 
 from dataclasses import replace
@@ -9,27 +10,33 @@ from dataclasses import replace
 from django.db import transaction
 from django.db.models import Q
 
+from pipeline.config import Config
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.learning import calibrations, rulings
 from reviewapp.learning.models import Version
 from reviewapp.projects.access import Can, lock_project, log, require
-from reviewapp.projects.models import Document
+from reviewapp.projects.models import Document, Project
 from reviewapp.review.assignments import is_complete
+from reviewapp.review.outdated import is_outdated
 from reviewapp.review.wordings import latest_decision_id
 from reviewapp.runs import scheduling, services
+from reviewapp.runs.freezing import local_synonyms
 from reviewapp.runs.models import CONFIG, Handover, Run, Work
+from reviewapp.vocabularies.branches import require_branches
+from reviewapp.vocabularies.models import VectorSet, Vocabulary
 
 
 @transaction.atomic
 def reread(*, user: User, run: Run) -> Run:
-    """With today's memory, and the learner that is in use."""
+    """With today's memory and release, and the learner that is in use."""
     require(user, run.project, Can.MANAGE)
     lock_project(run.project_id)
     run = Run.objects.get(pk=run.pk)  # An erasure may have taken an example out of it meanwhile.
     if not run.active:
         raise UserError(f"{run} is not the active run, so nobody is reviewing it.")
     scheduling.refuse_if_busy(run.corpus)
+    _concepts_for(run)  # Unlike a change of learner, a lead who asks is told why the release cannot be used.
     withdraw(user, run)
     if (again := begin(user, run)) is None:
         raise UserError(f"Every document of run {run.number} is complete.")
@@ -44,13 +51,19 @@ def begin(user: User, run: Run) -> Run | None:
     documents = Document.objects.filter(~is_complete(), pk__in=scope.values("document"))
     if not documents.exists():
         return None
-    config = replace(run.config, learner=Version.number_in_use(project))
+    try:
+        vectors, config = _concepts_for(run)
+    except UserError:
+        vectors, config = run.vectors, run.config
+    config = replace(config, learner=Version.number_in_use(project))
     # A run that only the learner read would otherwise be left with no reader.
     config = config if config.reader or config.learner else replace(config, lexicon=True)
-    kept = ("project", "corpus", "vocabulary", "vectors", "split", "rule", "every_verdict")
+    kept = ("project", "corpus", "split", "rule", "every_verdict")
     again = Run.objects.create(
         **{name: getattr(run, name) for name in kept},
         **calibrations.for_run(project, config),
+        vocabulary=vectors.vocabulary,
+        vectors=vectors,
         number=services.next_number(project),
         configuration=CONFIG.dump_python(config, mode="json"),
         last_decision=latest_decision_id(project),
@@ -63,6 +76,19 @@ def begin(user: User, run: Run) -> Run | None:
     log(user, project, f"started run {again.number}, to re-read the open documents of run {run.number}")
     scheduling.advance(again)
     return again
+
+
+def _concepts_for(run: Run) -> tuple[VectorSet, Config]:
+    """The vectors and settings of a re-read: the run's own, unless its release or branches are outdated."""
+    project = Project.objects.get(pk=run.project_id)
+    current = Vocabulary.current_in(project)
+    if current is None or not is_outdated(run, current, project.branches):
+        return run.vectors, run.config
+    vectors = current.vector_sets.get(encoder=current.encoder)
+    if vectors.state == VectorSet.State.FAILED:
+        raise UserError(f"{current} could not be embedded. {vectors.error}")
+    require_branches(current, project.branches)
+    return vectors, replace(run.config, branches=tuple(project.branches), synonyms=local_synonyms(project))
 
 
 def withdraw(user: User, run: Run) -> None:

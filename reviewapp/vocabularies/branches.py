@@ -9,7 +9,7 @@ from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, log, require
 from reviewapp.projects.models import Project
-from reviewapp.vocabularies.models import Concept
+from reviewapp.vocabularies.models import Concept, Vocabulary
 
 
 @transaction.atomic
@@ -27,6 +27,21 @@ def set_branches(*, user: User, project: Project, codes: Sequence[str]) -> None:
 def named_branches(project: Project) -> dict[str, Concept | None]:
     """Each allowed code with its concept, or None where the current release has retired or lost it."""
     return _look_up(project, project.branches)
+
+
+def lost_branches(vocabulary: Vocabulary, branches: Sequence[str]) -> list[str]:
+    """Those that the release has retired, or does not have."""
+    current = vocabulary.concepts.filter(code__in=branches, active=True).values_list("code", flat=True)
+    return sorted(set(branches) - set(current))
+
+
+def require_branches(vocabulary: Vocabulary, branches: Sequence[str]) -> None:
+    """A retired concept has usually lost its children, so nothing under it could be proposed."""
+    if lost := lost_branches(vocabulary, branches):
+        raise UserError(
+            f"{vocabulary} has no {', '.join(lost)} among its current concepts. "
+            "Change the project's allowed branches."
+        )
 
 
 def _look_up(project: Project, codes: Sequence[str]) -> dict[str, Concept | None]:

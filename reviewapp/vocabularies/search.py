@@ -75,6 +75,21 @@ def usable(vocabulary: Vocabulary, codes: Iterable[str], branches: Sequence[str]
     return set(_usable(vocabulary, tuple(branches), keys=keys, codes=codes))
 
 
+def known_by(vocabulary: Vocabulary, codes: Iterable[str]) -> set[str]:
+    """The current concepts that have any of the codes, as their own or as an alt code, in any spelling."""
+    keys = [key_of(spelling) for code in codes for spelling in code_spellings(code)]
+    kinds = [Term.Kind.CODE, Term.Kind.OTHER_CODE]
+    terms = _terms(vocabulary, ()).filter(among("key", keys), kind__in=kinds)
+    return set(terms.values_list("code", flat=True))
+
+
+def names_among(vocabulary: Vocabulary, wordings: Iterable[str], branches: Sequence[str] = ()) -> set[str]:
+    """Those of the wordings that are a name of a current concept inside the branches."""
+    kinds = [Term.Kind.NAME, Term.Kind.SYNONYM]
+    terms = _terms(vocabulary, branches).filter(among("key", list(wordings)), kind__in=kinds)
+    return set(terms.values_list("key", flat=True))
+
+
 @prepared
 def _usable(
     vocabulary: Vocabulary, branches: tuple[str, ...], *, keys: list[str], codes: list[str]

@@ -1,5 +1,6 @@
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.urls import reverse
 
 from pipeline.documents import Annotation
 from reviewapp.errors import UserError
@@ -30,6 +31,21 @@ def test_conflicting_decisions_stay_a_question(project, lead, corpus, run_now):
     teach(lead, project, "I was [woozy|S:2].", "Still [woozy|S:2].", "Just [woozy|S:1].")
     assert [ships for *_, ships in answers(run_now())["So woozy now."]] == [False]
     assert [(each.wording, each.effect) for each in remembered(project)] == [("woozy", "question")]
+
+
+def test_a_wording_with_two_codes_is_shown_as_still_asked_and_both_are_suggested(
+    project, lead, corpus, run_now, client
+):
+    documents(corpus, "So foggy.", "Foggy again.", "Still foggy.")
+    for record in run_now().records.order_by("pk")[:2]:
+        decide(lead, record, "S:2", "S:3")
+    client.force_login(lead)
+
+    page = client.get(reverse("learning:wording", args=[project.pk]), {"words": "foggy"}).text
+    assert "Only a person can give several codes, so it is still asked" in page
+    assert "Answered without asking" not in page
+    assert [ships for *_, ships in answers(run_now())["Still foggy."]] == [False]
+    assert "SuggestedConfusion + Lethargy ×2" in Caller(project, lead).show().words
 
 
 def test_words_rejected_in_two_documents_are_not_proposed_until_one_is_undone(project, lead, corpus, run_now):

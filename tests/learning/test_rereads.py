@@ -98,7 +98,8 @@ def test_a_remembered_code_that_a_new_release_retires_or_loses_is_not_shipped(
     assert (queasy, lethargy) == (("queasy", "S:7", True), ("lethargy", "S:3", False))
     assert [(code == "S:2", ships) for _, code, ships in (woozy, dazed)] == [(False, False)] * 2
     client.force_login(lead)
-    assert client.get(reverse("learning:memory", args=[project.pk])).text.count("Retired code") == 4
+    # All but "queasy", which has followed its successor.
+    assert client.get(reverse("learning:memory", args=[project.pk])).text.count("Retired code") == 3
 
 
 def test_a_runs_page_counts_decided_records_as_neither_held_nor_shipped(

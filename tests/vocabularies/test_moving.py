@@ -95,7 +95,7 @@ def test_the_lead_is_led_from_the_vocabulary_to_a_correction(client, project, re
 
     assert retired.counts(membership) == {"S:1": 2, "S:6": 2}
     assert notice in client.get(reverse("vocabularies:current", args=[project.pk])).text
-    assert "Decisions use 2 codes" in client.get(notice).text
+    assert "Decisions or records use 2 codes" in client.get(notice).text
     listing = client.get(reverse("vocabularies:retired", args=[project.pk])).text
     address = re.search(r'href="([^"]+code=S%3A1)"', listing)[1]
     page = client.get(address).text

@@ -52,9 +52,15 @@ class RetiredCode(Output):
     name: str
     gone: bool
     """The current release does not have the code at all, rather than having it as retired."""
+    outside_branches: bool
+    """The concept is current, but lies outside the project's branches."""
     successors: list[Concept]
+    """Only those that a decision can have."""
     mentions: int
     """How many decided mentions have the code."""
+    shipped: int
+    """How many shipped records of the active runs have it. A re-read replaces them."""
+    held: int
 
 
 @router.get("/{project_id}/vocabularies", response=Page[Vocabulary])
@@ -93,11 +99,16 @@ def search_concepts(request: HttpRequest, project_id: Id, vocabulary_id: Id, q: 
 
 @router.get("/{project_id}/retired-codes", response=list[RetiredCode])
 def list_retired_codes(request: HttpRequest, project_id: Id) -> list[RetiredCode]:
-    """For the lead: the codes in decisions that the current release has retired or lost, commonest first."""
+    """For the lead: codes in decisions and records that the project can no longer use, commonest first."""
     lead = member(request, project_id, Can.MANAGE)
-    counts = retired.counts(lead)
-    fates = succession.fates(lead.project, list(counts))
-    return [RetiredCode.taken_from(fate, mentions=counts[fate.code]) for fate in fates]
+    uses = retired.uses(lead)
+    decided, shipped, held = uses.decided, uses.shipped, uses.held
+    return [
+        RetiredCode.taken_from(
+            fate, mentions=decided[fate.code], shipped=shipped[fate.code], held=held[fate.code]
+        )
+        for fate in succession.fates(lead.project, uses.codes)
+    ]
 
 
 def _release(request: HttpRequest, project_id: int, vocabulary_id: int) -> models.Vocabulary:

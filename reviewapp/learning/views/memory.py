@@ -1,7 +1,7 @@
 """Seeing the memory, and ruling on a wording."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from django.contrib import messages
@@ -20,7 +20,7 @@ from reviewapp.learning.places import places
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.review.lines import label
-from reviewapp.vocabularies import search, succession
+from reviewapp.vocabularies import search
 from reviewapp.vocabularies.models import Vocabulary
 from reviewapp.vocabularies.names import names_of
 
@@ -39,7 +39,7 @@ def memory(request: HttpRequest, project_id: int) -> HttpResponse:
     ]
     page = Paginator(chosen, _ROWS).get_page(request.GET.get("page"))
     vocabulary, codes = Vocabulary.current_in(project), {code for each in page for code in each.codes}
-    names, retired = names_of(vocabulary, codes), _retired(vocabulary, codes)
+    names = names_of(vocabulary, codes)
     counts = Counter(each.effect for each in every)
     context = {
         "project": project,
@@ -49,7 +49,7 @@ def memory(request: HttpRequest, project_id: int) -> HttpResponse:
         "query": query,
         "effect": effect,
         "page": page,
-        "rows": [_described(each, names, retired) for each in page],
+        "rows": [_described(each, names) for each in page],
     }
     return render(request, "learning/memory.html", context)
 
@@ -71,7 +71,7 @@ def one_wording(request: HttpRequest, project_id: int) -> HttpResponse:
         "leads": leads,
         "words": words,
         "query": query,
-        "row": _described(known, names, _retired(vocabulary, known.codes)),
+        "row": _described(known, names),
         "ruling": rulings.on(project.pk, key),
         "hits": found.hits[:_CHOICES] if found else [],
         "places": [(each, label(each.codes, names)) for each in places(project, key)],
@@ -95,14 +95,9 @@ def rule(request: HttpRequest, project_id: int) -> HttpResponse:
     return redirect("learning:memory", project_id)
 
 
-def _retired(vocabulary: Vocabulary | None, codes: Collection[str]) -> set[str]:
-    return succession.unusable(vocabulary, codes) if vocabulary else set()
-
-
-def _described(known: Remembered, names: Mapping[str, str], retired: set[str]) -> dict[str, Any]:
+def _described(known: Remembered, names: Mapping[str, str]) -> dict[str, Any]:
     return {
         "known": known,
-        "retired": sorted({code for codes in known.entry.answers for code in codes} & retired),
         "ruled": known.ruling and label(known.ruling.likeliest, names),
         "answers": [(label(codes, names), count, codes) for codes, count in known.answers],
     }

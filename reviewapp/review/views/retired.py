@@ -22,6 +22,7 @@ from reviewapp.projects.models import Membership
 from reviewapp.review import passages, retired
 from reviewapp.review.models import DecidedMention
 from reviewapp.vocabularies import succession
+from reviewapp.vocabularies.branches import lost_branches
 from reviewapp.vocabularies.models import Vocabulary
 
 ROWS = 50
@@ -36,20 +37,29 @@ class RecodeForm(forms.Form):
 def notice(request: HttpRequest, project_id: int) -> HttpResponse:
     """Fetched by the vocabulary's pages once they are shown, since it reads every decision."""
     lead = member(request, project_id, Can.MANAGE)
-    context = {"project": lead.project, "count": len(retired.counts(lead))}
+    context = {"project": lead.project, "count": len(retired.uses(lead).codes)}
     return render(request, "review/retired/notice.html", context)
 
 
 @require_GET
 def codes(request: HttpRequest, project_id: int) -> HttpResponse:
     lead = member(request, project_id, Can.MANAGE)
-    counts = retired.counts(lead)
-    page = Paginator(list(counts), ROWS).get_page(request.GET.get("page"))
+    uses, vocabulary = retired.uses(lead), Vocabulary.current_in(lead.project)
+    page = Paginator(uses.codes, ROWS).get_page(request.GET.get("page"))
+    shipped, held = uses.shipped, uses.held
     context = {
         "project": lead.project,
-        "vocabulary": Vocabulary.current_in(lead.project),
+        "vocabulary": vocabulary,
+        "lost_branches": lost_branches(vocabulary, lead.project.branches) if vocabulary else [],
+        "runs": [
+            (each.run, each.shipped.total(), each.held.total(), each.run.successors.last())
+            for each in uses.runs
+        ],
         "page": page,
-        "rows": [(fate, counts[fate.code]) for fate in succession.fates(lead.project, list(page))],
+        "rows": [
+            (fate, uses.decided[fate.code], shipped[fate.code], held[fate.code])
+            for fate in succession.fates(lead.project, list(page))
+        ],
     }
     return render(request, "review/retired/codes.html", context)
 
@@ -57,7 +67,7 @@ def codes(request: HttpRequest, project_id: int) -> HttpResponse:
 def decisions(request: HttpRequest, project_id: int) -> HttpResponse:
     lead = member(request, project_id, Can.MANAGE)
     code, vocabulary = storable(request.GET.get("code", "")), Vocabulary.current_in(lead.project)
-    rows = retired.mentions(lead, succession.unusable(vocabulary, [code]) if vocabulary else ())
+    rows = retired.mentions(lead, succession.unusable(lead.project, [code]))
     if request.method == "POST":
         with refusals.on_next_page(request):
             _recode(request, lead, code)

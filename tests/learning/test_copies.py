@@ -52,7 +52,7 @@ def test_a_place_that_was_audited_in_two_copies_counts_once_towards_trust(
     project, lead, twice, work, monkeypatch
 ):
     # With one seed, the two audits draw some of the same places.
-    monkeypatch.setattr(np.random, "default_rng", lambda: np.random.Generator(np.random.PCG64(0)))
+    monkeypatch.setattr(np.random, "default_rng", lambda *_: np.random.Generator(np.random.PCG64(0)))
     for record in twice("So [foggy] now. " * 60):
         record.run.records.update(trust=0.5)
         answer_all(lead, audit := start(lead, record.run, most_audits=20), "S:1")

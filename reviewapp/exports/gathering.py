@@ -12,13 +12,11 @@ from pipeline.layers.refusal import Condition
 from pipeline.text.complete import still_complete
 from pipeline.text.spans import Segments
 from reviewapp.exports import evidence
-from reviewapp.exports.decisions import ledgers, shown
-from reviewapp.exports.instances import instances
 from reviewapp.exports.selection import Selection
 from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Document
 from reviewapp.review.current import CurrentMention, current_mentions
-from reviewapp.review.ledger import Ledger
+from reviewapp.review.ledger import Ledger, ledgers
 from reviewapp.review.models import Decision
 from reviewapp.runs.models import Run, Work
 from reviewapp.vocabularies import succession
@@ -88,9 +86,9 @@ class Gathering:
 
     def _kept(self, documents: list[Document]) -> Iterator[_Kept]:
         selection = self._selection
-        now = ledgers(documents, selection.last_decision)
+        now = ledgers(documents, selection.last_decision, with_shown=True)
         then = ledgers(documents, selection.since.last_decision) if selection.since else {}
-        current = current_mentions(documents, now, load=instances)
+        current = current_mentions(documents, now)
         with_records = self._with_records(documents)
         for document in documents:
             ledger, before = now[document.pk], then.get(document.pk, Ledger())
@@ -189,7 +187,7 @@ class Gathering:
             vocabulary=self._releases[row.vocabulary_id],
             confirmed_by=second.user.username if second else None,
             seconds=row.seconds,
-            shown=shown(row),
+            shown=row.shown,
         )
 
     def _shared_keys(self, documents: list[Document]) -> dict[str, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from django.db.models import Max, Q
+from django.db.models import Max
 from django.db.models.functions import MD5
 
 from pipeline.learning.memory import Saying
@@ -38,14 +38,17 @@ def sayings(
     are a conflict whatever they differ on.
     """
     live = asked = teaching(project, up_to).filter(kind=Decision.Kind.MENTIONS)
-    paired = live.filter(stage__in=PAIRED)
     if wordings is not None:
         about = Decision.objects.filter(project=project, wording__in=wordings).values("pk")
         giving = DecidedMention.objects.filter(wording__in=wordings).order_by().values("decision")
         asked = live.filter(pk__in=about.union(giving))
-        firsts = {first or pk for pk, first in asked.filter(stage__in=PAIRED).values_list("pk", "first")}
-        paired = paired.filter(Q(pk__in=firsts) | Q(first__in=firsts))
-    said = [*_of_single_reviews(asked.exclude(stage__in=PAIRED)), *_of_paired_reviews(paired)]
+    # Whether two reviews agree can depend on the decisions beside them, so such documents are read whole.
+    paired = live.filter(stage__in=PAIRED, document__in=asked.values("document"))
+    twice = list(paired.order_by().distinct().values_list("document", flat=True))
+    said = [
+        *_of_single_reviews(asked.exclude(among("document", twice))),
+        *_of_paired_reviews(live.filter(among("document", twice))),
+    ]
     return _by_text(said if wordings is None else [each for each in said if each.wording in wordings])
 
 

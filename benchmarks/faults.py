@@ -1,4 +1,4 @@
-"""Fifty faults during one run, while three people review. Nobody intervenes.
+"""Two hundred faults during one run, while three people review. Nobody intervenes.
 
 The supervisor restarts what is killed. The model server is a stand-in, which goes away and comes back.
 """
@@ -21,8 +21,8 @@ from benchmarks.accepting import accepted
 from benchmarks.desk_site import Endpoints, Site, step
 from benchmarks.figures import Figure
 
-_EACH = 10
-_POSTS = 400
+_EACH = 40
+_POSTS = 600
 _UNREADABLE = range(5, 5 + 4 * _EACH, 4)
 _ANNOTATORS = 3
 _BETWEEN_SECONDS = (3, 8)
@@ -32,7 +32,7 @@ def measure() -> Iterator[Figure | str]:
     calm, stop = threading.Event(), threading.Event()
     with (
         # Slow enough that the run outlasts the faults.
-        stand_in.model_server(lambda: 0 if calm.is_set() else 0.1) as server,
+        stand_in.model_server(lambda: 0 if calm.is_set() else 0.3) as server,
         desk_site.instance(home="", OLLAMA_HOST=server.url, HOLDBACK_MODEL_CONCURRENCY="2") as running,
         tempfile.TemporaryDirectory() as folder,
         ThreadPoolExecutor(_ANNOTATORS) as people,
@@ -52,7 +52,7 @@ def measure() -> Iterator[Figure | str]:
         acknowledged = {token for review in reviews for token in review.result()}
         stored = set(step(running, "scale_steps.tokens", project))
         after = len(server.script.calls) - calls
-    yield Figure("Faults, unreadable documents included", injected + len(_UNREADABLE), at_least=50)
+    yield Figure("Faults, unreadable documents included", injected + len(_UNREADABLE), at_least=200)
     yield Figure("Calls after the last fault, which show that the run was still going", after, at_least=1)
     yield from _outcome(ended)
     yield Figure("Decisions acknowledged", len(acknowledged), at_least=100)
@@ -108,10 +108,13 @@ def _outcome(ended: dict[str, Any]) -> Iterator[Figure | str]:
     planted = set(map(str, _UNREADABLE))
     yield Figure("Documents done, or failed with a cause", len(done) + len(failed), at_least=_POSTS)
     yield Figure("Unreadable documents shown as failed", len(planted & failed.keys()), at_least=len(planted))
-    yield Figure("Sound documents that failed", len(failed.keys() - planted))
+    yield Figure("Sound documents that failed", len(failed.keys() - planted), at_most=0)
     yield from sorted({f"  {error}" for key, error in failed.items() if key not in planted})
+    starts = [count for key, count in ended["attempts"].items() if key not in planted]
+    yield Figure("Sound documents that a fault cut short", sum(count > 1 for count in starts), at_least=1)
+    yield Figure("Most attempts counted against one of them", max(starts))
     wrong = [key for key in done if sorted(ended["quotes"][key]) != sorted(stand_in.QUOTES)]
     yield Figure("Done documents with a record missing or doubled", len(wrong), at_most=0)
 
 
-PARTS = {"fifty": measure}
+PARTS = {"run": measure}

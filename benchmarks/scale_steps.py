@@ -61,6 +61,7 @@ def finish(run_id: int) -> dict[str, Any]:
     return {
         "seconds": (run.finished_at - run.started_at).total_seconds(),
         "work": list(run.work.values_list("document__key", "state", "error")),
+        "attempts": dict(run.work.values_list("document__key", "attempts")),
         "quotes": {
             each.key: list(run.records.filter(document=each).values_list("quote", flat=True))
             for each in documents

@@ -1,6 +1,7 @@
 """Nudging workers. A nudge may be lost or doubled; the job's row decides what happens."""
 
 import logging
+import random
 from datetime import timedelta
 
 from celery import current_app
@@ -15,6 +16,8 @@ from reviewapp.jobs.models import Job
 logger = logging.getLogger(__name__)
 
 RESEND_AFTER = timedelta(seconds=20)
+_STAGGER_FROM_ATTEMPT = 3
+_LONGEST_STAGGER = timedelta(minutes=1)
 
 
 def enqueue(job: Job) -> None:
@@ -38,7 +41,11 @@ def sweep() -> None:
             due = list(jobs.filter(overdue).select_for_update(skip_locked=True, no_key=True).order_by("pk"))
             jobs.filter(pk__in=[job.pk for job in due]).update(**requeued)
             for job in due:
-                enqueue(job)
+                if job.state == Job.State.RUNNING and job.attempts >= _STAGGER_FROM_ATTEMPT:
+                    # A job that kills its whole worker must not take the same neighbours with it each time.
+                    jobs.filter(pk=job.pk).update(due_at=now + random.random() * _LONGEST_STAGGER)
+                else:
+                    enqueue(job)
 
 
 def _send(job: Job) -> None:

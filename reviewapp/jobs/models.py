@@ -29,11 +29,14 @@ class Job(models.Model):
     """Dotted path, so that the web process never imports what only workers need."""
     on_end: ClassVar[str] = ""
     """Dotted path of a function that takes the job, in the transaction in which it is done or fails."""
+    waits_for_space: ClassVar[bool] = False
+    """Whether it waits on a full disk. A job that stores much fails instead, or it would keep filling it."""
 
     state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
     error = models.TextField(blank=True)
     """Why the job failed, or why it was put off."""
     attempts = models.PositiveSmallIntegerField(default=0)
+    """How often the job was started. A start that ended in a fault of its own counts several times."""
     lease = models.UUIDField(null=True, blank=True)
     due_at = models.DateTimeField(default=timezone.now)
     """When the sweeper steps in: a running job's lease ends, or a queued job is sent again."""

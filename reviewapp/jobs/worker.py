@@ -13,6 +13,7 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from reviewapp import storage
 from reviewapp.errors import UserError
 from reviewapp.jobs.models import Job, LeaseLost
 
@@ -21,15 +22,18 @@ logger = logging.getLogger(__name__)
 LEASE = timedelta(seconds=30)
 HEARTBEAT_SECONDS = 1.0
 RETRY_AFTER = timedelta(seconds=5)
-MAX_ATTEMPTS = 3
+MAX_ATTEMPTS = 15
+"""Even restarts have a limit, because a job may bring down its whole container, or the database."""
+ATTEMPTS_PER_FAULT = 5
+"""What a fault of the job's own counts as, so that the third one ends it."""
 
 
 class Postponed(Exception):
     """The job cannot go on for now, through no fault of its own. It costs no attempt."""
 
 
-def perform(model: type[Job], pk: int) -> None:
-    job = _claim(model, pk)
+def perform(model: type[Job], pk: int, lease: uuid.UUID | None = None) -> None:
+    job = _claim(model, pk, lease or uuid.uuid4())
     if job is None:
         return
     began = time.monotonic()
@@ -39,22 +43,29 @@ def perform(model: type[Job], pk: int) -> None:
     logger.info("job", extra={"fields": fields | {"seconds": round(time.monotonic() - began, 3)}})
 
 
-def _claim(model: type[Job], pk: int) -> Job | None:
-    lease, jobs = uuid.uuid4(), model._default_manager.filter(pk=pk)
-    jobs.filter(state=Job.State.QUEUED).update(
+def note_crash(model: type[Job], pk: int, lease: uuid.UUID) -> None:
+    """The process that held this lease has died alone, which the job may have caused."""
+    if job := model._default_manager.filter(pk=pk, state=Job.State.RUNNING, lease=lease).first():
+        with suppress(LeaseLost):
+            _count_fault(job, "A worker died on this, perhaps for lack of memory.")
+
+
+def _claim(model: type[Job], pk: int, lease: uuid.UUID) -> Job | None:
+    jobs = model._default_manager.filter(pk=pk)
+    claimed = jobs.filter(state=Job.State.QUEUED).update(
         state=Job.State.RUNNING,
         lease=lease,
         due_at=timezone.now() + LEASE,
         attempts=F("attempts") + 1,
         error="",
     )
-    return jobs.filter(lease=lease).first()
+    return jobs.filter(lease=lease).first() if claimed else None
 
 
 def _attempt(job: Job) -> None:
     try:
         if job.attempts > MAX_ATTEMPTS:
-            raise UserError(f"A worker died on this {MAX_ATTEMPTS} times, in restarts or for lack of memory.")
+            raise UserError("A worker died on this again and again, in restarts or for lack of memory.")
         import_string(job.handler)(job)
     except LeaseLost:
         raise
@@ -64,13 +75,34 @@ def _attempt(job: Job) -> None:
         _fail(job, str(error))
     except Exception as error:
         logger.exception("%s %s failed on attempt %s.", job._meta.label, job.pk, job.attempts)
-        if isinstance(error, OperationalError | InterfaceError):
-            connection.close_if_unusable_or_obsolete()
-        cause = f"Unexpected {type(error).__name__}: {str(error)[:300]}".replace("\0", "")
-        if job.attempts < MAX_ATTEMPTS:
-            _put_back(job, cause, attempts=job.attempts)
+        _after_exception(job, error)
+
+
+def _after_exception(job: Job, error: Exception) -> None:
+    cause = f"Unexpected {type(error).__name__}: {str(error)[:300]}".replace("\0", "")
+    if from_database := isinstance(error, OperationalError | InterfaceError):
+        connection.close_if_unusable_or_obsolete()
+    if storage.is_disk_full(error):
+        if job.waits_for_space:
+            _put_back(job, storage.DISK_FULL, attempts=job.attempts - 1)
         else:
-            _fail(job, cause)
+            _fail(job, storage.DISK_FULL)
+    elif from_database:
+        _retry_or_fail(job, cause, attempts=job.attempts)
+    else:
+        _count_fault(job, cause)
+
+
+def _count_fault(job: Job, cause: str) -> None:
+    # The claim has counted one attempt already.
+    _retry_or_fail(job, cause, attempts=job.attempts - 1 + ATTEMPTS_PER_FAULT)
+
+
+def _retry_or_fail(job: Job, cause: str, attempts: int) -> None:
+    if attempts < MAX_ATTEMPTS:
+        _put_back(job, cause, attempts)
+    else:
+        _fail(job, cause)
 
 
 def _put_back(job: Job, reason: str, attempts: int) -> None:

@@ -1,16 +1,23 @@
+import errno
+import os
+import subprocess
+import sys
 import time
+import uuid
 from contextlib import closing
 from datetime import timedelta
 
 import pytest
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
 from reviewapp.errors import UserError
 from reviewapp.jobs import dispatch, worker
 from reviewapp.jobs.models import Job
+from reviewapp.stack.processes import wait_until
 from reviewapp.vocabularies import embedding
 from reviewapp.vocabularies.models import VectorSet
+from tests.isolation import CHECKOUT
 
 
 @pytest.fixture
@@ -66,6 +73,70 @@ def test_a_job_that_keeps_killing_its_worker_fails(job, perform):
     VectorSet.objects.filter(pk=job.pk).update(attempts=worker.MAX_ATTEMPTS)
     perform(lambda claimed: claimed.finish())
     assert job.state == Job.State.FAILED
+
+
+class Killed(BaseException):
+    """Leaves the row as kill -9 would."""
+
+
+def interrupt(job, perform):
+    """The whole worker dies in the middle of the job, and the lease runs out."""
+    with pytest.raises(Killed):
+        perform(raising(Killed()))
+    VectorSet.objects.filter(pk=job.pk).update(due_at=timezone.now())
+    dispatch.sweep()
+
+
+def test_restarts_of_the_worker_and_the_database_do_not_fail_a_sound_job(job, perform, monkeypatch):
+    monkeypatch.setattr(connection, "close_if_unusable_or_obsolete", lambda: None)
+    for _ in range(5):
+        interrupt(job, perform)
+        perform(raising(OperationalError("The server closed the connection.")))
+    perform(lambda claimed: claimed.finish())
+    assert job.state == Job.State.DONE
+
+
+def test_jobs_that_keep_dying_together_are_started_apart(job, vocabulary):
+    VectorSet.objects.create(vocabulary=vocabulary, encoder="a third")
+    both = VectorSet.objects.exclude(state=Job.State.DONE)
+    both.update(state=Job.State.RUNNING, attempts=3, due_at=timezone.now())
+    dispatch.sweep()
+    assert len({each.due_at for each in both.filter(state=Job.State.QUEUED)}) == 2
+
+
+def test_a_job_whose_process_dies_alone_three_times_fails(job):
+    states = []
+    for _ in range(3):
+        worker._claim(VectorSet, job.pk, lease := uuid.uuid4())
+        worker.note_crash(VectorSet, job.pk, uuid.uuid4())  # Of an attempt that had lost its lease.
+        worker.note_crash(VectorSet, job.pk, lease)
+        job.refresh_from_db()
+        states.append(job.state)
+    assert states == ["queued", "queued", "failed"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_real_worker_counts_its_childs_death_against_the_job(job, stores):
+    jobs, server = VectorSet.objects.filter(pk=job.pk), stores["DATABASE_URL"].rpartition("/")[0]
+    jobs.update(attempts=2 * worker.ATTEMPTS_PER_FAULT)
+    environment = os.environ | stores | {"DATABASE_URL": f"{server}/{connection.settings_dict['NAME']}"}
+    environment["DJANGO_SETTINGS_MODULE"] = "reviewapp.settings"
+    command = [sys.executable, "-m", "celery", "--app=reviewapp.celery", "worker", "--without-mingle"]
+    options = [f"--queues={job.queue}", "--concurrency=1", "--include=tests.jobs.crashing"]
+    with subprocess.Popen([*command, *options], env=environment, cwd=CHECKOUT) as celery:
+        try:
+            dispatch.enqueue(job)
+            assert wait_until(jobs.filter(state=Job.State.FAILED).exists, seconds=90)
+        finally:
+            celery.terminate()
+    assert "A worker died" in jobs.get().error
+
+
+@pytest.mark.parametrize(("waits", "state", "attempts"), [(True, "queued", 0), (False, "failed", 1)])
+def test_a_full_disk_is_named(job, perform, monkeypatch, waits, state, attempts):
+    monkeypatch.setattr(VectorSet, "waits_for_space", waits)
+    perform(raising(OSError(errno.ENOSPC, "No space left on device")))
+    assert (job.state, job.attempts, "disk is full" in job.error) == (state, attempts, True)
 
 
 def test_a_worker_that_lost_its_lease_writes_nothing(job, perform):

@@ -1,5 +1,6 @@
 import io
 import zipfile
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pyarrow.parquet as pq
@@ -9,6 +10,7 @@ from django.utils import timezone
 from pipeline.documents import Status
 from pipeline.formats.writers.registry import Format
 from pipeline.formats.writers.splits import Split
+from pipeline.records import MenuLine
 from pipeline.verdicts import Judgement, JudgeOutcome
 from reviewapp.errors import UserError
 from reviewapp.exports.options import Content
@@ -132,6 +134,11 @@ def test_without_text_no_file_has_a_word_of_the_document(project, corpus, lead, 
     document = corpus.documents.create(key="1", text="Zebra ache, zebra rash.", metadata={"title": "Zebra"})
     judged = Judgement(JudgeOutcome.WRONG, 2, "Zebra is no symptom.")
     records = [builders.record(document.text, span, judgement=judged) for span in ((0, 10), (12, 22))]
+    remembered = MenuLine("S:2", "Headache", "zebra ache", 1.0)
+    records = [
+        replace(each, menu=(remembered, *each.menu), mention=replace(each.mention, expansion="Zebra"))
+        for each in records
+    ]
     first, second = scene.rerun(corpus, lead, {document: records})
     examples = [{"text": "Zebra", "mentions": []}]
     Run.objects.update(configuration=first.run.configuration | {"guidelines": "Zebra", "examples": examples})

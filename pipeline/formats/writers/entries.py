@@ -182,7 +182,9 @@ def _wordless(item: Item) -> Item:
         verdicts = dict(proposal.verdicts)
         if "judgement" in verdicts:
             verdicts["judgement"] = {**verdicts["judgement"], "reason": ""}
-        proposal = replace(proposal, quote="", expansion="", verdicts=verdicts)
+        # A line's `matched` may be a document's own words, from the memory or a local synonym.
+        menu = [(code, name, "", similarity) for code, name, _, similarity in proposal.menu]
+        proposal = replace(proposal, quote="", expansion="", menu=menu, verdicts=verdicts)
     if review:
         review = replace(review, shown={k: v for k, v in review.shown.items() if k in _SHOWN_WITHOUT_TEXT})
     return replace(item, quote="", proposal=proposal, review=review)

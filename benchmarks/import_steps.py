@@ -62,5 +62,8 @@ def _stored_table(documents: int) -> list[stored_files.StoredFile]:
             key, text = f"{draw.getrandbits(32):08x}-{number}", " ".join(draw.choices(_SENTENCES, k=5))
             table.writerow((key, text, f"site {number % 40}", 2000 + number % 25))
         file.flush()
-        with Path(file.name).open("rb") as written:
-            return stored_files.store([File(written, "posts.csv")])
+        with (
+            Path(file.name).open("rb") as written,
+            stored_files.storing([File(written, "posts.csv")]) as stored,
+        ):
+            return stored

@@ -15,3 +15,5 @@ urlpatterns = [
     path("projects/<int:project_id>/learning/", include("reviewapp.learning.urls")),
     path("projects/<int:project_id>/exports/", include("reviewapp.exports.urls")),
 ]
+
+handler500 = "reviewapp.operations.faults.server_error"

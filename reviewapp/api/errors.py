@@ -11,6 +11,7 @@ from django.http.multipartparser import MultiPartParserError
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from pydantic import BaseModel
 
+from reviewapp import storage
 from reviewapp.errors import UserError
 from reviewapp.review.actions import Conflict
 
@@ -81,6 +82,8 @@ def answer(request: HttpRequest, error: Exception) -> JsonResponse:
         case BadRequest() | MultiPartParserError() | SuspiciousOperation():
             return refusal(400, f"The request cannot be read. {error}")
     logger.error("%s %r failed.", request.method, request.path, exc_info=error)
+    if storage.is_disk_full(error):
+        return refusal(503, storage.DISK_FULL)
     if isinstance(error, OperationalError):
         return refusal(503, "The database did not answer. Try again shortly.")
     return refusal(500, "Something went wrong on the server. Its log has the cause.")

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.text import slugify
 from pydantic import TypeAdapter
 
+from pipeline.formats.writers.registry import Format
 from reviewapp.exports.options import Options
 from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Project
@@ -52,6 +53,13 @@ class Export(Job):
     @property
     def ready(self) -> bool:
         return self.state == self.State.DONE
+
+    @property
+    def may_hold_text(self) -> bool:
+        if self.ready and self.options.format is Format.NATIVE:
+            # Release 0.1.0 wrote no such key, and left documents' words on the menus of every native export.
+            return bool(self.manifest.get("holds_text", True))
+        return self.options.text
 
     @property
     def slug(self) -> str:

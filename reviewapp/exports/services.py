@@ -116,7 +116,7 @@ def withdraw(export: Export) -> None:
 
 
 def _discard_files(export: Export) -> None:
-    transaction.on_commit(partial(stored.delete, stored.folder_of(export.pk)), robust=True)
+    transaction.on_commit(partial(stored.delete, export.pk), robust=True)
 
 
 def _free_name(options: Options, taken: set[str]) -> str:

@@ -1,46 +1,60 @@
 """A snapshot's files in Django's storage."""
 
 import io
+import os
 import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from django.core.files import File
 from django.core.files.storage import default_storage
 
+from reviewapp import storage
 from reviewapp.exports.models import Export
 
 _CHUNK = 1 << 20
 
 
-class _Scratch(File[bytes]):
-    """A file that storage may move into place, as it does with a large upload, instead of copying it."""
+@contextmanager
+def new_folder(export: Export) -> Iterator[Path]:
+    """The folder to write in. It stays only if the block names it in the row's `stored_in`."""
+    if export.attempts > 1:
+        remove_leftovers()  # An attempt that was killed may have taken the room that this one needs.
+    name = folder_of(export.pk, export.lease)
+    path = Path(default_storage.path(name))
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.mkdir(mode=0o700)
+        yield path
+    except BaseException:
+        if not Export.objects.filter(stored_in=name).exists():
+            for file in path.glob("*"):
+                # A writer that failed may still hold it open, and removing it would then free no room.
+                os.truncate(file, 0)
+            storage.remove(name)
+        raise
 
-    def temporary_file_path(self) -> str | None:
-        return self.name
+
+def folder_of(export_id: int, lease: object) -> str:
+    # A worker that has lost its lease may still be writing, so each attempt has a folder of its own.
+    return f"exports/{export_id}-{lease}"
 
 
-def save(folder: str, paths: Iterable[Path]) -> None:
-    for path in paths:
-        with path.open("rb") as file:
-            default_storage.save(f"{folder}/{path.name}", _Scratch(file))
+def delete(export_id: int) -> None:
+    """The folders of all its attempts."""
+    for path in Path(default_storage.path("")).glob(folder_of(export_id, "*")):
+        storage.remove(f"exports/{path.name}")
 
 
-def folder_of(export_id: int, attempt: object = "") -> str:
-    """Without an attempt, what the folders of all of them start with."""
-    return f"exports/{export_id}-{attempt}"
+def remove_leftovers() -> None:
+    def wanted() -> set[str]:
+        rows = Export.objects.values_list("state", "stored_in", "pk", "lease")
+        return {
+            folder_of(*attempt) if state == Export.State.RUNNING else name for state, name, *attempt in rows
+        }
 
-
-def delete(start: str) -> None:
-    """Every folder that starts so. A worker that was killed leaves one that no row names."""
-    with suppress(FileNotFoundError):
-        for folder in (f"exports/{name}" for name in default_storage.listdir("exports")[0]):
-            if folder.startswith(start):
-                for name in default_storage.listdir(folder)[1]:
-                    default_storage.delete(f"{folder}/{name}")
-                default_storage.delete(folder)
+    storage.remove_leftovers("exports/*", wanted)
 
 
 def exists(export: Export, name: str) -> bool:

@@ -1,14 +1,14 @@
-"""The job: write a snapshot's files, and put them in storage."""
+"""The job: write a snapshot's files, straight into storage."""
 
 import json
+from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
-from pipeline.config import Config, Mode
+from pipeline.config import Config
 from pipeline.formats.writers.folder import Folder
 from reviewapp.errors import UserError
 from reviewapp.exports import stored
@@ -20,24 +20,16 @@ from reviewapp.exports.models import Export
 from reviewapp.exports.selection import Selection
 from reviewapp.exports.tally import Tally
 from reviewapp.projects import metadata
-from reviewapp.runs.freezing import freeze
-from reviewapp.vocabularies.models import Vocabulary
+from reviewapp.runs.freezing import task_of
 
 
 def write_export(export: Export) -> None:
-    # A worker that has lost its lease may still be writing, so each attempt has a folder of its own.
-    stored_in = stored.folder_of(export.pk, export.lease)
-    with TemporaryDirectory(prefix="holdback-export-") as scratch:
-        results = _write(export, Path(scratch))
-        names = [file["name"] for file in results["files"]]
-        try:
-            stored.save(stored_in, [Path(scratch, name) for name in names])
-            with transaction.atomic():
-                export.finish(stored_in=stored_in, **results)
-        except BaseException:
-            if not Export.objects.filter(stored_in=stored_in).exists():
-                stored.delete(stored_in)
-            raise
+    with stored.new_folder(export) as path:
+        results = _write(export, path)
+        for file in results["files"]:
+            (path / file["name"]).chmod(0o600)
+        with transaction.atomic():
+            export.finish(stored_in=stored.folder_of(export.pk, export.lease), **results)
 
 
 def _write(export: Export, path: Path) -> dict[str, Any]:
@@ -46,14 +38,18 @@ def _write(export: Export, path: Path) -> dict[str, Any]:
         selection = Selection(export.project, options, last_decision, _earlier(export))
         gathering, tally = Gathering(selection, export), Tally()
         keys = metadata.names(selection.documents) if options.text else ()
-        with Folder(path, _task(export), options.text, tuple(keys)) as folder:
-            options.format.writer(tally.of(gathering), folder)
+        # If the writer fails, the entries' cursor must still be closed inside its own transaction.
+        with (
+            Folder(path, _task(export), options.text, tuple(keys)) as folder,
+            closing(entry for entry in tally.of(gathering)) as entries,
+        ):
+            options.format.writer(entries, folder)
         contents = manifest(
             export,
             selection,
             folder,
             taken_at=taken_at,
-            counts=tally.counts() | {"disputes": gathering.disputes},
+            counts=tally.counts() | {"disputes": gathering.disputes, "retired": gathering.retired},
             vocabularies=gathering.vocabularies,
             runs=tally.runs,
             certified=tally.certified,
@@ -79,15 +75,4 @@ def _earlier(export: Export) -> Export | None:
 def _task(export: Export) -> Config:
     """The project's settings of today, since a model that is trained now will meet the next run's prompts."""
     project = export.project
-    if not export.options.format.about.prompts or (vocabulary := Vocabulary.current_in(project)) is None:
-        return Config(project.entity)
-    return freeze(
-        project,
-        vocabulary,
-        mode=Mode.STANDARD,
-        use_models=False,
-        use_learner=False,
-        lexicon=True,
-        majority_replaces=False,
-        seed=0,
-    )
+    return task_of(project) if export.options.format.about.prompts else Config(project.entity)

@@ -46,28 +46,23 @@ def train_version(version: Version) -> None:
     if rival and rival.needs_retraining and not trial.better:
         reason = f"It replaces {str(rival).lower()}, which knew a deleted document. {trial.reason}"
         trial = replace(trial, better=True, reason=reason)
-    stored = weights.save(version, learner)
-    try:
-        with transaction.atomic():
-            lock_project(project.pk)
-            if Version.number_in_use(project) != (number := rival.number if rival else 0):
-                reason = "The lead chose another version while this one was being tested."
-                trial = Trial(False, reason, trial.marks, trial.rival_marks)
-            version.finish(
-                weights=stored,
-                texts=[each.id for each in known],
-                seconds=seconds,
-                rival=number,
-                marks=trial.marks and asdict(trial.marks),
-                rival_marks=trial.rival_marks and asdict(trial.rival_marks),
-                reason=trial.reason,
-                **size,
-            )
-            if trial.better:
-                versions.promote(version)
-    except BaseException:
-        version.weights.storage.delete(stored)
-        raise
+    with weights.storing(version, learner) as stored, transaction.atomic():
+        lock_project(project.pk)
+        if Version.number_in_use(project) != (number := rival.number if rival else 0):
+            reason = "The lead chose another version while this one was being tested."
+            trial = Trial(False, reason, trial.marks, trial.rival_marks)
+        version.finish(
+            weights=stored,
+            texts=[each.id for each in known],
+            seconds=seconds,
+            rival=number,
+            marks=trial.marks and asdict(trial.marks),
+            rival_marks=trial.rival_marks and asdict(trial.rival_marks),
+            reason=trial.reason,
+            **size,
+        )
+        if trial.better:
+            versions.promote(version)
     weights.prune(project)
 
 

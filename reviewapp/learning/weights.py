@@ -1,13 +1,18 @@
 """A learner's weights in Django's storage."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache, partial
+from uuid import UUID
 
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
 from pipeline.learning.learner import Learner
+from reviewapp import storage
 from reviewapp.errors import UserError
 from reviewapp.learning.models import Version
 from reviewapp.projects.models import Project
@@ -15,11 +20,36 @@ from reviewapp.projects.models import Project
 KEPT_UNUSED = 3
 
 
-def save(version: Version, learner: Learner) -> str:
-    """Returns the name under which they are stored. The caller writes it to the row."""
-    with tempfile.TemporaryFile() as file:
-        learner.save(file)
-        return default_storage.save(f"learners/{version.project_id}/{version.number}", File(file))
+@contextmanager
+def storing(version: Version, learner: Learner) -> Iterator[str]:
+    """Gives the name under which they are stored. They stay only if the block writes it to the row."""
+    remove_leftovers()  # An attempt that was killed may have taken the room that this one needs.
+    name = _name_of_attempt(version.project_id, version.number, version.lease)
+    try:
+        with tempfile.TemporaryFile() as file:
+            learner.save(file)
+            default_storage.save(name, File(file))
+        yield name
+    except BaseException:
+        if not Version.objects.filter(weights=name).exists():
+            default_storage.delete(name)
+        raise
+
+
+def remove_leftovers() -> None:
+    def wanted() -> set[str]:
+        rows = Version.objects.values_list("state", "weights", "project", "number", "lease")
+        return {
+            _name_of_attempt(*attempt) if state == Version.State.RUNNING else name
+            for state, name, *attempt in rows
+        }
+
+    storage.remove_leftovers("learners/*/*", wanted)
+
+
+def _name_of_attempt(project_id: int, number: int, lease: UUID | None) -> str:
+    # A worker that has lost its lease may still be writing, so each attempt has a name of its own.
+    return f"learners/{project_id}/{number}-{lease}"
 
 
 @lru_cache(maxsize=2)
@@ -33,7 +63,7 @@ def load(project: Project, number: int) -> Learner | None:
             f"The weights of {str(version).lower()} are gone. Choose another version, or use none."
         )
     with version.weights.open("rb") as file:
-        return Learner.load(file)
+        return Learner.load(file, settings.DEVICE)
 
 
 def discard(version: Version) -> None:

@@ -10,14 +10,20 @@ from typing import Any, BinaryIO, TypedDict, cast
 
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.http import FileResponse, Http404
 
 from pipeline.formats import FormatError, limits
 from pipeline.formats import files as readable
 from pipeline.formats.source import storable
+from reviewapp import storage
 from reviewapp.errors import UserError
+from reviewapp.jobs.dispatch import job_models
 from reviewapp.projects.models import Upload
+
+# Held while an upload's files are stored and its row is not yet committed.
+_STORING_LOCK = "hashtextextended('storing an upload', 0)"
 
 
 class StoredFile(TypedDict):
@@ -26,19 +32,34 @@ class StoredFile(TypedDict):
     stored_as: str
 
 
-def store(files: Sequence["File[Any]"]) -> list[StoredFile]:
+@contextmanager
+def storing(files: Sequence["File[Any]"]) -> Iterator[list[StoredFile]]:
+    """Store the files, and open the transaction that saves their upload. If either fails, none stays."""
     if not files:
         raise UserError("Choose a file to upload.")
     if sum(file.size for file in files) > limits.FILE_BYTES:
         raise UserError(f"An upload can hold up to {limits.FILE_BYTES // 1024**3} GiB. Split it into parts.")
-    return [
+    stored = [
         StoredFile(
             name=storable(PurePath(file.name or "upload").name),
             size=file.size,
-            stored_as=default_storage.save(f"uploads/{uuid.uuid4().hex}", file),
+            stored_as=f"uploads/{uuid.uuid4().hex}",
         )
         for file in files
     ]
+    try:
+        with transaction.atomic():
+            with connection.cursor() as cursor:
+                cursor.execute(f"SELECT pg_advisory_xact_lock_shared({_STORING_LOCK})")
+            for each, file in zip(stored, files, strict=True):
+                default_storage.save(each["stored_as"], file)
+            yield stored
+    except BaseException as error:
+        for each in stored:
+            default_storage.delete(each["stored_as"])
+        if storage.is_disk_full(error):
+            raise UserError(storage.DISK_FULL) from error
+        raise
 
 
 def default_name(files: Sequence[StoredFile]) -> str:
@@ -101,3 +122,33 @@ def discard_problems(upload: Upload) -> None:
         transaction.on_commit(partial(default_storage.delete, name), robust=True)
         upload.problems_file, upload.report_data["problems"] = "", []
         upload.save(update_fields=["problems_file", "report_data"])
+
+
+def remove_leftovers() -> None:
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(f"SELECT pg_try_advisory_xact_lock({_STORING_LOCK})")
+        if cursor.fetchone()[0]:
+            storage.remove_leftovers("uploads/*", _files_to_import)
+    storage.remove_leftovers("imports/*", _problems_files)
+
+
+def _uploads() -> list[QuerySet[Upload]]:
+    return [model._default_manager.all() for model in job_models() if issubclass(model, Upload)]
+
+
+def _files_to_import() -> set[str]:
+    ended = [Upload.State.DONE, Upload.State.FAILED]
+    return {
+        file["stored_as"]
+        for uploads in _uploads()
+        for files in uploads.exclude(state__in=ended).values_list("files", flat=True)
+        for file in files
+    }
+
+
+def _problems_files() -> set[str]:
+    rows = [row for uploads in _uploads() for row in uploads.values_list("state", "problems_file")]
+    if any(state == Upload.State.RUNNING for state, _ in rows):
+        # Any of them may be the one that this import is about to name.
+        return {f"imports/{name}" for name in default_storage.listdir("imports")[1]}
+    return {name for _, name in rows}

@@ -53,7 +53,7 @@ def upload_corpus(
     )
     upload.choose(choices or Choices())
     check_fields(upload, "sheet", "label", "limit", *(["name"] if name else []))
-    upload.files = stored_files.store(files)
-    upload.name = name or stored_files.default_name(upload.files)
-    previews.submit(upload, f"uploaded {upload} to the corpus {upload.name}", preview=preview)
+    with stored_files.storing(files) as upload.files:
+        upload.name = name or stored_files.default_name(upload.files)
+        previews.submit(upload, f"uploaded {upload} to the corpus {upload.name}", preview=preview)
     return upload

@@ -33,7 +33,7 @@ def upload_vocabulary(
     upload = VocabularyUpload(project=project, uploaded_by=user, name=name, version=version, credit=credit)
     upload.choose(choices or Choices())
     check_fields(upload, "sheet", "version", *(["name"] if name else []))
-    upload.files = stored_files.store([file])
-    upload.name = name or stored_files.default_name(upload.files)
-    previews.submit(upload, f"uploaded the vocabulary {upload}", preview=preview)
+    with stored_files.storing([file]) as upload.files:
+        upload.name = name or stored_files.default_name(upload.files)
+        previews.submit(upload, f"uploaded the vocabulary {upload}", preview=preview)
     return upload

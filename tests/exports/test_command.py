@@ -1,3 +1,4 @@
+import errno
 import json
 import zipfile
 from contextlib import nullcontext
@@ -5,7 +6,7 @@ from contextlib import nullcontext
 import pytest
 from django.core.management import CommandError, call_command
 
-from reviewapp.exports import services
+from reviewapp.exports import services, stored
 from reviewapp.exports.management.commands import export as command
 from reviewapp.jobs import worker
 from tests.review import scene
@@ -55,3 +56,17 @@ def test_it_overwrites_nothing(project, tmp_path):
 
     with pytest.raises(CommandError, match="is there already"):
         holdback_export(project.pk, "--out", tmp_path)
+
+
+@pytest.mark.parametrize("name", ["folder", "file.zip"])
+def test_a_copy_that_fails_half_way_leaves_nothing_in_the_way(project, tmp_path, monkeypatch, name):
+    def half(export, file):
+        yield b"The first half"
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):  # noqa: PT012
+        patch.setattr(stored, "chunks", half)
+        holdback_export(project.name, "--out", tmp_path / name)
+
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+    holdback_export(project.name, "--out", tmp_path / name)

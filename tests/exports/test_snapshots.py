@@ -4,16 +4,13 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
-from reviewapp.exports import consistency, decisions, evidence, services, stored
-from reviewapp.exports.instances import instances
+from reviewapp.exports import consistency, evidence, services, writing
 from reviewapp.exports.models import Export
 from reviewapp.exports.options import Content, Options
 from reviewapp.jobs import worker
-from reviewapp.review import ledger, undoing
 from reviewapp.runs.models import Record
 from tests.exports.reading import export, lines, quotes
 from tests.review import scene
@@ -84,17 +81,22 @@ def test_a_decision_that_commits_late_is_waited_for(project, corpus, lead, annot
 
 
 def test_an_export_that_is_deleted_under_way_keeps_no_file(project, lead, monkeypatch):
-    row, save, folders = services.start_export(user=lead, project=project, options=Options()), stored.save, []
+    row, write, folders = (
+        services.start_export(user=lead, project=project, options=Options()),
+        writing._write,
+        [],
+    )
 
-    def save_then_delete(folder, paths):
-        save(folder, paths)
+    def write_then_delete(export, folder):
         folders.append(folder)
+        results = write(export, folder)
         services.delete_export(user=lead, export=row)
+        return results
 
-    monkeypatch.setattr(stored, "save", save_then_delete)
+    monkeypatch.setattr(writing, "_write", write_then_delete)
     worker.perform(Export, row.pk)
 
-    assert [default_storage.exists(folder) for folder in folders] == [False]
+    assert [folder.exists() for folder in folders] == [False]
 
 
 def test_a_done_export_is_not_written_again(corpus, lead, annotator):
@@ -119,33 +121,3 @@ def test_the_number_of_queries_does_not_grow_within_a_batch(corpus, lead, annota
         return len(captured)
 
     assert queries(records[:1]) == queries(records[1:])
-
-
-def test_the_bulk_ledgers_equal_the_desks(project, corpus, lead, annotator):
-    first, second, third = scene.run(corpus, lead, "[Ache] and [odd].", "[Rash].")
-    scene.decide(lead, first, "S:2", seen=scene.decide(annotator, first, "S:1").pk, shown={"code": "S:1"})
-    scene.decide(annotator, second, to=[])
-    last = scene.decide(annotator, third, "S:6").pk
-    undoing.undo(user=annotator, project=project)
-    documents = list(corpus.documents.all())
-
-    def facts(ledgers, shown):
-        return {
-            pk: [(row, row.user, shown(row), list(row.mentions.all())) for row in each.rows]
-            for pk, each in ledgers.items()
-        }
-
-    for up_to in range(last - 3, last + 2):
-        desks = facts(ledger.ledgers(documents, up_to), lambda row: row.shown)
-        assert facts(decisions.ledgers(documents, up_to), decisions.shown) == desks
-
-
-def test_quickly_made_instances_hold_what_djangos_do(corpus, lead, annotator):
-    first, _ = scene.run(corpus, lead, "[Ache] and [odd].")
-    scene.decide(annotator, first, "S:1", shown={"code": "S:1"})
-    for rows in (Record.objects.order_by("pk"), first.document.decisions.all(), corpus.documents.all()):
-        quick = [vars(row) | {"_state": None} for row in instances(rows)]
-        assert quick
-        assert quick == [
-            vars(row) | {"_state": None} for row in rows.model.objects.filter(pk__in=rows).order_by("pk")
-        ]

@@ -33,7 +33,9 @@ def trainer(monkeypatch):
     scripted = Trainer()
     monkeypatch.setattr(training, "train", scripted.train)
     monkeypatch.setattr(
-        Learner, "load", lambda file: Learner(StoredTagger(json.loads(ZipFile(file).read("chances.json"))))
+        Learner,
+        "load",
+        lambda file, device: Learner(StoredTagger(json.loads(ZipFile(file).read("chances.json")))),
     )
     return scripted
 

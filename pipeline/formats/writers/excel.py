@@ -22,7 +22,10 @@ def write(entries: Iterable[Entry], folder: Folder) -> None:
     for entry in entries:
         part = folder.part(entry.split, "xlsx")
         if entry.split not in books:
-            workbook = Workbook(part.path, {"constant_memory": True, "use_zip64": True})
+            # Its temporary files hold the text too, so they must go with the folder after a kill.
+            workbook = Workbook(
+                part.path, {"constant_memory": True, "use_zip64": True, "tmpdir": folder.path}
+            )
             books[entry.split] = _Book(folder.enter_context(workbook), folder)
         for table, row in tables.rows(entry, folder):
             books[entry.split].add(table, row)

@@ -119,9 +119,15 @@ def _save(user: User, export: Export, out: Path) -> None:
     if not _is_zip(out):
         out.mkdir(exist_ok=True)
         targets = {out / file["name"]: file["name"] for file in export.files}
-    for path, name in targets.items():
-        with path.open("wb") as file:
-            file.writelines(services.download(user=user, export=export, file=name).chunks)
+    try:
+        for path, name in targets.items():
+            with path.open("wb") as file:
+                file.writelines(services.download(user=user, export=export, file=name).chunks)
+    except BaseException:
+        # Part of an export could pass for the whole, and would stand in the way of another try.
+        for path in targets:
+            path.unlink(missing_ok=True)
+        raise
 
 
 def _report(export: Export, out: Path) -> None:

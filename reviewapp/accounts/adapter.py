@@ -1,4 +1,7 @@
+from typing import Any
+
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.utils import filter_users_by_email, filter_users_by_username
 from django.http import HttpRequest
 
 from reviewapp.accounts.models import User
@@ -23,3 +26,10 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return "/"
+
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
+        """One count an account. allauth keeps one for each login as typed, and for each Host header."""
+        login = credentials.get("email") or credentials.get("username", "")
+        user = next(iter(filter_users_by_email(login) or filter_users_by_username(login)), None)
+        # By address where there is one, since a password typed with it is tried on every account that has it.
+        return str((user.email or user.username) if user else login).lower()

@@ -59,8 +59,7 @@ class Choose(views.PasswordResetConfirmView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         # As allauth's own reset does: the wrong guesses that led here must not shut out the new password.
-        for login in filter(None, (form.user.username, form.user.email)):
-            get_adapter()._delete_login_attempts_cached_email(self.request, username=login)
+        get_adapter()._delete_login_attempts_cached_email(self.request, username=form.user.username)
         Event.objects.create(actor=form.user, action="set a new password through a link")
         messages.success(self.request, "Your password is set. Sign in with it.")
         return super().form_valid(form)

@@ -45,6 +45,23 @@ def revoke_token(*, user: User, token: Token) -> None:
     Event.objects.create(actor=user, action=f"revoked the API token “{token}”")
 
 
+class RevokeOnNewPassword:
+    """A new password ends a person's tokens, as it ends their sessions: an intruder may have made one.
+
+    It is among settings.AUTH_PASSWORD_VALIDATORS, which Django tells of a new password however it was set.
+    """
+
+    def password_changed(self, password: str, user: User) -> None:
+        for token in user.tokens.order_by("pk"):
+            revoke_token(user=user, token=token)
+
+    def validate(self, password: str, user: User | None = None) -> None:
+        """Every password passes."""
+
+    def get_help_text(self) -> str:
+        return "A new password revokes your API tokens."
+
+
 def owner_of(secret: str) -> User | None:
     """Whom a secret stands for, if their account is active. The use is noted."""
     tokens = Token.objects.filter(secret_hash=_hash(secret), user__is_active=True)

@@ -51,3 +51,20 @@ def test_the_count_is_in_the_database_where_every_process_sees_it(client):
         cursor.execute("DELETE FROM accounts_attempts")
 
     assert attempt(client, "lead", PASSWORD).status_code == 302
+
+
+def test_an_account_has_one_count_under_its_username_and_its_email_address(client, lead):
+    lead.email = "lead@example.org"
+    lead.save()
+    for login in ("lead", "lead@example.org", "LEAD", "Lead@Example.org", "lead"):
+        assert "do not match" in attempt(client, login, "wrong").text
+
+    for login in ("lead", "lead@example.org"):
+        assert "Too many failed" in attempt(client, login, PASSWORD, "192.0.2.2").text
+
+
+def test_the_count_is_the_same_under_each_name_of_the_server(client):
+    for _ in range(5):
+        attempt(client, "lead", "wrong")
+    client.defaults["HTTP_HOST"] = "localhost:8000"
+    assert "Too many failed" in attempt(client, "lead", PASSWORD).text

@@ -22,8 +22,10 @@ class ModelSpec:
     digest: str = ""
     family: str = ""
     think: str = ""
-    """`off`, or a reasoning effort; empty for a model that cannot think."""
+    """`off`, `on` or a reasoning effort; empty for a model that cannot think."""
     context: int = 4096
+    runner: str = ""
+    """The engine that Ollama named for it, from 0.40 on. A conversion changes this and the digest."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,8 @@ import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import httpx
+
 from pipeline.config import Config, ModelSpec
 from pipeline.context import Context
 from pipeline.documents import Document
@@ -111,7 +113,7 @@ class ScriptedServer:
 
     def respond(self, path, body):
         if path == "/api/version":
-            return 200, {"version": "0"}
+            return {"version": "0"}
         if path == "/api/tags":
             listed = self.digests.items()
             return {"models": [{"model": m, "digest": d, "details": {"family": m}} for m, d in listed]}
@@ -136,16 +138,21 @@ class ScriptedServer:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = body if self.path.startswith("/api/blobs/") else json.loads(body or "{}")
         try:
-            response = json.dumps(self.server.owner.respond(self.path, body)).encode()
+            response = self.server.owner.respond(self.path, body)
         except ConnectionError:
             return  # The script has the server die in the middle of a call.
-        self.send_response(200)
+        if not isinstance(response, httpx.Response):
+            response = httpx.Response(200, json=response)
+        self.send_response(response.status_code)
+        for name, value in response.headers.items():
+            self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(response)
+        self.wfile.write(response.content)
 
-    do_POST = do_GET
+    do_POST = do_DELETE = do_GET
 
     def log_message(self, *_):
         pass

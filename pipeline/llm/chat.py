@@ -59,10 +59,19 @@ class Reply:
     server_seconds: float = 0.0
     received: str = ""
     """The response body, untouched."""
+    reasoned: bool = False
+    """Whether the model thought before it answered."""
 
 
 class ServerUnavailable(Exception):
     """The server, or the model, is not there. No answer is recorded: the work waits for it."""
+
+
+class RateLimited(ServerUnavailable):
+    def __init__(self, seconds: float) -> None:
+        super().__init__("The model server limits how often it is called.")
+        self.seconds = seconds
+        """How long it asks to be left alone."""
 
 
 class ChatModel(Protocol):

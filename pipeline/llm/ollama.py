@@ -1,73 +1,103 @@
 """The Ollama back end."""
 
 import math
-from dataclasses import asdict, replace
-from typing import Any
+import re
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import httpx
 import ollama
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from pipeline.config import ModelSpec
 from pipeline.llm.chat import Reply, Request, ServerUnavailable, Token, fault_in
-from pipeline.llm.server import LISTING_SECONDS, NOT_ANSWERING, ModelInfo, ModelServer
+from pipeline.llm.server import LISTING_SECONDS, NOT_ANSWERING, THINKING_TOKENS, ModelInfo, ModelServer
+from pipeline.llm.shapes import messages_with_shape
 from pipeline.verdicts import Cause
 
-_THINKING_TOKENS = 2048
+Shape = TypeVar("Shape", bound=BaseModel)
+
+_GPT_OSS = "gptoss"
+# A model that Ollama has converted for llama.cpp has that project's name for its family.
+_FAMILIES = {"gpt-oss": _GPT_OSS}
+# Ollama lists a converted model a second time under such a name, for a downgrade to find.
+_ROLLBACK_NAME = re.compile(r"llamacpp:[0-9a-f]{64}")
+_THINK_FLAGS = {"off": False, "on": True}
+
+
+class _Details(BaseModel):
+    family: str = ""
+    parameter_size: str = ""
+    runner: str = ""
+
+
+class _Listed(BaseModel):
+    model: str
+    digest: str
+    details: _Details = _Details()
+
+
+class _Listing(BaseModel):
+    models: list[_Listed] | None
+
+
+class _Shown(BaseModel):
+    capabilities: list[str] | None = None
 
 
 class Ollama(ModelServer):
-    # The `ollama` client cannot send `truncate` or `shift`, and hides the body that was received.
+    # The `ollama` client cannot send `truncate` or `shift`, and hides the runner and the body received.
     chat_path = "/api/chat"
 
-    def __init__(self, url: str, timeout: float) -> None:
-        super().__init__(url, timeout)
-        self._catalogue = ollama.Client(url, timeout=LISTING_SECONDS, **self._direct)
-
     def models(self) -> list[ModelInfo]:
-        try:
-            listed = self._catalogue.list().models
-        except (ConnectionError, httpx.TransportError, ollama.ResponseError, ValueError) as error:
-            raise ServerUnavailable(NOT_ANSWERING) from error
-        return sorted(
-            (
-                ModelInfo(
-                    each.model,
-                    each.details.family or "",
-                    each.digest or "",
-                    each.details.parameter_size or "",
-                )
-                for each in listed
-                if each.model and each.details
-            ),
-            key=lambda model: model.name,
-        )
+        listed = self._look_up(_Listing, "GET", "/api/tags").models or []
+        return [
+            ModelInfo(
+                each.model,
+                _FAMILIES.get(each.details.family, each.details.family),
+                each.digest,
+                each.details.parameter_size,
+                each.details.runner,
+            )
+            for each in sorted(listed, key=lambda each: each.model)
+            if not _ROLLBACK_NAME.fullmatch(each.model)
+        ]
 
     def spec(self, model: ModelInfo, context: int) -> ModelSpec:
         """Asking a model that cannot think to think, or not to, is an error."""
+        shown = self._look_up(_Shown, "POST", "/api/show", {"model": model.name})
+        spec = ModelSpec(model.name, model.digest, model.family, context=context, runner=model.runner)
+        if "thinking" not in (shown.capabilities or ()):
+            return spec
+        # gpt-oss takes an effort, and cannot be switched off.
+        return _thinking(spec, "low") if model.family == _GPT_OSS else replace(spec, think="off")
+
+    @staticmethod
+    def with_reasoning(spec: ModelSpec) -> ModelSpec | None:
+        """Before 0.31.2, Ollama applies the schema of most thinking models only once they have thought."""
+        return _thinking(spec, "on") if spec.think == "off" else None
+
+    def _look_up(self, shape: type[Shape], method: str, path: str, body: object = None) -> Shape:
         try:
-            thinks = "thinking" in (self._catalogue.show(model.name).capabilities or ())
-        except (ConnectionError, httpx.TransportError, ollama.ResponseError) as error:
+            response = self._http.request(method, path, json=body, timeout=LISTING_SECONDS)
+            return shape.model_validate_json(response.raise_for_status().content)
+        except (httpx.HTTPError, ValidationError) as error:
             raise ServerUnavailable(NOT_ANSWERING) from error
-        spec = ModelSpec(model.name, model.digest, model.family, context=context)
-        if thinks and model.family == "gptoss":  # It takes an effort, and cannot be switched off.
-            return replace(spec, think="low", context=context + 2 * _THINKING_TOKENS)
-        return replace(spec, think="off") if thinks else spec
 
     @staticmethod
     def body(request: Request) -> dict[str, Any]:
-        think = request.model.think
+        think, schema = request.model.think, request.shape.model_json_schema()
         body: dict[str, Any] = {
             "model": request.model.name,
-            "messages": [asdict(message) for message in request.messages],
-            "format": request.shape.model_json_schema(),
+            "messages": messages_with_shape(request, schema),
+            "format": schema,
             "stream": False,
             # Otherwise a prompt that does not fit is cut silently.
             "truncate": False,
             "shift": False,
             "options": {
                 "num_ctx": request.model.context,
-                "num_predict": request.max_tokens + (0 if think in ("", "off") else _THINKING_TOKENS),
+                "num_predict": request.max_tokens + (0 if think in ("", "off") else THINKING_TOKENS),
                 "temperature": request.temperature,
                 "seed": request.seed,
                 # A quote repeats the text, and a list repeats its keys.
@@ -75,7 +105,7 @@ class Ollama(ModelServer):
             },
         }
         if think:
-            body["think"] = False if think == "off" else think
+            body["think"] = _THINK_FLAGS.get(think, think)
         if request.probabilities:
             body |= {"logprobs": True, "top_logprobs": 20}
         return body
@@ -102,6 +132,7 @@ class Ollama(ModelServer):
             reply_tokens=response.eval_count or 0,
             server_seconds=(response.total_duration or 0) / 1e9,
             received=received,
+            reasoned=bool(response.message.thinking),
         )
 
     @staticmethod
@@ -110,3 +141,7 @@ class Ollama(ModelServer):
             return ollama.ChatResponse.model_validate_json(received).message.content or ""
         except ValidationError:
             return received
+
+
+def _thinking(spec: ModelSpec, think: str) -> ModelSpec:
+    return replace(spec, think=think, context=spec.context + 2 * THINKING_TOKENS)

@@ -1,15 +1,18 @@
 """The back end for servers with OpenAI's chat completions, such as vLLM and llama.cpp."""
 
+import json
 import math
-from dataclasses import asdict
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import httpx
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, RootModel, ValidationError, create_model
 
 from pipeline.config import NO_DIGEST, ModelSpec
+from pipeline.llm import shapes
 from pipeline.llm.chat import Reply, Request, ServerUnavailable, Token, fault_in
-from pipeline.llm.server import LISTING_SECONDS, NOT_ANSWERING, ModelInfo, ModelServer
+from pipeline.llm.server import LISTING_SECONDS, NOT_ANSWERING, THINKING_TOKENS, ModelInfo, ModelServer
 from pipeline.verdicts import Cause
 
 
@@ -30,6 +33,9 @@ class _Logprobs(BaseModel):
 
 class _Message(BaseModel):
     content: str | None = None
+    reasoning: str | None = None
+    reasoning_content: str | None = None
+    """llama.cpp's name for it, and that of older vLLM."""
 
 
 class _Choice(BaseModel):
@@ -38,9 +44,14 @@ class _Choice(BaseModel):
     logprobs: _Logprobs | None = None
 
 
+class _UsageDetails(BaseModel):
+    reasoning_tokens: int | None = None
+
+
 class _Usage(BaseModel):
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    completion_tokens_details: _UsageDetails | None = None
 
 
 class _Timings(BaseModel):
@@ -89,16 +100,31 @@ class OpenAICompatible(ModelServer):
         return ModelSpec(model.name, model.digest, context=context)
 
     @staticmethod
+    def with_reasoning(spec: ModelSpec) -> ModelSpec | None:
+        """Such a server does not say which models reason, and may be unable to switch that off."""
+        return None if spec.think else replace(spec, think="low")
+
+    @staticmethod
     def body(request: Request) -> dict[str, Any]:
-        schema = {"name": "reply", "schema": request.shape.model_json_schema()}
+        schema = shapes.strict(_as_object(request.shape).model_json_schema())
         body: dict[str, Any] = {
             "model": request.model.name,
-            "messages": [asdict(message) for message in request.messages],
-            "response_format": {"type": "json_schema", "json_schema": schema},
-            "max_tokens": request.max_tokens,
+            "messages": shapes.messages_with_shape(request, schema),
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": "reply", "strict": True, "schema": schema},
+            },
             "temperature": request.temperature,
             "seed": request.seed,
         }
+        if effort := request.model.think:
+            # OpenAI's reasoning models refuse `max_tokens`, while older servers know nothing else.
+            body |= {
+                "reasoning_effort": effort,
+                "max_completion_tokens": request.max_tokens + THINKING_TOKENS,
+            }
+        else:
+            body["max_tokens"] = request.max_tokens
         return body | {"logprobs": True, "top_logprobs": 20} if request.probabilities else body
 
     @staticmethod
@@ -108,7 +134,8 @@ class OpenAICompatible(ModelServer):
         except ValidationError:
             return Reply(cause=Cause.SERVER_ERROR, received=received)
         choice, usage = response.choices[0], response.usage or _Usage()
-        content = choice.message.content or ""
+        message, details = choice.message, usage.completion_tokens_details or _UsageDetails()
+        content = _unwrapped(message.content or "", request.shape)
         unfinished = Cause.REFUSED if choice.finish_reason == "content_filter" else Cause.TRUNCATED
         return Reply(
             content=content,
@@ -118,6 +145,7 @@ class OpenAICompatible(ModelServer):
             reply_tokens=usage.completion_tokens,
             server_seconds=(response.timings.prompt_ms + response.timings.predicted_ms) / 1000,
             received=received,
+            reasoned=bool(message.reasoning or message.reasoning_content or details.reasoning_tokens),
         )
 
     @staticmethod
@@ -126,6 +154,21 @@ class OpenAICompatible(ModelServer):
             return _Completion.model_validate_json(received).choices[0].message.content or ""
         except ValidationError:
             return received
+
+
+@lru_cache
+def _as_object(shape: type[BaseModel]) -> type[BaseModel]:
+    """A strict schema must be of an object, so a list or a single value is asked for under a key."""
+    if not issubclass(shape, RootModel):
+        return shape
+    root = shape.model_fields["root"]
+    return create_model(shape.__name__, answer=(root.annotation, root))
+
+
+def _unwrapped(content: str, shape: type[BaseModel]) -> str:
+    if not issubclass(shape, RootModel) or fault_in(content, _as_object(shape)):
+        return content
+    return json.dumps(json.loads(content)["answer"], ensure_ascii=False)
 
 
 def _token(place: _Place) -> Token:

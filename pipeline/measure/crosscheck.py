@@ -147,7 +147,9 @@ def _models(config: Config, received: Received) -> Iterator[Remark]:
         elif received.served.get(model.name) == model.digest == NO_DIGEST:
             yield Remark(Level.UNKNOWN, subject, "It is served, by a server that reports no digests.")
         elif received.served.get(model.name) == model.digest:
-            yield Remark(Level.PASSED, subject, "The server has it, with the frozen digest.")
+            yield Remark(
+                Level.PASSED, subject, "The server has it, with the frozen digest or as Ollama converted it."
+            )
         else:
             level = Level.NOTE if received.finished else Level.FINDING
             yield Remark(

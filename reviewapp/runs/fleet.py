@@ -79,11 +79,12 @@ class Fleet:
             _lock("pg_advisory_unlock", slot)
 
     def _having(self, model: ModelSpec) -> list[Address]:
-        return [
-            address
-            for address, models in self._listed.items()
-            if any((each.name, each.digest) == (model.name, model.digest) for each in models)
-        ]
+        listed = [(address, each) for address, models in self._listed.items() for each in models]
+        found = [address for address, each in listed if each.is_same_as(model)]
+        # Only when the digest is gone from every server, or other weights of that name might stand in.
+        if not found and not self.faults:
+            found = [address for address, each in listed if each.is_conversion_of(model)]
+        return list(dict.fromkeys(found))
 
     def _awake(self, addresses: Sequence[Address]) -> Sequence[Address]:
         now = time.monotonic()

@@ -1,23 +1,26 @@
 """The model servers that an administrator configured."""
 
+import math
 import time
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from typing import TypeVar
 
 from django.conf import settings
-from pydantic import BaseModel
 
 from pipeline.config import ModelSpec
+from pipeline.llm import probing
 from pipeline.llm.backends import Address
-from pipeline.llm.chat import Message, Purpose, Reply, Request, ServerUnavailable
+from pipeline.llm.chat import RateLimited, Reply, Request, ServerUnavailable
 from pipeline.llm.server import ModelInfo, ModelServer
 from pipeline.verdicts import Cause
 from reviewapp.errors import UserError
 from reviewapp.runs.fleet import Fleet
 
+Result = TypeVar("Result")
 
-class _Ready(BaseModel):
-    ready: bool
+_NO_REPLY = (Cause.TIMEOUT, Cause.SERVER_ERROR)
+_MOST_WAITS, _LONGEST_WAIT_SECONDS = 3, 30
 
 
 def fleet() -> Fleet:
@@ -60,7 +63,7 @@ def require(models: Iterable[ModelSpec], *, user: str) -> None:
 
 
 def proven(name: str, context: int = 4096) -> ModelSpec:
-    """A model that a server has, and that has just answered a question in JSON."""
+    """A model that a server has, and that has just passed the test question."""
     try:
         models = available_models()
         found = next((model for model in models if model.name in (name, f"{name}:latest")), None)
@@ -70,16 +73,37 @@ def proven(name: str, context: int = 4096) -> ModelSpec:
                 f"The model server does not have {name}. It has {others}. {fleet().absence()}".strip()
             )
         for address in _servers_with(ModelSpec(found.name, found.digest)):
-            spec = fleet().servers[address].spec(found, context)
-            if not (fault := _fault(fleet().servers[address], spec)):
-                return spec
+            server = fleet().servers[address]
+            try:
+                return _patiently(partial(probing.working_spec, server, server.spec(found, context)))
+            except probing.UnfitModel as unfit:
+                fault = str(unfit)
+    except RateLimited as error:
+        raise UserError(f"{error} Try again in {math.ceil(error.seconds):,} seconds.") from error
     except ServerUnavailable as error:
         raise UserError(f"{error} Start it and try again, or run without a model.") from error
     raise UserError(fault)
 
 
 def timed_call(request: Request) -> tuple[Reply, float]:
-    """The reply, and its seconds without the wait for a server. If one fails, the next is asked."""
+    """The reply, and its seconds without the wait for a server."""
+    return _patiently(partial(_ask_in_turn, request))
+
+
+def _patiently(call: Callable[[], Result]) -> Result:
+    """Sits out a short rate limit. A longer one is an outage, for which the work is put back."""
+    for _ in range(_MOST_WAITS):
+        try:
+            return call()
+        except RateLimited as limit:
+            if limit.seconds > _LONGEST_WAIT_SECONDS:
+                raise
+            time.sleep(limit.seconds)
+    return call()
+
+
+def _ask_in_turn(request: Request) -> tuple[Reply, float]:
+    """If one server fails, the next is asked."""
     untried = _servers_with(request.model)
     while True:
         with fleet().room_on(untried) as (address, server):
@@ -103,19 +127,9 @@ def _timed(server: ModelServer, request: Request) -> tuple[Reply, float]:
     reply = server.chat(request)
     seconds = time.monotonic() - started
     # If even a test question fails, the fault is the server's and not this call's.
-    if reply.cause in (Cause.TIMEOUT, Cause.SERVER_ERROR) and (fault := _fault(server, request.model)):
-        raise ServerUnavailable(fault)
+    if reply.cause in _NO_REPLY and (test := probing.ask(server, request.model)).cause in _NO_REPLY:
+        raise ServerUnavailable(probing.failure(request.model, test))
     return reply, seconds
-
-
-def _fault(server: ModelServer, model: ModelSpec) -> str:
-    """What is wrong with a model's answer to a test question, if anything is."""
-    question = Message("user", 'Reply with {"ready": true}.')
-    reply = server.chat(Request(model, Purpose.PROBE, (question,), _Ready, max_tokens=32))
-    if reply.cause is None:
-        return ""
-    detail = reply.received[:200] if reply.cause is Cause.SERVER_ERROR else ""
-    return f"{model.name} failed a test question: {reply.cause.phrase}. {detail}".strip()
 
 
 @cache

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 from reviewapp.accounts.models import User
 from reviewapp.runs import headless
@@ -26,7 +26,10 @@ def code(tmp_path, monkeypatch, letters, work):
     (tmp_path / "terms.tsv").write_text("code\tname\nS:2\tConfusion\nS:6\tRash\nS:11\tCold\n")
     with (tmp_path / "marked.jsonl").open("w") as file:
         for n, each in enumerate(map(lesson, [*weather(), "So [woozy|S:2]."])):
-            mentions = [{"spans": mention.segments, "codes": mention.codes} for mention in each.mentions]
+            mentions = [
+                {"spans": mention.segments, "codes": mention.codes, "label": "Symptom"}
+                for mention in each.mentions
+            ]
             print(json.dumps({"id": str(n), "text": each.text, "mentions": mentions}), file=file)
 
     def run(*more):
@@ -47,3 +50,10 @@ def test_it_trains_on_all_documents_once_and_other_commands_know_nothing_of_them
     assert list(code()) == ["rash"]
     code("--learn-from", "marked.jsonl", "--learn-limit", "12")
     assert len(trainer.given[-1]) == 12
+
+
+def test_a_type_is_asked_only_of_the_file_that_has_marks(code, trainer):
+    trainer.finds = ["woozy"]
+    assert code("--learn-from", "marked.jsonl", "--type", "Symptom")["woozy"]["codes"] == ["S:2"]
+    with pytest.raises(CommandError, match=r"marked\.jsonl has no mention of the type"):
+        code("--learn-from", "marked.jsonl", "--type", "Disease")

@@ -55,9 +55,11 @@ class Command(BaseCommand):
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             _check_files(options)
+            corpus_type = _corpus_type(options)
+            _check_contents(options, corpus_type)
             with running_stack(models=not options["no_model"]):
                 first_login(Home(settings.HOLDBACK_HOME))
-                run = _run(headless.administrator(), options)
+                run = _run(headless.administrator(), options, corpus_type)
                 _write(run, options["out"])
         except (UserError, FormatError) as error:
             raise CommandError(str(error)) from error
@@ -81,25 +83,38 @@ def _check_files(options: dict[str, Any]) -> None:
         raise UserError(f"You may not write to {out}.")
     if not options["entity"].strip():
         raise UserError('--entity says what to look for, such as "diseases". It cannot be empty.')
+
+
+def _corpus_type(options: dict[str, Any]) -> str:
+    """With --learn-from, --type may be meant for that file alone: the text to code seldom has marks."""
+    corpus, label = options["corpus"], str(options["type"])
+    if not (label and options["learn_from"]):
+        return label
+    with corpus.open("rb") as file:
+        documents = read_corpus(file, corpus.name, Report())
+        return label if any(mark.label for each in documents for mark in each.annotations or ()) else ""
+
+
+def _check_contents(options: dict[str, Any], corpus_type: str) -> None:
     with options["corpus"].open("rb") as file:
-        list(islice(read_corpus(file, options["corpus"].name, Report(), label=options["type"]), 1))
-    if lessons:
+        list(islice(read_corpus(file, options["corpus"].name, Report(), label=corpus_type), 1))
+    if lessons := options["learn_from"]:
         with lessons.open("rb") as file:
             documents = read_corpus(file, lessons.name, Report(), label=options["type"])
             if not any(each.annotations for each in islice(documents, options["learn_limit"])):
                 raise UserError(f"{lessons} marks no mentions, so there is nothing to learn from it.")
 
 
-def _run(user: User, options: dict[str, Any]) -> Run:
+def _run(user: User, options: dict[str, Any], corpus_type: str) -> Run:
     project = _project(user, _project_name(options), options["entity"], models=not options["no_model"])
     vocabulary = headless.import_vocabulary(user, project, options["vocabulary"])
-    path, label, limit = options["corpus"], options["type"], options["limit"]
-    name = f"{path.stem[:150]} {_fingerprint(path, label, limit)}"
-    corpus = headless.import_corpus(user, project, path, name=name, label=label, limit=limit)
+    path, limit = options["corpus"], options["limit"]
+    name = f"{path.stem[:150]} {_fingerprint(path, corpus_type, limit)}"
+    corpus = headless.import_corpus(user, project, path, name=name, label=corpus_type, limit=limit)
     if (vectors := vocabulary.vectors) and not vectors.ready:
         headless.wait_for_job(vectors, "Embedding the vocabulary's names")
     if lessons := options["learn_from"]:
-        details = {"name": "Learned from", "label": label, "limit": options["learn_limit"]}
+        details = {"name": "Learned from", "label": options["type"], "limit": options["learn_limit"]}
         headless.import_corpus(user, project, lessons, as_corrections=True, **details)
         learning.train_on_everything(user, project)
     if options["calibrate"]:

@@ -1,22 +1,22 @@
 """One tar file with the database and every stored file, and the way back from it."""
 
 import os
-import subprocess
+import shutil
 import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import connection
-from psycopg import pq
-from psycopg.conninfo import make_conninfo
 
-from reviewapp.stack import postgres
+from reviewapp.stack import dumping
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
+from reviewapp.stack.new_files import new_private_file
 
 _DATABASE, _FILES, _END = "database.dump", "files", "end"
 
@@ -24,26 +24,25 @@ _DATABASE, _FILES, _END = "database.dump", "files", "end"
 def write(home: Home, path: Path) -> int:
     """Returns the number of files. The database comes first: a file is stored before any row names it."""
     count = 0
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".holdback-") as folder:
-        dump, whole = Path(folder, _DATABASE), Path(folder, "backup")
-        _postgres(home, "pg_dump", "--format=custom", f"--file={dump}")
-        whole.touch(mode=0o600)
-        with tarfile.open(whole, "w") as archive:
-            archive.add(dump, _DATABASE)
-            dump.unlink()
-            for name in _stored():
-                # A finished upload's file, for one, goes at any moment.
-                with suppress(FileNotFoundError), default_storage.open(name) as file:
-                    member = tarfile.TarInfo(f"{_FILES}/{name}")
-                    member.size = file.size
-                    archive.addfile(member, file)
-                    count += 1
-            # A tar file that is cut between two members looks whole.
-            archive.addfile(tarfile.TarInfo(_END))
-        with whole.open("rb") as written:
-            os.fsync(written.fileno())
-        whole.rename(path)
+    with new_private_file(path) as whole, tarfile.open(fileobj=whole, mode="w") as archive:
+        with tempfile.TemporaryFile(dir=path.parent) as dump:
+            dumping.dump(home, dump)
+            _add(archive, _DATABASE, dump)
+        for name in _stored():
+            # A finished upload's file, for one, goes at any moment.
+            with suppress(FileNotFoundError), default_storage.open(name) as file:
+                _add(archive, f"{_FILES}/{name}", file)
+                count += 1
+        # A tar file that is cut between two members looks whole.
+        archive.addfile(tarfile.TarInfo(_END))
     return count
+
+
+def _add(archive: tarfile.TarFile, name: str, file: IO[bytes]) -> None:
+    member = tarfile.TarInfo(name)
+    member.size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    archive.addfile(member, file)
 
 
 def check(path: Path) -> None:
@@ -66,20 +65,38 @@ def restore(home: Home, path: Path) -> int:
     with tarfile.open(path, "r:") as archive:
         dump, *files, _ = archive.getmembers()
         named = {member.name.removeprefix(f"{_FILES}/"): member for member in files}
-        if taken := next(filter(default_storage.exists, named), None):
+        if taken := next((name for name in named if _is_in_the_way(name, archive, named[name])), None):
             raise StackError(
-                f"{home.files} has a {taken} already, and a restore overwrites nothing. "
+                f"{home.files} has another {taken} already, and a restore overwrites nothing. "
                 "Restore into a new HOLDBACK_HOME, or empty that folder."
             )
-        options = ("--single-transaction", "--no-owner", "--no-privileges", "--no-comments")
-        with ExitStack() as undo, tempfile.TemporaryDirectory(dir=home.path) as folder:
+        with ExitStack() as undo, tempfile.TemporaryFile(dir=home.path) as copy:
             for name, member in named.items():
-                undo.callback(default_storage.delete, name)
-                default_storage.save(name, File(archive.extractfile(member)))
-            archive.makefile(dump, str(Path(folder, _DATABASE)))
-            _postgres(home, "pg_restore", *options, str(Path(folder, _DATABASE)))
+                if default_storage.exists(name):
+                    default_storage.delete(name)
+                else:
+                    undo.callback(default_storage.delete, name)
+                default_storage.save(name, File(_opened(archive, member)))
+            shutil.copyfileobj(_opened(archive, dump), copy)
+            copy.seek(0)
+            dumping.load(home, copy)
             undo.pop_all()
     return len(files)
+
+
+def _is_in_the_way(name: str, archive: tarfile.TarFile, member: tarfile.TarInfo) -> bool:
+    """A restore that was killed has left the backup's own files, one of them perhaps only in part."""
+    if not default_storage.exists(name):
+        return False
+    backed_up = _opened(archive, member)
+    with default_storage.open(name) as present:
+        return any(backed_up.read(len(chunk)) != chunk for chunk in present.chunks())
+
+
+def _opened(archive: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
+    if (file := archive.extractfile(member)) is None:
+        raise StackError(f"The backup's {member.name} is not a file.")
+    return file
 
 
 def _stored(folder: str = "") -> Iterator[str]:
@@ -88,16 +105,3 @@ def _stored(folder: str = "") -> Iterator[str]:
         yield from (str(PurePosixPath(folder, name)) for name in files)
         for name in folders:
             yield from _stored(str(PurePosixPath(folder, name)))
-
-
-def _postgres(home: Home, program: str, *options: str) -> None:
-    of_libpq = {each.keyword.decode() for each in pq.Conninfo.get_defaults()}
-    given = {
-        name: str(value) for name, value in connection.get_connection_params().items() if name in of_libpq
-    }
-    # Every user of the machine can read a command line.
-    environment = os.environ | ({"PGPASSWORD": given.pop("password")} if "password" in given else {})
-    command = [str(postgres.installed(home) / program), f"--dbname={make_conninfo(**given)}", *options]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise StackError(done.stderr.strip().partition("\n")[0] or f"{program} was stopped.")

@@ -1,10 +1,16 @@
+import os
+import signal
 import tarfile
 from contextlib import closing
 
+import psycopg
 import pytest
 
-from reviewapp.stack import backups
+from reviewapp.stack import backups, control, postgres, programs
+from reviewapp.stack.addresses import free_ports
 from reviewapp.stack.errors import StackError
+from reviewapp.stack.home import Home
+from reviewapp.stack.new_files import new_private_file
 from tests.instance import Instance
 from tests.isolation import CHECKOUT
 
@@ -52,11 +58,36 @@ def inside(instance, code):
     )
 
 
-def test_a_restored_instance_has_every_row_index_trigger_and_weight(tmp_path):
+def killed_inside(instance, function, code):
+    """Runs the code, which gets kill -9 at the end of its first call of the function."""
+    script = f"""
+from pathlib import Path
+import os, signal
+from reviewapp.stack import backups, session
+def dying(*arguments, original={function}):
+    original(*arguments)
+    os.kill(os.getpid(), signal.SIGKILL)
+{function} = dying
+with session.running_database() as home:
+    {code}
+"""
+    assert instance.holdback("shell", "--command", script, check=False).returncode == -signal.SIGKILL
+
+
+def test_a_restored_instance_has_every_row_index_trigger_and_weight_even_after_kills(tmp_path):
     backup = tmp_path / "holdback.tar"
     with closing(Instance(PYTHONPATH=str(CHECKOUT))) as old, closing(Instance()) as new:
         before = inside(old, FILL + DESCRIBE)
+        killed_inside(old, "backups._add", f"backups.write(home, Path({str(backup)!r}))")
+        assert list(tmp_path.iterdir()) == []
         assert "1 file to" in old.holdback("backup", backup).stdout
+
+        killed_inside(new, "backups.shutil.copyfileobj", f"backups.restore(home, Path({str(backup)!r}))")
+        assert not [each for each in new.home.path.iterdir() if "tmp" in each.name]
+        weights = new.home.files / "learners" / "1" / "1"
+        weights.write_bytes(b"not from the backup")
+        assert "overwrites nothing" in new.holdback("restore", backup, check=False).stderr
+        weights.write_bytes(bytes(range(100)))
         new.holdback("restore", backup)
 
         assert "woozy" in before
@@ -64,6 +95,41 @@ def test_a_restored_instance_has_every_row_index_trigger_and_weight(tmp_path):
         assert inside(new, DESCRIBE) == before
         assert backup.stat().st_mode & 0o077 == 0
         assert "overwrites nothing" in new.holdback("restore", backup, check=False).stderr
+
+
+@pytest.fixture
+def oldest_postgres(idle, monkeypatch):
+    """The URLs of two empty databases on PostgreSQL 16."""
+    binaries = programs.install(Home.locate(), "postgres-16", ["postgresql 16.*", "pgvector"], instead="PATH")
+    monkeypatch.setattr(postgres, "installed", lambda home: binaries)
+    with control.supervised(idle.home):
+        url = postgres.url(idle.home, *free_ports(1))
+        postgres.start(idle.home, url, durable=False)
+        with psycopg.connect(url, autocommit=True) as connection:
+            assert connection.info.server_version // 10_000 == 16
+            connection.execute("CREATE DATABASE restored")
+        yield url, url.replace("/holdback?", "/restored?")
+
+
+def test_a_backup_of_the_oldest_supported_postgres_restores_into_it(oldest_postgres, tmp_path):
+    source, target = oldest_postgres
+    with (
+        closing(Instance(DATABASE_URL=source, PYTHONPATH=str(CHECKOUT))) as old,
+        closing(Instance(DATABASE_URL=target)) as new,
+    ):
+        before = inside(old, FILL + DESCRIBE)
+        old.holdback("backup", tmp_path / "holdback.tar")
+        new.holdback("restore", tmp_path / "holdback.tar")
+        assert inside(new, DESCRIBE) == before
+
+
+def test_where_no_file_can_be_nameless_one_that_fails_is_removed(tmp_path, monkeypatch):
+    monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+    with new_private_file(tmp_path / "whole") as file:
+        file.write(b"text")
+    with pytest.raises(KeyboardInterrupt), new_private_file(tmp_path / "cut"):
+        raise KeyboardInterrupt
+    assert [(each.name, each.read_bytes()) for each in tmp_path.iterdir()] == [("whole", b"text")]
 
 
 def test_a_backup_that_was_cut_between_two_files_is_refused(tmp_path):

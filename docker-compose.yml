@@ -27,6 +27,7 @@ x-holdback: &holdback
     HOLDBACK_OIDC_CLIENT_SECRET:
     HOLDBACK_OIDC_ISSUER:
     HOLDBACK_OIDC_NAME:
+    HOLDBACK_PULL_STARTERS:
     HOLDBACK_READER_MODEL:
     HOLDBACK_TIME_ZONE:
   depends_on:
@@ -49,7 +50,8 @@ x-ollama: &ollama
   cpu_shares: 128
   healthcheck:
     <<: *checks
-    test: [CMD, ollama, list]
+    # Its own OLLAMA_HOST, 0.0.0.0, would be reached through any proxy that Docker sets.
+    test: OLLAMA_HOST=127.0.0.1 ollama list
 
 services:
   # Migrates, prints the first login, and exits.
@@ -75,14 +77,14 @@ services:
       - ${HOLDBACK_PUBLISH:-127.0.0.1:8000}:8000
     healthcheck:
       <<: *checks
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"]
+      test: no_proxy=127.0.0.1 python -c "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"
 
   encoder:
     <<: *holdback
     command: holdback serve encoder --bind 0.0.0.0:8001
     healthcheck:
       <<: *checks
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8001/health')"]
+      test: no_proxy=127.0.0.1 python -c "import urllib.request as r; r.urlopen('http://127.0.0.1:8001/health')"
 
   worker-control:
     <<: *holdback
@@ -130,7 +132,10 @@ services:
   postgres:
     image: pgvector/pgvector:pg18
     restart: unless-stopped
-    command: postgres -c shared_buffers=512MB -c maintenance_work_mem=512MB -c max_connections=200 -c jit=off
+    # A failed statement, and the details of its error, may quote a document.
+    command: >-
+      postgres -c shared_buffers=512MB -c maintenance_work_mem=512MB -c max_connections=200 -c jit=off
+      -c log_min_error_statement=panic -c log_error_verbosity=terse
     # A parallel index build keeps maintenance_work_mem in shared memory.
     shm_size: 1gb
     environment:

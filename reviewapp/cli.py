@@ -19,10 +19,6 @@ _FIRST = ["up", "status", "down", "code", "inspect", "score"]
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "reviewapp.settings"
-    # A proxy that is set for downloads must not be handed the text that goes to local services.
-    exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
-    if exempt != "*" and "127.0.0.1" not in exempt.split(","):
-        os.environ["no_proxy"] = f"127.0.0.1,localhost,{exempt}".rstrip(",")
     try:
         _dispatch(sys.argv[1:])
         sys.stdout.flush()

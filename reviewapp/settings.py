@@ -31,6 +31,7 @@ DEVICE = _env.matching("HOLDBACK_DEVICE", devices.DEVICE_PATTERN, "auto, cpu, cu
 DEFAULT_READER_MODEL, DEFAULT_JUDGE_MODEL = default_models.chosen(_env.values)
 STARTER_MODELS = frozenset(default_models.STARTERS)
 PROVISION_MODELS = _env.flag("HOLDBACK_PROVISION_MODELS", default=True)
+PULL_STARTERS = _env.flag("HOLDBACK_PULL_STARTERS", default=True)
 MODEL_TIMEOUT = _env.count("HOLDBACK_MODEL_TIMEOUT", default=600)
 MODEL_CONCURRENCY = _env.count("HOLDBACK_MODEL_CONCURRENCY", default=1)
 

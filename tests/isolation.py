@@ -21,4 +21,9 @@ def isolated_environment(home):
         for name, value in os.environ.items()
         if name not in _SERVICES and not name.startswith(("HOLDBACK_", "OLLAMA_", "CELERY_", "DJANGO_ALLOW_"))
     }
-    return kept | {"HOLDBACK_HOME": str(home), "HOLDBACK_PROGRAMS": str(CACHE / "programs")}
+    return kept | {
+        "HOLDBACK_HOME": str(home),
+        "HOLDBACK_PROGRAMS": str(CACHE / "programs"),
+        # One source, so that the tests meet the same models on every machine.
+        "HOLDBACK_PULL_STARTERS": "false",
+    }

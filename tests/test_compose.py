@@ -48,6 +48,12 @@ def test_only_the_pages_are_published_and_only_on_loopback(services):
     assert published == [("web", "127.0.0.1")]
 
 
+def test_postgres_logs_no_statement_and_no_detail_of_an_error(services):
+    assert {"log_min_error_statement=panic", "log_error_verbosity=terse"} <= set(
+        services["postgres"]["command"]
+    )
+
+
 @pytest.fixture
 def deployment(services, stores, monkeypatch):
     """An instance that is never brought up, with the file's variables pointed at services on this machine."""
@@ -83,7 +89,9 @@ def test_the_files_commands_pass_its_health_checks_on_external_services(services
     def healthy(name):
         kind, *words = local(services[name]["healthcheck"]["test"])
         command = ["sh", "-c", *words] if kind == "CMD-SHELL" else words
-        return subprocess.run(command, env=deployment.environment, capture_output=True).returncode == 0
+        # Docker hands its proxy to every container. Nothing can listen on port 0.
+        variables = deployment.environment | {"http_proxy": "http://127.0.0.1:0", "no_proxy": ""}
+        return subprocess.run(command, env=variables, capture_output=True).returncode == 0
 
     greeting = deployment.holdback(*services["setup"]["command"][1:]).stdout
     deployment.read_greeting(f"  Address  http://127.0.0.1:{deployment.ports['8000']}\n{greeting}")

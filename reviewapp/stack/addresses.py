@@ -3,7 +3,7 @@
 import random
 import socket
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -37,7 +37,12 @@ def broker(url: str, home: Home) -> str:
     if not url:
         return f"redis+socket://{home.run / 'no-redis'}"
     _require_scheme("REDIS_URL", url, "redis", "rediss")
-    return url
+    parts = urlsplit(url)
+    if parts.scheme == "redis":
+        return url
+    # Unless it is told to, Celery checks no certificate.
+    options = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"} | dict(parse_qsl(parts.query))
+    return parts._replace(query=urlencode(options)).geturl()
 
 
 def mail_server(url: str) -> dict[str, Any]:

@@ -1,13 +1,13 @@
 """Holdback's own processes. The supervisor and `holdback serve` both take their command lines from here."""
 
 import os
-import socket
 import sys
 from typing import Any
 
 import httpx
 from django.conf import settings
 
+from pipeline.llm.server import without_proxy
 from reviewapp.celery import app
 from reviewapp.jobs.queues import Queue
 from reviewapp.stack.processes import Service
@@ -15,7 +15,10 @@ from reviewapp.stack.processes import Service
 # Work that can fill every core yields to the pages and the stores.
 _WORKER_NICENESS = 5
 
-_GUNICORN = [sys.executable, "-m", "gunicorn", "--no-control-socket", "--worker-class=gthread"]
+_GUNICORN = [
+    *(sys.executable, "-m", "gunicorn"),
+    *("--config=python:reviewapp.stack.web_server", "--no-control-socket", "--worker-class=gthread"),
+]
 _CELERY = [sys.executable, "-m", "celery", "--app=reviewapp.celery"]
 # `up` and `setup` have run Django's checks already.
 _CELERY_ENVIRONMENT = {"CELERY_SKIP_CHECKS": "1"}
@@ -31,10 +34,8 @@ def web(bind: str) -> Service:
         "--graceful-timeout=3",
     ]
     loading = "--reload" if settings.DEBUG else "--preload"
-    # By host, because containers may share a home.
-    counts = settings.HOLDBACK_HOME / "metrics" / socket.gethostname()
     command = [*_GUNICORN, *options, loading, "reviewapp.wsgi:application"]
-    return _service("web", command, {"PROMETHEUS_MULTIPROC_DIR": str(counts)}, stop_seconds=5)
+    return _service("web", command, {}, stop_seconds=5)
 
 
 def encoder(bind: str) -> Service:
@@ -92,7 +93,7 @@ def served_queues(seconds: float = 0.5) -> set[str]:
 def http_fault(url: str, *, any_status: bool = False) -> str:
     """Why a server does not answer, or nothing if it does."""
     try:
-        response = httpx.get(url, timeout=5, verify=url.startswith("https:"))
+        response = httpx.get(url, timeout=5, **without_proxy())
     except httpx.HTTPError as error:
         return str(error) or "no answer in time"
     return f"HTTP status {response.status_code}" if response.is_error and not any_status else ""

@@ -60,6 +60,10 @@ class Board:
         note = read_json(self.home.run / "supervisor.json")
         return Group(**note) if note and Group(**note).leader() else None
 
+    def has_supervisor_note(self) -> bool:
+        """A supervisor that is stopped takes its note away. One that is killed cannot."""
+        return (self.home.run / "supervisor.json").exists()
+
     def note_supervisor(self, group: Group) -> None:
         write_json(self.home.run / "supervisor.json", asdict(group))
 

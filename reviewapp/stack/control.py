@@ -70,6 +70,12 @@ def stop(home: Home) -> bool:
     return found
 
 
+def was_stopped(home: Home) -> bool:
+    """Whether another command has stopped the stack. Waits for one that is doing so."""
+    with FileLock(home.run / "control.lock"):
+        return not Board(home).has_supervisor_note()
+
+
 def start(home: Home, *services: Service) -> None:
     """Has the supervisor run the services. One that it already runs is left as it is."""
     board = Board(home)

@@ -6,14 +6,24 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import psutil
 
-# Ollama's name for each starter model, and the Hugging Face repository that it is imported from.
+
+@dataclass(frozen=True)
+class Starter:
+    """Two sources of the same unquantised weights."""
+
+    library_name: str
+    repository: str
+
+
+# By the name that Holdback gives each in Ollama.
 STARTERS = {
-    "smollm2-instruct:1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
-    "smollm2-instruct:360m": "HuggingFaceTB/SmolLM2-360M-Instruct",
-    "smollm2-instruct:135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "smollm2-instruct:1.7b": Starter("smollm2:1.7b-instruct-fp16", "HuggingFaceTB/SmolLM2-1.7B-Instruct"),
+    "smollm2-instruct:360m": Starter("smollm2:360m-instruct-fp16", "HuggingFaceTB/SmolLM2-360M-Instruct"),
+    "smollm2-instruct:135m": Starter("smollm2:135m-instruct-fp16", "HuggingFaceTB/SmolLM2-135M-Instruct"),
 }
 _STARTER_PAIR = ("smollm2-instruct:1.7b", "smollm2-instruct:360m")
 _GPU_PAIR = ("gpt-oss:20b", "granite4:micro-h")

@@ -62,7 +62,7 @@ class Home:
         self.check_access()
         try:
             self.path.mkdir(parents=True, exist_ok=True)
-            for name in ("files", "logs", "metrics", "run", "secrets"):
+            for name in ("files", "logs", "run", "secrets"):
                 (self.path / name).mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise StackError(
@@ -97,8 +97,12 @@ def write_json(path: Path, value: object) -> None:
 
 def write_private(path: Path, text: str) -> None:
     """Writes a file that only its owner can read, and that is never seen half written."""
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".", delete=False) as draft:
-        draft.write(text)
-        draft.flush()
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(path)
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".")
+    try:
+        with os.fdopen(descriptor, "w") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

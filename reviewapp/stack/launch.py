@@ -12,6 +12,7 @@ from reviewapp.stack import (
     broker,
     control,
     database,
+    gpu_use,
     health,
     model_server,
     postgres,
@@ -62,6 +63,8 @@ class Launch:
         if settings.PROVISION_MODELS and provisioning.defaults():
             with control.exclusively(self.home, "models"):
                 provisioning.provide(provisioning.defaults())
+        for warning in gpu_use.warnings(self.plan, load=settings.DEFAULT_READER_MODEL):
+            progress.say(warning)
 
     def wait_for_workers(self, queues: list[Queue]) -> None:
         with progress.step("Starting the workers"):

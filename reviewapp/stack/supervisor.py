@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -119,7 +120,9 @@ def as_user(name: str | None) -> dict[str, Any]:
 def _rotate(log: Path) -> None:
     # Copied, not renamed, because the service holds the file open.
     if log.exists() and log.stat().st_size > _LOG_BYTES:
-        shutil.copyfile(log, log.with_suffix(".log.1"))
+        # On a full disk the old lines are given up, which also makes room.
+        with suppress(OSError):
+            shutil.copyfile(log, log.with_suffix(".log.1"))
         os.truncate(log, 0)
 
 

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.utils.crypto import salted_hmac
 
 from pipeline.linking.encoder import Vectors
+from pipeline.llm.server import without_proxy
 from reviewapp.vocabularies.index import VectorIndex
 from reviewapp.vocabularies.models import Vocabulary
 
@@ -48,4 +49,4 @@ def token() -> str:
 
 @cache
 def _client() -> httpx.Client:
-    return httpx.Client(timeout=_TIMEOUT_SECONDS, trust_env=False)
+    return httpx.Client(timeout=_TIMEOUT_SECONDS, **without_proxy())

@@ -38,8 +38,15 @@ def _set_up(user: User) -> None:
     headless.import_vocabulary(user, project, task.ontology(), name=task.VOCABULARY, credit=task.CREDIT)
     set_branches(user=user, project=project, codes=[task.BRANCH])
     corpus = headless.import_corpus(user, project, task.POSTS, name=task.CORPUS)
-    with progress.step("Starting the demo's run"):
-        start_run(user=user, corpus=corpus)
+    try:
+        with progress.step("Starting the demo's run"):
+            start_run(user=user, corpus=corpus)
+    except UserError as error:
+        start_run(user=user, corpus=corpus, use_models=False)
+        progress.say(
+            f"The demo runs without language models. {error} "
+            "When `holdback models` has got them, start a new run from the project's page."
+        )
 
 
 @transaction.atomic

@@ -1,9 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand
 
-from reviewapp.stack import provisioning
+from reviewapp.stack import control, provisioning
+from reviewapp.stack.home import Home
 
 
 class Command(BaseCommand):
@@ -15,5 +17,8 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         names = options["names"] or provisioning.defaults()
-        provisioning.provide(names)
+        home = Home(settings.HOLDBACK_HOME)
+        home.create()
+        with control.exclusively(home, "models"):
+            provisioning.provide(names)
         self.stdout.write(f"Ready: {', '.join(names)}" if names else "No default model is set.")

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from reviewapp.stack import environment, health, provisioning
+from reviewapp.stack import environment, gpu_use, health, provisioning
 from reviewapp.stack.board import Board
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.health import Health, State
@@ -24,11 +24,13 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         home = Home(settings.HOLDBACK_HOME)
         home.check_access()
-        services = health.survey(home, _plan(home))
+        plan = _plan(home)
+        services = health.survey(home, plan)
         if options["json"]:
             self.stdout.write(json.dumps([asdict(each) for each in services], indent=2))
         else:
-            self.stdout.write("\n".join([*_table(services), "", *_models(services), f"Home    {home.path}"]))
+            lines = [*_table(services), "", *_models(services), f"Home    {home.path}"]
+            self.stdout.write("\n".join([*lines, *gpu_use.warnings(plan)]))
         if ailing := [each.service for each in services if each.state is not State.UP]:
             raise StackError(f"Not working: {', '.join(ailing)}. `holdback logs {ailing[0]}` may say why.")
 

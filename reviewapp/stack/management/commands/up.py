@@ -3,6 +3,7 @@ import os
 import signal
 import time
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
@@ -17,6 +18,9 @@ from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
 from reviewapp.stack.launch import Launch
 from reviewapp.stack.plan import Plan
+
+_STOPPED = "Holdback has stopped."
+_KILLED = "The supervisor was killed, so the services were stopped. Run `holdback up` again."
 
 
 class Command(BaseCommand):
@@ -35,23 +39,39 @@ class Command(BaseCommand):
             os.environ.update(HOLDBACK_READER_MODEL="", HOLDBACK_JUDGE_MODEL="")
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         home = Home(settings.HOLDBACK_HOME)
-        board = Board(home)
         with control.supervised(home):
-            with control.exclusively(home, "launch"):
-                launch = Launch(home, Plan.settle(home).serving(options["host"], options["port"]))
-                login = _start(launch)
-            shortfall = _furnish(launch, demo=options["demo"])
-            connections.close_all()
-            if options["detach"]:
-                board.detached.touch()
-            detached = board.detached.exists()
-            self._greet(launch.plan.url, login, "`holdback down`" if detached else "Ctrl-C")
-            if shortfall and detached:
-                raise StackError(shortfall)
-            if shortfall:
-                progress.say(shortfall)
-            if not detached:
-                _wait(board)
+            try:
+                self._run(home, options)
+            except Exception:
+                # Each step fails in its own way when `holdback down` takes the services from under it.
+                if not control.was_stopped(home):
+                    raise
+                if options["detach"]:
+                    raise StackError("`holdback down` stopped Holdback while it was starting.") from None
+                progress.say(_STOPPED)
+
+    def _run(self, home: Home, options: dict[str, Any]) -> None:
+        board = Board(home)
+        with control.exclusively(home, "launch"):
+            launch = Launch(home, Plan.settle(home).serving(options["host"], options["port"]))
+            login = _start(launch)
+            no_server = _failure_of(launch.model_server)
+            launch.wait_for_workers(list(Queue))
+            launch.encoder()
+        shortfall = _furnish(launch, no_server, demo=options["demo"])
+        connections.close_all()
+        if not board.supervisor():
+            raise StackError(_KILLED)
+        if options["detach"]:
+            board.detached.touch()
+        detached = board.detached.exists()
+        self._greet(launch.plan.url, login, "`holdback down`" if detached else "Ctrl-C")
+        if shortfall and detached:
+            raise StackError(shortfall)
+        if shortfall:
+            progress.say(shortfall)
+        if not detached:
+            _wait(board)
 
     def _greet(self, url: str, login: database.Login | None, stop: str) -> None:
         self.stdout.write(f"\nHoldback is running. {stop} stops it.\n\n  Address   {url}\n{login or ''}")
@@ -67,24 +87,24 @@ def _start(launch: Launch) -> database.Login | None:
     hint = f" (sign in as {login.username}, password {login.password})" if login else ""
     progress.say(f"Pages are served at {launch.plan.url}{hint}")
     launch.workers(list(Queue))
-    launch.model_server()
-    launch.wait_for_workers(list(Queue))
-    launch.encoder()
     return login
 
 
-def _furnish(launch: Launch, *, demo: bool) -> str:
+def _furnish(launch: Launch, no_server: str, *, demo: bool) -> str:
     """Adds the models and the demo. Holdback is of use without them, so a failure is told, not fatal."""
+    shortfalls = []
+    if cause := no_server or _failure_of(launch.models):
+        shortfalls.append(f"Holdback runs without its default models. {cause}")
+    if demo and (cause := _failure_of(lambda: call_command("demo"))):
+        shortfalls.append(f"Holdback runs without the demo. {cause}")
+    return "\n".join(shortfalls)
+
+
+def _failure_of(step: Callable[[], object]) -> str:
     try:
-        launch.models()
-    except StackError as error:
-        without = "its default models and the demo" if demo else "its default models"
-        return f"Holdback runs without {without}. {error}"
-    if demo:
-        try:
-            call_command("demo")
-        except (CommandError, UserError) as error:
-            return f"Holdback runs without the demo. {error}"
+        step()
+    except (CommandError, UserError) as error:
+        return str(error)
     return ""
 
 
@@ -95,9 +115,8 @@ def _wait(board: Board) -> None:
     except KeyboardInterrupt:
         progress.say("\nStopping...")
         return
-    # `down` clears the board; a supervisor that was killed could not.
-    if not board.supervisor() and board.wanted():
-        raise StackError("The supervisor was killed, so the services were stopped. Run `holdback up` again.")
+    if not board.supervisor():
+        raise StackError(_KILLED)
 
 
 def _port(text: str) -> int:

@@ -12,7 +12,7 @@ from tests.review import scene
 
 FIELDS = {
     (Record, RecordTally): ("run", "standing", "shipped", "incomplete", "voting_outcome", "judge_outcome"),
-    (Work, WorkTally): ("run", "state"),
+    (Work, WorkTally): ("run", "state", "has_records"),
     (Document, DocumentTally): ("corpus",),
 }
 

@@ -1,6 +1,7 @@
 """Ending an audit: its test, and its answers as decisions."""
 
 from contextlib import suppress
+from dataclasses import asdict
 from uuid import uuid4
 
 from django.db import transaction
@@ -50,7 +51,7 @@ def close_audit(*, user: User, audit: Audit) -> None:
     for run in runs:
         covering.mark(run)
     for run in runs:
-        if (run.active or run == audit.run) and in_force(run):
+        if (run.active or run.takes_over or run == audit.run) and in_force(run):
             shipping.set_rule(user=user, run=run, rule=CERTIFIED_RULE)
 
 
@@ -76,7 +77,7 @@ def _end(user: User, audit: Audit) -> list[Run]:
     runs = list(audit.corpus.runs.order_by("pk"))
     for run in runs:
         scheduling.lock(run)
-    audit.closed_at = timezone.now()
+    audit.closed_at, audit.found = timezone.now(), asdict(audit.findings)
     audit.draws.update(sealed=False)
     answered = audit.draws.exclude(right=None).select_related("record", "auditor").order_by("position")
     documents = Document.objects.filter(pk__in=answered.values("document")).order_by("pk").defer("gold")

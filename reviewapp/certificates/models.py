@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from functools import cached_property
 
 from django.conf import settings
@@ -16,6 +17,21 @@ from reviewapp.runs.models import Record, Run
 
 PLAN = TypeAdapter(Plan)
 ANNOTATION: TypeAdapter[Annotation | None] = TypeAdapter(Annotation | None)
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    """What became of a sample's records."""
+
+    right: int
+    wrong: int
+    unanswered: int
+    unknown: int = 0
+    """Release 0.1.0 kept no findings, and these records were deleted under it."""
+
+    @property
+    def answered(self) -> int:
+        return self.right + self.wrong
 
 
 class Audit(models.Model):
@@ -39,6 +55,9 @@ class Audit(models.Model):
     attempt = models.PositiveIntegerField()
     """Counts from 1 among the audits that share an error budget."""
     planned = models.JSONField()
+
+    found = models.JSONField(null=True, blank=True)
+    """The `Findings`, fixed when the audit ends. Its draws go when their documents are deleted."""
 
     # Set with the state "certified".
     threshold = models.FloatField(null=True, blank=True)
@@ -68,6 +87,18 @@ class Audit(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state == self.State.OPEN
+
+    @property
+    def findings(self) -> Findings:
+        """So far, if the audit is open."""
+        if self.found is not None:
+            return Findings(**self.found)
+        answers = list(self.draws.values_list("right", flat=True))
+        return Findings(right=answers.count(True), wrong=answers.count(False), unanswered=answers.count(None))
+
+    @property
+    def answered(self) -> int:
+        return self.findings.answered
 
     @property
     def certificate(self) -> Certificate | None:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from django.db import connection, transaction
-from django.db.models import Max
 from numpy.typing import NDArray
 
 from pipeline.layers.refusal import Condition
@@ -15,6 +14,7 @@ from reviewapp.certificates.budget import budget_of
 from reviewapp.certificates.models import PLAN, Audit, Draw
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, lock_project, log, require
+from reviewapp.projects.numbering import next_number
 from reviewapp.runs import scheduling, storage
 from reviewapp.runs.models import Record, Run
 
@@ -94,7 +94,7 @@ def start_audit(*, user: User, run: Run, terms: Terms) -> Audit:
     run.refresh_from_db(fields=["active", "calibrated"])
     proposal = propose(run, terms)
     audit = project.audits.create(
-        number=project.audits.aggregate(last=Max("number", default=0))["last"] + 1,
+        number=next_number(project, project.audits),
         corpus=run.corpus,
         run=run,
         confidence=terms.confidence,

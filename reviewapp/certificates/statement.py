@@ -4,13 +4,16 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import Q
 from django.template.defaultfilters import pluralize
 
 from pipeline.layers.refusal import Condition
 from pipeline.measure.certificate import ROUNDING
 from reviewapp.certificates.models import Audit
 from reviewapp.runs.models import Record, Run
-from reviewapp.tallies import total
+from reviewapp.tallies import counted, total
+
+_CERTIFIED = Q(conditions__contains=[Condition.CERTIFIED])
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +22,8 @@ class Statement:
 
     audit: Audit
     records: int
+    uncovered: int = 0
+    """Records that ship beside them, and that the audit did not certify."""
 
     @property
     def precision(self) -> float:
@@ -32,6 +37,15 @@ class Statement:
         return self.precision >= self.audit.plan.precision - ROUNDING
 
     def __str__(self) -> str:
+        sentences = [self._promise()]
+        if self.precision and not self.meets_target:
+            sentences.append(f"That is below the audit's target of {self.audit.plan.precision * 100:g}%.")
+        if self.uncovered:
+            records = f"{self.uncovered:,} record{pluralize(self.uncovered)}"
+            sentences.append(f"The rule also ships {records} that this does not cover.")
+        return " ".join(sentences)
+
+    def _promise(self) -> str:
         audit = self.audit
         promise = f"With {audit.confidence * 100:g}% confidence, at least {self.precision * 100:g}% of"
         if self.records == audit.certified:
@@ -43,12 +57,14 @@ class Statement:
             f"Audit {audit.number} certified {audit.certified:,} unread records in {audit.corpus}, "
             f"with at most {audit.most_wrong:,} wrong."
         )
+        if not self.records:
+            return f"{whole} None of them is shipped here, so it promises no precision."
         if not self.precision:
-            return f"{whole} With only {self.records:,} of them here, it promises no precision."
-        return f"{whole} {promise} the {self.records:,} of them that are here are right."
+            return f"{whole} With only {self.records:,} of them shipped here, it promises no precision."
+        return f"{whole} {promise} the {self.records:,} certified records shipped here are right."
 
     def as_json(self) -> dict[str, Any]:
-        audit, plan = self.audit, self.audit.plan
+        audit, plan, findings = self.audit, self.audit.plan, self.audit.findings
         return {
             "audit": audit.number,
             "corpus": audit.corpus.name,
@@ -58,6 +74,9 @@ class Statement:
             "target_precision": plan.precision,
             "records": self.records,
             "precision_at_least": self.precision,
+            "meets_target": self.meets_target,
+            "uncovered": self.uncovered,
+            "statement": str(self),
             "certified": audit.certified,
             "most_wrong": audit.most_wrong,
             "threshold": audit.threshold,
@@ -65,23 +84,33 @@ class Statement:
             "risk": plan.risk,
             "candidates": plan.candidates,
             "sample": plan.audits,
-            "wrong_in_sample": audit.draws.exclude(right=True).count(),
+            "wrong_in_sample": findings.wrong + findings.unanswered,
+            "unknown_in_sample": findings.unknown,
             "ceilings": [each._asdict() for each in plan.ceilings],
         }
 
 
 def in_force(run: Run) -> Audit | None:
+    return certificate_for(run.corpus_id, run.vocabulary_id)
+
+
+def certificate_for(corpus_id: int, vocabulary_id: int) -> Audit | None:
     """The corpus's newest certificate, unless that is about another release of the vocabulary."""
-    certified = Audit.objects.filter(corpus=run.corpus_id, state=Audit.State.CERTIFIED)
+    certified = Audit.objects.filter(corpus=corpus_id, state=Audit.State.CERTIFIED)
     audit = certified.select_related("run", "corpus").order_by("number").last()
-    return audit if audit and audit.run.vocabulary_id == run.vocabulary_id else None
+    return audit if audit and audit.run.vocabulary_id == vocabulary_id else None
 
 
 def statement_of(run: Run) -> Statement | None:
-    """For the run's certified records that nobody has read, and that no re-read has changed."""
+    """For what the run ships under its present rule, as an export of all its records would have it."""
     if (audit := in_force(run)) is None:
         return None
-    left = run.record_tallies.filter(
-        standing=Record.Standing.OPEN, conditions__contains=[Condition.CERTIFIED]
-    )
-    return Statement(audit, total(left))
+    shipped = run.record_tallies.filter(standing=Record.Standing.OPEN, shipped=True)
+    return Statement(audit, **shipped.aggregate(records=counted(_CERTIFIED), uncovered=counted(~_CERTIFIED)))
+
+
+def statement_of_unread(run: Run) -> Statement | None:
+    """For what the Certified rule alone would ship: the certified records that are unread and unchanged."""
+    if (audit := in_force(run)) is None:
+        return None
+    return Statement(audit, total(run.record_tallies.filter(_CERTIFIED, standing=Record.Standing.OPEN)))

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -13,7 +13,7 @@ from reviewapp.certificates import auditing, recall, sheet, starting
 from reviewapp.certificates.budget import budget_of
 from reviewapp.certificates.forms import AnswerForm, DrawingForm, TermsForm
 from reviewapp.certificates.models import Audit, Draw, DrawnDocument
-from reviewapp.certificates.statement import Statement, in_force, statement_of
+from reviewapp.certificates.statement import Statement, in_force, statement_of, statement_of_unread
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Membership
@@ -28,7 +28,7 @@ _ROWS = 25
 def audit_list(request: HttpRequest, project_id: int) -> HttpResponse:
     membership = member(request, project_id)
     project = membership.project
-    audits = _with_progress(project.audits.select_related("corpus", "run")).order_by("-number")
+    audits = project.audits.select_related("corpus", "run").order_by("-number")
     # A run whose recall is being measured stays in reach when a re-read replaces it.
     sampled = DrawnDocument.objects.filter(run__project=project).values("run")
     runs = project.runs.filter(Q(active=True) | Q(pk__in=sampled)).select_related("corpus")
@@ -62,8 +62,12 @@ def new(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
 @require_GET
 def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     membership, audit = _audit(request, project_id, number, Can.VIEW)
-    context: dict[str, Any] = {"audit": audit, "unanswered": audit.draws.filter(right=None).count()}
-    context["answered"] = audit.plan.audits - context["unanswered"]
+    findings = audit.findings
+    context: dict[str, Any] = {
+        "audit": audit,
+        "answered": findings.answered,
+        "unanswered": findings.unanswered,
+    }
     if audit.is_open:
         context["previous"] = _last_answered(audit, membership)
     else:
@@ -122,7 +126,8 @@ def run_recall(request: HttpRequest, project_id: int, number: int) -> HttpRespon
         with refusals.on_form(form):
             recall.draw_documents(user=membership.user, run=run, **form.cleaned_data)
             return redirect("certificates:recall", project_id, number)
-    context = {"run": run, "form": form, "reading": recall.reading_of(run), "certificate": statement_of(run)}
+    certificate = statement_of_unread(run)
+    context = {"run": run, "form": form, "reading": recall.reading_of(run), "certificate": certificate}
     return render(request, "certificates/recall.html", _frame(membership) | context)
 
 
@@ -141,6 +146,8 @@ def _findings(request: HttpRequest, audit: Audit) -> dict[str, Any]:
     names = names_of(audit.run.vocabulary, codes)
     active = audit.corpus.runs.filter(active=True).first()
     return {
+        "findings": audit.findings,
+        "deleted_mistakes": audit.findings.wrong - page.paginator.count,
         "page": page,
         "mistakes": [
             (draw, *(sheet.described(draw.document.text, each, names) for each in (draw.claim, said)))
@@ -157,10 +164,6 @@ def _last_answered(audit: Audit, membership: Membership, before: Draw | None = N
     if before and before.answered_at:
         own = own.filter(answered_at__lt=before.answered_at)
     return own.order_by("answered_at").last()
-
-
-def _with_progress(audits: QuerySet[Audit]) -> QuerySet[Audit]:
-    return audits.annotate(answered=Count("draws", filter=Q(draws__right__isnull=False)))
 
 
 def _frame(membership: Membership) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Starting, stopping and resuming experiments, and acting on what they show."""
 
 from django.db import transaction
-from django.db.models import Max
 
 from pipeline.measure.consistency.design import Cell
 from pipeline.measure.consistency.estimate import likely_calls
@@ -11,6 +10,7 @@ from reviewapp.consistency.models import DESIGN, Batch, Experiment
 from reviewapp.consistency.planning import Plan
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, lock_project, log, require
+from reviewapp.projects.numbering import next_number
 from reviewapp.projects.services import choose_models
 
 
@@ -20,7 +20,7 @@ def start(*, user: User, plan: Plan) -> Experiment:
     require(user, project, Can.MANAGE)
     lock_project(project.pk)
     experiment = project.experiments.create(
-        number=project.experiments.aggregate(last=Max("number", default=0))["last"] + 1,
+        number=next_number(project, project.experiments),
         design_data=DESIGN.dump_python(design, mode="json"),
         source=plan.source,
         vectors=plan.vectors,

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Mapping
+from dataclasses import asdict
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -11,6 +12,7 @@ from pipeline.formats.writers.folder import Folder
 from reviewapp.certificates.statement import Statement, in_force
 from reviewapp.exports.models import Export
 from reviewapp.exports.selection import Selection
+from reviewapp.runs import document_counts
 from reviewapp.runs.models import CONFIG, Run
 
 NO_CERTIFICATE = "There is no certificate: no audit vouches for any shipped record here."
@@ -33,6 +35,7 @@ def manifest(
     vocabularies: Collection[int],
     runs: Collection[int],
     certified: Mapping[int, int],
+    uncovered: Mapping[int, int],
 ) -> dict[str, Any]:
     project, options, since = export.project, export.options, selection.since
     parts = folder.written
@@ -41,7 +44,7 @@ def manifest(
     releases = project.vocabularies.filter(pk__in=vocabularies).order_by("pk")
     drawn_on = project.runs.filter(number__in=runs).select_related("corpus", "vocabulary", "vectors")
     statements = [
-        Statement(audit, certified[run.number])
+        Statement(audit, certified[run.number], uncovered.get(run.number, 0))
         for run in project.runs.filter(number__in=certified).order_by("number")
         if (audit := in_force(run))
     ]
@@ -56,7 +59,9 @@ def manifest(
         "taken_at": taken_at.isoformat(),
         "last_decision": selection.last_decision,
         "options": export.asked,
+        "holds_text": options.text,
         "corpora": list(selection.corpora.values("id", "name")),
+        "corpus_documents": None if options.decisions_only else _corpus_documents(selection),
         "since": since and {"name": since.name, "checksum": since.manifest["checksum"]},
         "counts": counts,
         "files": files,
@@ -71,9 +76,15 @@ def manifest(
     }
 
 
+def _corpus_documents(selection: Selection) -> dict[str, int]:
+    """Of the whole corpora, whatever the filters keep."""
+    counts = document_counts.by_corpus(selection.corpora.values_list("pk", flat=True))
+    return asdict(document_counts.summed(counts.values()))
+
+
 def _run(run: Run, text: bool) -> dict[str, Any]:
-    # Worked examples are text, and guidelines often quote some.
-    private = () if text else ("examples", "guidelines")
+    # Worked examples are text, guidelines often quote some, and local synonyms are taken from it.
+    private = () if text else ("examples", "guidelines", "synonyms")
     return {
         "number": run.number,
         "corpus": run.corpus.name,

@@ -8,6 +8,7 @@ from django.template.defaultfilters import pluralize
 from pipeline.formats.writers.entries import Provenance
 from pipeline.formats.writers.splits import SIDES
 from reviewapp.exports.models import OPTIONS
+from reviewapp.runs.document_counts import DocumentCounts
 
 Manifest = Mapping[str, Any]
 
@@ -60,6 +61,9 @@ def _cautions(manifest: Manifest) -> Iterator[str]:
         "Decisions of the earlier snapshot that have been undone or replaced": counts["withdrawn"],
     }
     yield from (f"{what}: {count:,}." for what, count in gaps.items() if count)
+    # Release 0.1.0 wrote no such counts.
+    if (documents := manifest.get("corpus_documents")) and (sentence := DocumentCounts(**documents).sentence):
+        yield f"In the corpora as a whole: {sentence}"
     if split := OPTIONS.validate_python(manifest["options"]).split:
         written = {file["split"] for file in manifest["files"]}
         for name in SIDES:

@@ -14,6 +14,8 @@ class Tally:
         self.runs: set[int] = set()
         self.certified: Counter[int] = Counter()
         """The shipped records that a certificate covers, by their run's number."""
+        self.uncovered: Counter[int] = Counter()
+        """The other shipped records, likewise."""
         self._counts = Counter(dict.fromkeys(("documents", "mentions", "rejections", "withdrawn"), 0))
         self._complete = Counter(dict.fromkeys(("documents", "partly", "characters"), 0))
         self._statuses = Counter(dict.fromkeys(Status, 0))
@@ -41,8 +43,8 @@ class Tally:
             self._complete["characters"] += length(entry.complete)
         for each in entry.mentions:
             self._statuses[each.status] += 1
-            if each.audited and each.proposal:
-                self.certified[each.proposal.run] += 1
+            if each.status is Status.SHIPPED and each.proposal:
+                (self.certified if each.audited else self.uncovered)[each.proposal.run] += 1
         for each in (*entry.mentions, *entry.rejections):
             self._provenance[each.provenance] += 1
             if each.proposal:

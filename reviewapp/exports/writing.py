@@ -53,6 +53,7 @@ def _write(export: Export, path: Path) -> dict[str, Any]:
             vocabularies=gathering.vocabularies,
             runs=tally.runs,
             certified=tally.certified,
+            uncovered=tally.uncovered,
         )
     described = {
         "manifest.json": json.dumps(contents, indent=2, ensure_ascii=False) + "\n",

@@ -9,6 +9,7 @@ from pipeline.documents import Annotation
 from pipeline.formats import limits
 from pipeline.llm.server import ModelInfo
 from reviewapp.projects import model_choices
+from reviewapp.projects.concurrent_edits import MergingForm
 from reviewapp.projects.models import HOTTEST, Project, Role
 
 
@@ -22,7 +23,7 @@ class ProjectForm(forms.Form):
     )
 
 
-class TaskForm(ProjectForm):
+class TaskForm(ProjectForm, MergingForm):
     guidelines = forms.CharField(
         required=False,
         help_text="Your conventions: what counts, what does not, and where a mention starts and ends. "
@@ -30,8 +31,12 @@ class TaskForm(ProjectForm):
         widget=forms.Textarea({"rows": 8}),
     )
 
+    @staticmethod
+    def stored_in(project: Project) -> dict[str, Any]:
+        return {"name": project.name, "entity": project.entity, "guidelines": project.guidelines}
 
-class ModelsForm(forms.Form):
+
+class ModelsForm(MergingForm):
     reader = forms.ChoiceField(
         required=False,
         help_text="Quotes mentions, picks from the menu and votes. With no reader, runs call no model.",
@@ -53,17 +58,22 @@ class ModelsForm(forms.Form):
     )
 
     def __init__(self, data: Any, project: Project, available: Sequence[ModelInfo] | None) -> None:
-        chosen = {
-            "reader": project.reader_model,
-            "second": project.second_model,
-            "judge": project.judge_model,
-        }
-        super().__init__(data, initial={**chosen, "temperature": project.reading_temperature})
-        for name in chosen:
+        chosen = self.stored_in(project)
+        super().__init__(data, chosen)
+        for name in ("reader", "second", "judge"):
             field = self.fields[name]
             assert isinstance(field, forms.ChoiceField)
             field.choices = model_choices.options(chosen[name], available)
             field.error_messages["invalid_choice"] = "The model server does not list %(value)s just now."
+
+    @staticmethod
+    def stored_in(project: Project) -> dict[str, Any]:
+        return {
+            "reader": project.reader_model,
+            "second": project.second_model,
+            "judge": project.judge_model,
+            "temperature": project.reading_temperature,
+        }
 
 
 class _Mention(BaseModel):
@@ -74,7 +84,7 @@ class _Mention(BaseModel):
 _MENTIONS = TypeAdapter(list[_Mention])
 
 
-class ExampleForm(forms.Form):
+class ExampleForm(MergingForm):
     # Offsets point into the text, so it is not stripped.
     text = forms.CharField(strip=False)
     mentions = forms.CharField(required=False)

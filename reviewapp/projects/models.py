@@ -199,6 +199,17 @@ class CorpusUpload(Upload):
         )
 
 
+class LastNumber(models.Model):
+    """The highest number that the project has given to a run, an audit or an experiment."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    kind = models.CharField(max_length=20)
+    number = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "kind"], name="one_last_number_a_kind")]
+
+
 class Event(models.Model):
     """Who changed or exported what."""
 

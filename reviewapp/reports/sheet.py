@@ -30,6 +30,7 @@ from reviewapp.runs.models import Run
 @dataclass(frozen=True)
 class Sheet:
     run: int
+    active: bool
     corpus: str
     split: str
     held_out_scorings: int
@@ -85,6 +86,7 @@ def sheet_of(report: Report) -> Sheet:
     unavailable = _unavailable(run, census)
     return Sheet(
         run=run.number,
+        active=run.active,
         corpus=run.corpus.name,
         split=run.split,
         held_out_scorings=held_out_scorings(run.corpus).count(),

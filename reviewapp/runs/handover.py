@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from pipeline.text.spans import as_segments, overlap
 from reviewapp.certificates.outcomes import scores_frozen
-from reviewapp.certificates.statement import statement_of
+from reviewapp.certificates.statement import statement_of, statement_of_unread
 from reviewapp.errors import UserError
 from reviewapp.jobs.worker import Postponed
 from reviewapp.projects.access import lock_project
@@ -48,12 +48,29 @@ def hand_over(job: Handover) -> None:
         job.finish()
 
 
+def lock_with_active(run: Run) -> Run | None:
+    """Lock the run and the one that it would replace, oldest first, as closing an audit does."""
+    active = run.corpus.runs.filter(active=True).exclude(pk=run.pk).first()
+    for each in sorted(filter(None, (run, active)), key=lambda each: each.pk):
+        scheduling.lock(each)
+    return active
+
+
+def take_over_if_due(run: Run) -> None:
+    """Call it first in the transaction that stores a coded document, since it may lock the project."""
+    if Run.objects.filter(pk=run.pk, takes_over=True).exists():
+        lock_project(run.project_id)
+        lock_with_active(run)
+        if run.takes_over:
+            make_active(run)
+
+
 def make_active(run: Run) -> None:
     """The caller has checked permission, and holds the project's lock."""
     old = run.corpus.runs.filter(active=True).exclude(pk=run.pk).first()
     run.corpus.runs.filter(active=True).update(active=False)
-    run.active = True
-    run.save(update_fields=["active"])
+    run.active, run.takes_over = True, False
+    run.save(update_fields=["active", "takes_over"])
     if old is None:
         return
     if handover := Handover.objects.filter(run=run, held=None).first():
@@ -81,14 +98,15 @@ def _require_fit(run: Run, old: Run) -> None:
 
 def _require_certificate_kept(run: Run, old: Run) -> None:
     """An audit is costly, and its risk is spent, so only the lead gives up what it proved."""
-    now, then = statement_of(old), statement_of(run)
-    if now and then and then.precision < now.precision and not then.meets_target:
-        raise UserError(
-            f"It has not taken over, because it keeps only {then.records:,} of the {now.records:,} records "
-            f"that audit {now.audit.number} certified. The promised precision would fall from "
-            f"{now.precision * 100:g}% to {then.precision * 100:g}%. To go ahead, export first, and then "
-            f"make run {run.number} the active run."
-        )
+    for statement in (statement_of, statement_of_unread):
+        now, then = statement(old), statement(run)
+        if now and then and then.precision < now.precision and not then.meets_target:
+            raise UserError(
+                f"It has not taken over, because it keeps only {then.records:,} of the {now.records:,} "
+                f"records that audit {now.audit.number} certified. The promised precision would fall from "
+                f"{now.precision * 100:g}% to {then.precision * 100:g}%. To go ahead, export first, and then "
+                f"make run {run.number} the active run."
+            )
 
 
 def _count(handover: Handover, now: QuerySet[Record], before: QuerySet[Record]) -> None:

@@ -33,8 +33,12 @@ class Run(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="runs")
     active = models.BooleanField(default=True)
     """Only the records of a corpus's active run are reviewed and exported."""
+    takes_over = models.BooleanField(db_default=False, default=False)
+    """It becomes the active run when it has coded its first document."""
     state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
     rule = models.CharField(max_length=200, default=str(DEFAULT_RULE))
+    rule_notice = models.TextField(blank=True, db_default="", default="")
+    """Why it does not have the rule of the run before it. Choosing a rule clears this."""
     every_verdict = models.BooleanField(default=False)
     """The lead asked for votes and the judge on the records that the mode had passed over."""
     waiting_for = models.TextField(blank=True)
@@ -125,6 +129,7 @@ class Work(Job):
 
     handler = "reviewapp.runs.processing.process"
     on_end = "reviewapp.runs.scheduling.work_ended"
+    waits_for_space = True
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="work", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="work")
@@ -132,13 +137,15 @@ class Work(Job):
     """The document's records are written; another pass only adds what is missing."""
     unread = models.JSONField(default=list)
     """The passages that a reader failed on: `[{"reader", "span", "cause"}, ...]`."""
+    has_records = models.BooleanField(null=True, blank=True)
+    """Null until every passage has been read."""
     retries = models.PositiveSmallIntegerField(default=0)
     """How often the lead has retried this document."""
 
     class Meta(Job.Meta):
         constraints = [
             models.UniqueConstraint(fields=["run", "document"], name="one_work_a_document"),
-            Tallied(name="runs_worktally", by={"run_id": "run_id", "state": "state"}),
+            Tallied(name="runs_worktally", by={each: each for each in ("run_id", "state", "has_records")}),
         ]
         indexes = [
             *Job.Meta.indexes,
@@ -156,6 +163,7 @@ class Work(Job):
 class WorkTally(Tally):
     run = models.ForeignKey(Run, models.DO_NOTHING, related_name="work_tallies", db_constraint=False)
     state = models.CharField(max_length=8)
+    has_records = models.BooleanField(null=True)
 
 
 class Handover(Job):

@@ -16,7 +16,7 @@ from reviewapp.learning import weights
 from reviewapp.learning.memory import memory_of
 from reviewapp.projects.models import Document
 from reviewapp.review.settling import reconcile
-from reviewapp.runs import model_server, scheduling, storage
+from reviewapp.runs import handover, model_server, scheduling, storage
 from reviewapp.runs.calls import Cancelled, RecordedChat
 from reviewapp.runs.models import Record, Run, Work
 from reviewapp.vocabularies import loading
@@ -67,6 +67,8 @@ def _process(work: Work) -> None:
     complete = run.every_verdict
     found = [weighed(context, record) if complete else record for record in result.records]
     with transaction.atomic():
+        if not result.unread:
+            handover.take_over_if_due(run)
         scheduling.lock(run)
         if run.every_verdict and not complete:
             raise Postponed("")  # The lead has just asked for more. The calls so far are stored.
@@ -75,7 +77,8 @@ def _process(work: Work) -> None:
         covering.mark(run, work.document)
         reconcile(work.document)
         unread = [{"reader": each.reader, "span": each.span, "cause": each.cause} for each in result.unread]
-        work.finish(_describe(result.unread), stored=True, unread=unread)
+        has_records = None if unread else bool(rows or found)
+        work.finish(_describe(result.unread), stored=True, unread=unread, has_records=has_records)
 
 
 def _context(work: Work) -> Context:

@@ -1,4 +1,4 @@
-"""How far a run has come, and what its model calls have cost."""
+"""How far a run has come, where its records stand, and what its model calls have cost."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -7,6 +7,8 @@ from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
 from pipeline.llm.chat import Purpose
+from reviewapp.review.models import Pending
+from reviewapp.review.progress import HELD, SHIPPED
 from reviewapp.runs.models import Run, Work
 from reviewapp.tallies import counted
 
@@ -33,6 +35,21 @@ class Progress:
 
 
 @dataclass(frozen=True, slots=True)
+class RecordCounts:
+    all: int
+    unfinished: int
+    """A failed model call left them without an answer, a vote or a verdict."""
+    ships: int
+    holds: int
+    """What waits for a person, as the desk counts it: open disagreements are included."""
+    disputes: int
+
+    @property
+    def decided(self) -> int:
+        return max(0, self.all - self.ships - self.holds)
+
+
+@dataclass(frozen=True, slots=True)
 class Cost:
     purpose: Purpose
     step: str
@@ -46,6 +63,17 @@ class Cost:
 def progress(run: Run) -> Progress:
     states = dict(run.work_tallies.values_list("state").annotate(total=counted()))
     return Progress(sum(states.values()), states.get(Work.State.DONE, 0), states.get(Work.State.FAILED, 0))
+
+
+def record_counts(run: Run) -> RecordCounts:
+    counts = run.record_tallies.aggregate(
+        all=counted(), unfinished=counted(Q(incomplete=True)), ships=counted(SHIPPED), holds=counted(HELD)
+    )
+    disputed = Pending.objects.filter(
+        project=run.project_id, needs=Pending.Needs.ADJUDICATION, document__corpus=run.corpus_id
+    )
+    disputes = disputed.count() if run.active else 0
+    return RecordCounts(**counts | {"holds": counts["holds"] + disputes}, disputes=disputes)
 
 
 def likely_end(run: Run, so_far: Progress) -> datetime | None:

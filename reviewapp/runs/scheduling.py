@@ -15,7 +15,7 @@ _QUEUED_AT_ONCE = 2
 
 def lock(run: Run) -> None:
     """Hold the run until the transaction ends, and read what a lead may have changed."""
-    changing = ["state", "rule", "every_verdict", "waiting_for", "calibrated", "trust_model"]
+    changing = ["state", "takes_over", "rule", "every_verdict", "waiting_for", "calibrated", "trust_model"]
     run.refresh_from_db(fields=changing, from_queryset=Run.objects.select_for_update(no_key=True))
 
 

@@ -1,7 +1,7 @@
 """Starting, stopping and restarting runs."""
 
 from django.db import connection, transaction
-from django.db.models import F, Max, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from pipeline.config import Mode
 from pipeline.measure.agreement import REPEATS
@@ -9,10 +9,11 @@ from pipeline.measure.splits import Split
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.learning import calibrations, rulings
+from reviewapp.projects import numbering
 from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.models import Corpus, Document, Project
 from reviewapp.review.wordings import latest_decision_id
-from reviewapp.runs import handover, scheduling
+from reviewapp.runs import document_counts, handover, scheduling, shipping
 from reviewapp.runs.freezing import freeze, worked_examples
 from reviewapp.runs.models import CONFIG, Run, Splitting, Work
 from reviewapp.vocabularies.models import Vocabulary
@@ -36,6 +37,7 @@ def start_run(
 
     It becomes the corpus's active run, unless its split is one for measuring: what people reviewed
     there, later runs would remember. Nor does a trial on the first documents displace another run.
+    Where there is an active run, the new one keeps its rule, and takes over once it has coded a document.
     """
     project = corpus.project
     require(user, project, Can.MANAGE)
@@ -64,13 +66,15 @@ def start_run(
         if config.examples != worked_examples(project, from_documents=config.reader is not None):
             raise UserError("The worked examples changed just now. Start the run again.")
         documents = _documents(corpus, split)
-        is_trial = limit is not None and corpus.runs.filter(active=True).exists()
-        if active := split in (None, Split.POOL) and not is_trial:
-            corpus.runs.filter(active=True).update(active=False)
+        previous = corpus.runs.filter(active=True).first()
+        is_trial = limit is not None and previous is not None
+        if for_review := split in (None, Split.POOL) and not is_trial:
+            corpus.runs.filter(takes_over=True).update(takes_over=False)
         run = Run.objects.create(
             project=project,
             number=next_number(project),
-            active=active,
+            active=for_review and previous is None,
+            takes_over=for_review and previous is not None,
             split=split or "",
             corpus=corpus,
             vocabulary=vocabulary,
@@ -81,6 +85,7 @@ def start_run(
             cold=cold,
             started_by=user,
             **calibrations.for_run(project, config),
+            **(shipping.kept_rule(previous, config, vocabulary) if previous else {}),
         )
         plan(run, documents, limit)
         log(user, project, f"started run {run.number} on {corpus}")
@@ -165,15 +170,30 @@ def retry_failed(*, user: User, run: Run) -> None:
 
 @transaction.atomic
 def activate(*, user: User, run: Run) -> None:
-    """Review and export this run's records, in place of those of the corpus's other runs."""
+    """Review and export this run's records, in place of those of the corpus's other runs.
+
+    A run that is under way, and has coded nothing yet, takes over with its first document.
+    """
     require(user, run.project, Can.MANAGE)
     lock_project(run.project_id)
-    handover.make_active(run)
-    log(user, run.project, f"made run {run.number} the active run of {run.corpus}")
+    previous = handover.lock_with_active(run)
+    run.corpus.runs.filter(takes_over=True).update(takes_over=False)
+    if previous is None or document_counts.has_coded(run) or run.records.exists():
+        handover.make_active(run)
+        log(user, run.project, f"made run {run.number} the active run of {run.corpus}")
+    elif run.state == Run.State.RUNNING:
+        run.takes_over = True
+        run.save(update_fields=["takes_over"])
+        log(user, run.project, f"chose run {run.number} as the next active run of {run.corpus}")
+    else:
+        raise UserError(
+            f"{run} has coded no document, so it cannot replace run {previous.number}. "
+            "Resume or retry it first."
+        )
 
 
 def next_number(project: Project) -> int:
-    return int(project.runs.aggregate(last=Max("number", default=0))["last"]) + 1
+    return numbering.next_number(project, project.runs)
 
 
 def _documents(corpus: Corpus, split: Split | None) -> QuerySet[Document]:

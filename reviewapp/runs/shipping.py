@@ -1,20 +1,22 @@
 """Choosing what a run ships. It is worked out from stored verdicts, with no model call."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from pipeline.config import Mode
-from pipeline.layers.refusal import Condition, Rule
+from pipeline.config import Config, Mode
+from pipeline.layers.refusal import DEFAULT_RULE, Condition, Rule
 from pipeline.verdicts import JudgeOutcome, VotingOutcome
 from reviewapp.accounts.models import User
-from reviewapp.certificates.statement import in_force
+from reviewapp.certificates.statement import certificate_for
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, log, require
 from reviewapp.runs import scheduling
 from reviewapp.runs.models import Record, Run, Work
 from reviewapp.tallies import counted, total
+from reviewapp.vocabularies.models import Vocabulary
 
 NAMES = {
     Condition.EVERYTHING: "Everything",
@@ -86,24 +88,50 @@ def options(run: Run) -> list[Option]:
 
 
 def obstacle(run: Run, rule: Rule) -> Obstacle | None:
-    if Condition.CERTIFIED in rule.conditions and in_force(run) is None:
-        return Obstacle("Needs an audit that certifies a trust threshold.")
-    needs = (
-        (rule.needs_votes, run.config.reader, _UNVOTED, "votes", "This run has no model to vote."),
-        (rule.needs_judge, run.config.judge, _UNJUDGED, "the judge's verdict", "This run has no judge."),
-    )
+    if reason := _why_impossible(rule, run.config, run.corpus_id, run.vocabulary_id):
+        return Obstacle(reason)
+    needs = ((rule.needs_votes, _UNVOTED, "votes"), (rule.needs_judge, _UNJUDGED, "the judge's verdict"))
     on_all = run.config.mode is Mode.STUDY or run.every_verdict
-    for needed, model, lacking, verdict, no_model in needs:
+    for needed, lacking, verdict in needs:
         if not needed:
             continue
-        if model is None:
-            return Obstacle(no_model)
         gaps = total(run.record_tallies.filter(_SHIPPABLE & lacking))
         if not on_all and (gaps or run.state != Run.State.FINISHED):
             return Obstacle(f"Needs {verdict} on the corroborated records too.", can_be_run=True)
         if gaps:
             return Obstacle(f"Some records are still waiting for {verdict}.")
     return None
+
+
+def kept_rule(previous: Run, config: Config, vocabulary: Vocabulary) -> dict[str, Any]:
+    """The fields with which a new run ships as `previous` does.
+
+    A condition that the new run could never meet gives way to the default one, and the run says so.
+    """
+    old = previous.shipping_rule
+    reasons = {
+        condition: reason
+        for condition in sorted(old.conditions)
+        if (reason := _why_impossible(Rule.of([condition]), config, previous.corpus_id, vocabulary.pk))
+    }
+    rule, notice = old, ""
+    if reasons:
+        rule = Rule.of(old.conditions.difference(reasons) | DEFAULT_RULE.conditions)
+        notice = (
+            f"This run could not keep the shipping rule of run {previous.number} ({rule_name(old).lower()}). "
+            f"{' '.join(dict.fromkeys(reasons.values()))} Its rule is: {rule_name(rule).lower()}."
+        )
+    return {"rule": str(rule), "rule_notice": notice, "every_verdict": rule.needs_votes or rule.needs_judge}
+
+
+def _why_impossible(rule: Rule, config: Config, corpus_id: int, vocabulary_id: int) -> str:
+    if Condition.CERTIFIED in rule.conditions and certificate_for(corpus_id, vocabulary_id) is None:
+        return "Needs an audit that certifies a trust threshold, on this release of the vocabulary."
+    if rule.needs_votes and config.reader is None:
+        return "This run has no model to vote."
+    if rule.needs_judge and config.judge is None:
+        return "This run has no judge."
+    return ""
 
 
 @transaction.atomic
@@ -114,8 +142,8 @@ def set_rule(*, user: User, run: Run, rule: Rule) -> None:
         raise UserError(f"{rule_name(rule)} is not available. {blocked.reason}")
     # A re-read would otherwise bring the earlier rule back when it takes over.
     for each in (run, *run.successors):
-        each.rule = str(rule)
-        each.save(update_fields=["rule"])
+        each.rule, each.rule_notice = str(rule), ""
+        each.save(update_fields=["rule", "rule_notice"])
         apply_rule(rule, each.records.all())
     log(user, run.project, f"set the shipping rule of run {run.number} to {rule_name(rule).lower()}")
 

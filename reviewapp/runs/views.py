@@ -4,12 +4,11 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from pipeline.layers.refusal import CERTIFIED_RULE
+from pipeline.layers.refusal import DEFAULT_RULE
 from pipeline.llm.backends import backend_of
 from pipeline.verdicts import Cause
 from reviewapp.certificates.sealing import blinding
@@ -18,13 +17,10 @@ from reviewapp.errors import UserError
 from reviewapp.learning.models import Version
 from reviewapp.projects import model_choices, refusals
 from reviewapp.projects.access import Can, member
-from reviewapp.review.models import Pending
-from reviewapp.review.progress import HELD, SHIPPED
-from reviewapp.runs import model_server, progress, rereading, services, shipping
+from reviewapp.runs import document_counts, model_server, progress, rereading, services, shipping
 from reviewapp.runs.access import run_of
 from reviewapp.runs.forms import RuleForm, StartForm
 from reviewapp.runs.models import Handover, ModelCall, Run, Work
-from reviewapp.tallies import counted
 from reviewapp.vocabularies.models import Vocabulary
 
 _FAILURES_SHOWN = 50
@@ -34,7 +30,16 @@ def run_list(request: HttpRequest, project_id: int) -> HttpResponse:
     project = member(request, project_id, Can.EXPORT).project
     runs = project.runs.select_related("corpus").order_by("-number")
     page = Paginator(runs, 25).get_page(request.GET.get("page"))
-    rows = [(run, progress.progress(run), shipping.rule_name(run.shipping_rule)) for run in page]
+    counts = document_counts.by_corpus(run.corpus_id for run in page if run.active)
+    rows = [
+        (
+            run,
+            progress.progress(run),
+            run.active and counts[run.corpus_id],
+            shipping.rule_name(run.shipping_rule),
+        )
+        for run in page
+    ]
     return render(request, "runs/list.html", {"project": project, "page": page, "rows": rows})
 
 
@@ -53,6 +58,11 @@ def new(request: HttpRequest, project_id: int) -> HttpResponse:
         "vocabulary": Vocabulary.current_in(project),
         "learner": Version.number_in_use(project),
         "has_corpus": project.corpora.exists(),
+        "kept_rules": [
+            (run.corpus, shipping.rule_name(run.shipping_rule))
+            for run in project.runs.filter(active=True).select_related("corpus").order_by("-corpus")
+            if run.shipping_rule != DEFAULT_RULE
+        ],
         "server_away": available is None,
         "cautions": model_choices.cautions(project, available),
     }
@@ -65,13 +75,12 @@ def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     work = run.work.select_related("document").defer("document__text", "document__gold").order_by("pk")
     options, handover = shipping.options(run), Handover.objects.filter(run=run).first()
     coming = run.rereads.filter(held=None).select_related("run").first() if run.active else None
-    disputes = Pending.objects.filter(
-        project=run.project_id, needs=Pending.Needs.ADJUDICATION, document__corpus=run.corpus_id
-    )
     context = {
         "project": membership.project,
         "leads": Can.MANAGE.allows(membership.role),
         "run": run,
+        "active": run.corpus.runs.filter(active=True).first(),
+        "documents": document_counts.of_corpus(run.corpus) if run.active else None,
         "handover": handover,
         "coming": coming,
         "busy": run.state == Run.State.RUNNING or any(each and each.under_way for each in (handover, coming)),
@@ -81,15 +90,7 @@ def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         "under_way": work.filter(state=Work.State.RUNNING)[:3],
         "failures": work.filter(state=Work.State.FAILED)[:_FAILURES_SHOWN],
         "certificate": statement_of(run),
-        "records": run.record_tallies.aggregate(
-            all=counted(),
-            unfinished=counted(Q(incomplete=True)),
-            ships=counted(SHIPPED),
-            uncovered=counted(SHIPPED & ~shipping.ships(CERTIFIED_RULE)),
-            holds=counted(HELD),
-            decided=counted(~(SHIPPED | HELD)),
-        ),
-        "disputes": run.active and disputes.count(),
+        "records": progress.record_counts(run),
         "options": options,
         "offer_verdicts": any(option.obstacle and option.obstacle.can_be_run for option in options),
         "costs": progress.costs(run),

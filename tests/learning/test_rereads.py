@@ -114,5 +114,6 @@ def test_a_runs_page_counts_decided_records_as_neither_held_nor_shipped(
         decide(user, run.records.get(quote="nausea"), code)
     client.force_login(lead)
     page = client.get(run.get_absolute_url())
-    assert [page.context["records"][each] for each in ("ships", "holds", "decided")] == [1, 2, 2]
-    assert "besides 1 disagreement" in page.text
+    counts = page.context["records"]
+    assert (counts.ships, counts.holds, counts.decided) == (1, 3, 1)
+    assert "including 1 disagreement" in page.text

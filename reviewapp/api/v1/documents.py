@@ -8,12 +8,13 @@ from ninja import Query, Router
 
 from pipeline.text.spans import Segments, Span
 from reviewapp.api.v1.paging import Page, Paging, each, page
-from reviewapp.api.v1.shapes import Id, Name, Output
+from reviewapp.api.v1.shapes import DocumentCounts, Id, Name, Output
 from reviewapp.projects import models
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.standing import counted_corpora
 from reviewapp.review.ledger import ledger_of
 from reviewapp.review.marks import Mark, State, marks
+from reviewapp.runs import document_counts
 
 router = Router(tags=["Corpora and documents"])
 
@@ -24,6 +25,7 @@ class Corpus(Output):
     document_count: int
     run_number: int | None
     """Of its active run."""
+    coding: DocumentCounts
     created_at: datetime
 
 
@@ -71,7 +73,12 @@ class Document(DocumentLine):
 @router.get("/{project_id}/corpora", response=Page[Corpus])
 def list_corpora(request: HttpRequest, project_id: Id, query: Query[Paging]) -> dict[str, Any]:
     project = member(request, project_id, Can.EXPORT).project
-    return page(request, query, counted_corpora(project), each(Corpus.taken_from))
+    return page(request, query, counted_corpora(project), _corpora)
+
+
+def _corpora(rows: list[models.Corpus]) -> list[Corpus]:
+    counts = document_counts.by_corpus(row.pk for row in rows)
+    return [Corpus.taken_from(row, coding=counts[row.pk]) for row in rows]
 
 
 @router.get("/{project_id}/documents", response=Page[DocumentLine])

@@ -8,11 +8,12 @@ from pydantic import Field
 
 from reviewapp.accounts.models import User
 from reviewapp.api.v1.paging import Page, Paging, each, page
-from reviewapp.api.v1.shapes import Id, Input, Name, Output, Text
+from reviewapp.api.v1.shapes import DocumentCounts, Id, Input, Name, Output, Text
 from reviewapp.projects import services
-from reviewapp.projects.access import Can, member
+from reviewapp.projects.access import Can, lock_project, member
 from reviewapp.projects.models import Membership, Role
 from reviewapp.review import progress
+from reviewapp.runs import document_counts
 from reviewapp.vocabularies.branches import set_branches
 
 router = Router(tags=["Projects"])
@@ -65,6 +66,7 @@ class ReviewCounts(Output):
     shipped: int
     reviewed: int
     done_today: int
+    documents: DocumentCounts
 
 
 @router.get("", response=Page[Project])
@@ -90,10 +92,11 @@ def get_project(request: HttpRequest, project_id: Id) -> Project:
 def change_project(request: HttpRequest, project_id: Id, body: ProjectChange) -> Project:
     """For the lead. Runs that have started keep the settings that they had."""
     lead = member(request, project_id, Can.MANAGE)
-    user, project, sent = lead.user, lead.project, body.model_dump(exclude_none=True)
-    task = {name: sent.get(name, getattr(project, name)) for name in ("name", "entity", "guidelines")}
+    user, sent = lead.user, body.model_dump(exclude_none=True)
     models = {job: f"{job}_model" for job in ("reader", "second", "judge")}
     with transaction.atomic():
+        project = lead.project = lock_project(project_id)
+        task = {name: sent.get(name, getattr(project, name)) for name in ("name", "entity", "guidelines")}
         if sent.keys() & task.keys():
             services.describe_task(user=user, project=project, **task)
         if sent.keys() & models.values():
@@ -107,4 +110,5 @@ def change_project(request: HttpRequest, project_id: Id, body: ProjectChange) ->
 @router.get("/{project_id}/counts", response=ReviewCounts)
 def get_counts(request: HttpRequest, project_id: Id) -> ReviewCounts:
     """How far the review has come, as on the project's overview."""
-    return ReviewCounts.taken_from(progress.counts(member(request, project_id).project))
+    project = member(request, project_id).project
+    return ReviewCounts.taken_from(progress.counts(project), documents=document_counts.of_project(project))

@@ -64,7 +64,12 @@ class Run(Output):
     """Why the run cannot go on just now. It goes on by itself when the cause is gone."""
     active: bool
     """Only the records of a corpus's active run are reviewed and exported."""
+    takes_over: bool
+    """It becomes the active run when it has coded its first document."""
     rule: str
+    """A new run keeps the rule of its corpus's active run."""
+    rule_notice: str
+    """Why it could not keep that rule."""
     split: str
     calibrated: bool
     """Whether its records' trust is a probability. Otherwise it is only an order."""
@@ -102,7 +107,7 @@ class Outcome(Output):
     """Records that a failed model call left without an answer, a vote or a verdict."""
     conditions: list[RuleOption]
     certificate: dict[str, Any] | None
-    """What an audit proves of the run's unread records, as in an export's manifest."""
+    """What an audit proves of the unread records that the rule ships, as in an export's manifest."""
     configuration: dict[str, Any]
     """As it was frozen when the run started."""
 
@@ -186,7 +191,12 @@ def _action(address: str, name: str, service: Callable[..., None], description: 
 _action("cancel", "cancel_run", services.cancel, "Finished documents keep their records.")
 _action("resume", "resume_run", services.resume, "Go on with a cancelled run.")
 _action("retry", "retry_run", services.retry_failed, "Try the failed documents and model calls again.")
-_action("activate", "activate_run", services.activate, "Review and export this run's records from now on.")
+_action(
+    "activate",
+    "activate_run",
+    services.activate,
+    "Review and export this run's records from now on, or from its first coded document.",
+)
 _action(
     "verdicts",
     "run_missing_verdicts",

@@ -58,6 +58,16 @@ class Output(BaseModel):
         return cls.model_validate(own | values)
 
 
+class DocumentCounts(Output):
+    """By the active runs. A document that a person has marked complete counts only in `total`."""
+
+    total: int
+    uncoded: int
+    failed: int
+    without_records: int
+    """The run read them, and found no mention."""
+
+
 class JobState(Output):
     """Work in the background. Ask again until `ended` is true."""
 

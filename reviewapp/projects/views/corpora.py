@@ -10,6 +10,7 @@ from reviewapp.projects.forms import query_of
 from reviewapp.projects.marking import marked_text
 from reviewapp.projects.models import Document
 from reviewapp.projects.standing import counted_corpora
+from reviewapp.runs import document_counts
 from reviewapp.tallies import counted
 from reviewapp.vocabularies import browsing
 from reviewapp.vocabularies.models import Vocabulary
@@ -21,9 +22,11 @@ _SHOWN_CHARACTERS = 20_000
 
 def corpus_list(request: HttpRequest, project_id: int) -> HttpResponse:
     project = member(request, project_id, Can.EXPORT).project
+    corpora = list(counted_corpora(project))
+    coding = document_counts.by_corpus(corpus.pk for corpus in corpora)
     context = {
         "project": project,
-        "corpora": counted_corpora(project),
+        "corpora": [(corpus, coding[corpus.pk]) for corpus in corpora],
         "uploads": project.corpus_uploads.order_by("-pk")[:5],
     }
     return render(request, "projects/corpora/list.html", context)
@@ -52,6 +55,7 @@ def corpus_page(request: HttpRequest, project_id: int, corpus_id: int) -> HttpRe
         "page": page,
         "documents": rows.values("pk", "key", opening=Left("text", 200), gold_count=gold_count),
         "counts": counts,
+        "coding": document_counts.of_corpus(corpus),
         "run": corpus.runs.filter(active=True).first(),
     }
     return render(request, "projects/corpora/corpus.html", context)

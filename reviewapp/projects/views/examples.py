@@ -22,11 +22,15 @@ def edit(request: HttpRequest, project_id: int, example_id: int | None = None) -
     lead = member(request, project_id, Can.MANAGE)
     project = lead.project
     example = None if example_id is None else get_object_or_404(project.examples, pk=example_id)
-    initial = {"text": example.text, "mentions": json.dumps(example.mentions)} if example else {}
-    form = ExampleForm(request.POST or None, initial=initial)
+    stored = {"text": example.text, "mentions": json.dumps(example.mentions)} if example else {}
+    form = ExampleForm(request.POST or None, stored)
     if form.is_valid():
         with refusals.on_form(form):
-            examples.save_example(user=lead.user, project=project, example=example, **form.cleaned_data)
+            form.refuse_if_changed(stored)
+            text, mentions = form.cleaned_data["text"], form.cleaned_data["mentions"]
+            examples.save_example(
+                user=lead.user, project=project, example=example, text=text, mentions=mentions
+            )
             messages.success(request, "Saved. The next run will show this example to the reader.")
             return redirect("projects:examples", project_id)
     context = {"project": project, "form": form, "example": example, "most": examples.MOST_CHARACTERS}

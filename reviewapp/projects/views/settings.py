@@ -1,11 +1,12 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from pipeline.llm.chat import ServerUnavailable
 from reviewapp.projects import model_choices, refusals, services
-from reviewapp.projects.access import Can, member
+from reviewapp.projects.access import Can, lock_project, member
 from reviewapp.projects.forms import ModelsForm, TaskForm, query_of
 from reviewapp.runs import model_server
 from reviewapp.vocabularies import browsing
@@ -17,12 +18,11 @@ from reviewapp.vocabularies.models import Vocabulary
 def task(request: HttpRequest, project_id: int) -> HttpResponse:
     lead = member(request, project_id, Can.MANAGE)
     project = lead.project
-    form = TaskForm(
-        request.POST or None, initial={name: getattr(project, name) for name in TaskForm.base_fields}
-    )
+    form = TaskForm(request.POST or None, TaskForm.stored_in(project))
     if form.is_valid():
-        with refusals.on_form(form):
-            services.describe_task(user=lead.user, project=project, **form.cleaned_data)
+        with refusals.on_form(form), transaction.atomic():
+            merged = form.merged(form.stored_in(lock_project(project_id)))
+            services.describe_task(user=lead.user, project=project, **merged)
             messages.success(request, "Saved. The next run will use it.")
             return redirect("projects:settings", project_id)
     return render(request, "projects/settings/task.html", {"project": project, "form": form})
@@ -37,8 +37,9 @@ def models(request: HttpRequest, project_id: int) -> HttpResponse:
         available = None
     form = ModelsForm(request.POST or None, project, available)
     if form.is_valid():
-        with refusals.on_form(form):
-            services.choose_models(user=lead.user, project=project, **form.cleaned_data)
+        with refusals.on_form(form), transaction.atomic():
+            merged = form.merged(form.stored_in(lock_project(project_id)))
+            services.choose_models(user=lead.user, project=project, **merged)
             messages.success(request, "Saved. The next run will use these models.")
             return redirect("projects:models", project_id)
     context = {
@@ -55,7 +56,8 @@ def branches(request: HttpRequest, project_id: int) -> HttpResponse:
     project = lead.project
     form = BranchForm(request.POST or None)
     if form.is_valid():
-        with refusals.on_next_page(request):
+        with refusals.on_next_page(request), transaction.atomic():
+            project = lock_project(project_id)
             set_branches(user=lead.user, project=project, codes=form.applied_to(project.branches))
         return redirect("projects:branches", project_id)
     vocabulary, query = Vocabulary.current_in(project), query_of(request)

@@ -128,9 +128,7 @@ def at(mapping: Mapping[Any, Any], key: Any) -> Any:
 def dial_bar(context: Context, outcome: Outcome, name: str) -> dict[str, Any]:
     shipped = [_Segment(kind, KINDS[kind], count) for kind, count in (outcome.kinds or {}).items()]
     shipped = shipped or [_Segment("unscored", "Shipped, not scored", outcome.shipped)]
-    return _bar(
-        context, name, [*shipped, _Segment("held", "To a person", outcome.held)], outcome.coverage.whole
-    )
+    return _bar(context, name, [*shipped, _Segment("held", "Held", outcome.held)], outcome.coverage.whole)
 
 
 @register.inclusion_tag("reports/charts/funnel.html", takes_context=True)

@@ -129,7 +129,8 @@ def _extras(request: HttpRequest, name: str, run: Run, sheet: Sheet) -> dict[str
             rules = (Rule.parse(each.rule) for each in sheet.dial if each.unavailable)
             blocked = (shipping.obstacle(run, each) for each in rules)
             offer = any(each and each.can_be_run for each in blocked)
-            return {"offer_verdicts": offer, "certificate": statement_of(run)}
+            still_held = progress.record_counts(run).holds
+            return {"offer_verdicts": offer, "certificate": statement_of(run), "still_held": still_held}
         case "ledger":
             return {"steps": progress.STEPS}
         case "noise":

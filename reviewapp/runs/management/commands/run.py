@@ -10,10 +10,12 @@ from pipeline.config import Mode
 from pipeline.layers.refusal import Condition, Rule
 from pipeline.measure.splits import Split
 from reviewapp.accounts.models import User
+from reviewapp.certificates.statement import statement_of
 from reviewapp.errors import UserError
 from reviewapp.projects.models import Corpus, Project
-from reviewapp.runs import arguments, headless, services, shipping
+from reviewapp.runs import arguments, document_counts, headless, services, shipping
 from reviewapp.runs.models import Run
+from reviewapp.stack.progress import say
 from reviewapp.stack.session import running_stack
 
 
@@ -39,7 +41,7 @@ class Command(BaseCommand):
             "--rule",
             choices=[each.value for each in Condition],
             action="append",
-            help="what ships; given several times, a record must meet them all",
+            help="what ships (by default, as in the active run); if repeated, a record must meet them all",
         )
 
     def handle(self, *args: Any, **given: Any) -> None:
@@ -58,6 +60,7 @@ class Command(BaseCommand):
                     self.stdout.write(str(run.number))
                     if given["rule"]:
                         _set_rule(user, run, Rule.of(given["rule"]))
+                    _say_what_it_leaves(run)
                     headless.sum_up(run, f"{run} has ended.", f"Try them again with --retry {run.number}.")
         except (UserError, PermissionDenied) as error:
             raise CommandError(str(error)) from error
@@ -100,6 +103,17 @@ def _restart(user: User, run: Run, given: dict[str, Any]) -> Run:
         services.resume(user=user, run=run)
     run.refresh_from_db()
     return run
+
+
+def _say_what_it_leaves(run: Run) -> None:
+    run.refresh_from_db()
+    say(f"Shipping rule: {shipping.rule_name(run.shipping_rule).lower()}. {run.rule_notice}".strip())
+    if statement := statement_of(run):
+        say(str(statement))
+    if not run.active:
+        say(f"{run} is not the active run of {run.corpus}, so its records are not reviewed or exported.")
+    elif gaps := document_counts.of_corpus(run.corpus).sentence:
+        say(f"{run.corpus}: {gaps}")
 
 
 def _set_rule(user: User, run: Run, rule: Rule) -> None:

@@ -1,0 +1,96 @@
+"""The documents that an export would lack mentions of, for every place that sums a corpus up."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, OuterRef, Q
+from django.template.defaultfilters import pluralize
+from django.utils.text import get_text_list
+
+from reviewapp.projects.models import Corpus, Document, DocumentTally, Project
+from reviewapp.review.assignments import is_complete
+from reviewapp.runs.models import Run, Work, WorkTally
+from reviewapp.tallies import counted, total
+
+# For work, and for its tally. A document that waits only for more verdicts stays coded.
+_FAILED = Q(state=Work.State.FAILED)
+_CODED = ~_FAILED & (Q(state=Work.State.DONE) | Q(has_records__isnull=False))
+_WITHOUT_RECORDS = ~_FAILED & Q(has_records=False)
+_OUTCOMES = {"failed": _FAILED, "coded": _CODED, "without_records": _WITHOUT_RECORDS}
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentCounts:
+    """By the active runs. A document that a person has marked complete counts only in `total`."""
+
+    total: int
+    uncoded: int
+    failed: int
+    without_records: int
+    """The run read them, and found no mention."""
+
+    @property
+    def unfinished(self) -> int:
+        return self.uncoded + self.failed
+
+    @property
+    def gaps(self) -> list[str]:
+        phrases = (
+            (self.uncoded, f"{pluralize(self.uncoded, 'is,are')} not coded yet"),
+            (self.failed, "failed"),
+            (self.without_records, f"{pluralize(self.without_records, 'has,have')} no record"),
+        )
+        return [f"{count:,} {phrase}" for count, phrase in phrases if count]
+
+    @property
+    def sentence(self) -> str:
+        """Empty if there is no gap."""
+        if not self.gaps:
+            return ""
+        return f"Of {self.total:,} document{pluralize(self.total)}, {get_text_list([*self.gaps], 'and')}."
+
+
+def of_project(project: Project) -> DocumentCounts:
+    return summed(by_corpus(project.corpora.values_list("pk", flat=True)).values())
+
+
+def of_corpus(corpus: Corpus) -> DocumentCounts:
+    return by_corpus([corpus.pk])[corpus.pk]
+
+
+def summed(counts: Collection[DocumentCounts]) -> DocumentCounts:
+    return DocumentCounts(
+        total=sum(each.total for each in counts),
+        uncoded=sum(each.uncoded for each in counts),
+        failed=sum(each.failed for each in counts),
+        without_records=sum(each.without_records for each in counts),
+    )
+
+
+def by_corpus(corpus_ids: Iterable[int]) -> dict[int, DocumentCounts]:
+    ids = list(corpus_ids)
+    sizes = DocumentTally.objects.filter(corpus__in=ids).values_list("corpus").annotate(counted())
+    totals = dict.fromkeys(ids, 0) | dict(sizes)
+    incomplete = {pk: Counter(documents=size) for pk, size in totals.items()}
+    work = WorkTally.objects.filter(run__corpus__in=ids, run__active=True).values("run__corpus")
+    for row in work.annotate(**{name: counted(where) for name, where in _OUTCOMES.items()}):
+        incomplete[row.pop("run__corpus")].update(row)
+    own_work = Work.objects.filter(document=OuterRef("pk"), run__active=True)
+    outcomes = {name: Count("pk", filter=Exists(own_work.filter(where))) for name, where in _OUTCOMES.items()}
+    complete = Document.objects.filter(is_complete(), corpus__in=ids).values("corpus")
+    for row in complete.annotate(documents=Count("pk"), **outcomes):
+        incomplete[row.pop("corpus")].subtract(row)
+    return {
+        pk: DocumentCounts(
+            total=totals[pk],
+            uncoded=counts["documents"] - counts["coded"] - counts["failed"],
+            failed=counts["failed"],
+            without_records=counts["without_records"],
+        )
+        for pk, counts in incomplete.items()
+    }
+
+
+def has_coded(run: Run) -> bool:
+    return total(run.work_tallies.filter(_CODED)) > 0

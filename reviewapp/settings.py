@@ -142,6 +142,10 @@ WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = _home.files
 # Each file of an upload is open at once, and a process may often hold only 1,024.
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "reviewapp.projects.receiving.UnnamedFileUploadHandler",
+]
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
@@ -175,6 +179,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AUTH_PASSWORD_VALIDATORS.append({"NAME": "reviewapp.api.tokens.RevokeOnNewPassword"})
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 ACCOUNT_ADAPTER = "reviewapp.accounts.adapter.AccountAdapter"
@@ -236,6 +241,11 @@ CELERY_BEAT_SCHEDULE = {
         "task": "reviewapp.jobs.tasks.sweep",
         "schedule": 5,
         "options": {"queue": "control", "expires": 5},
+    },
+    "tidy": {
+        "task": "reviewapp.erasure.tasks.remove_leftovers",
+        "schedule": 60,
+        "options": {"queue": "control", "expires": 60},
     },
     "train": {
         "task": "reviewapp.learning.tasks.train_where_due",

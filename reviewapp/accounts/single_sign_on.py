@@ -1,6 +1,8 @@
 """Signing in through the one OpenID Connect provider that an administrator configured."""
 
-from typing import Any, NoReturn, cast
+import logging
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 from allauth.account.utils import filter_users_by_email
 from allauth.core.exceptions import ImmediateHttpResponse
@@ -16,6 +18,8 @@ from requests import RequestException
 
 from reviewapp.operations.models import Event
 
+logger = logging.getLogger(__name__)
+
 
 def offer(request: HttpRequest) -> dict[str, str]:
     return {"single_sign_on": settings.OIDC_NAME}
@@ -24,9 +28,22 @@ def offer(request: HttpRequest) -> dict[str, str]:
 @login_not_required
 @require_POST
 def begin(request: HttpRequest, provider_id: str) -> HttpResponse:
+    return _asking_the_provider(views.login, request, provider_id)
+
+
+@login_not_required
+def callback(request: HttpRequest, provider_id: str) -> HttpResponse:
+    return _asking_the_provider(views.callback, request, provider_id)
+
+
+def _asking_the_provider(
+    view: Callable[..., HttpResponse], request: HttpRequest, provider_id: str
+) -> HttpResponse:
+    """allauth does not catch a failure to fetch the provider's configuration, which both views do first."""
     try:
-        return cast(HttpResponse, views.login(request, provider_id))
-    except RequestException:
+        return view(request, provider_id)
+    except RequestException as error:
+        logger.warning("The sign-in provider does not answer: %s", error)
         return _turned_back(request, "The sign-in provider does not answer. Try again later.")
 
 
@@ -48,6 +65,8 @@ class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         return user
 
     def on_authentication_error(self, request: HttpRequest, *args: Any, **kwargs: Any) -> NoReturn:
+        if cause := kwargs.get("exception"):
+            logger.warning("Single sign-on failed: %s", cause)
         raise ImmediateHttpResponse(
             _turned_back(request, "The sign-in provider did not confirm who you are.")
         )

@@ -1,5 +1,4 @@
 from allauth.account import views
-from allauth.socialaccount.providers.openid_connect.views import callback
 from django.urls import path
 
 from reviewapp.accounts import resetting, single_sign_on
@@ -21,5 +20,7 @@ urlpatterns = [
         "accounts/password/reset/<uidb64>/<token>/", resetting.Choose.as_view(), name="password_reset_confirm"
     ),
     path("accounts/oidc/<provider_id>/login/", single_sign_on.begin, name="openid_connect_login"),
-    path("accounts/oidc/<provider_id>/login/callback/", callback, name="openid_connect_callback"),
+    path(
+        "accounts/oidc/<provider_id>/login/callback/", single_sign_on.callback, name="openid_connect_callback"
+    ),
 ]

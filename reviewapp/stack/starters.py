@@ -77,6 +77,8 @@ def _from_safetensors(home: Home, client: ollama.Client, name: str, downloads: P
         try:
             for path in files:
                 blobs[path.name] = client.create_blob(recognisable(path, downloads))
+            # Ollama makes two more copies while it converts.
+            shutil.rmtree(downloads)
             client.create(name, files=blobs, template=_CHATML, parameters=_PARAMETERS)
         finally:
             if _WEIGHTS in blobs:

@@ -1,5 +1,6 @@
 """`holdback code --learn-from`, with the workers' jobs done in this process."""
 
+import errno
 import json
 from contextlib import nullcontext
 from types import SimpleNamespace
@@ -57,3 +58,14 @@ def test_a_type_is_asked_only_of_the_file_that_has_marks(code, trainer):
     assert code("--learn-from", "marked.jsonl", "--type", "Symptom")["woozy"]["codes"] == ["S:2"]
     with pytest.raises(CommandError, match=r"marked\.jsonl has no mention of the type"):
         code("--learn-from", "marked.jsonl", "--type", "Disease")
+
+
+def test_a_full_disk_is_named_and_leaves_no_half_of_the_records(code, monkeypatch, tmp_path):
+    def one_line_fits(run):
+        yield "{}"
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(command, "run_lines", one_line_fits)
+    with pytest.raises(CommandError, match=r"Could not write out\.jsonl: No space left"):
+        code()
+    assert not (tmp_path / "out.jsonl").exists()

@@ -1,7 +1,7 @@
 import os
 import signal
 import tarfile
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import psycopg
 import pytest
@@ -58,6 +58,13 @@ def inside(instance, code):
     )
 
 
+@contextmanager
+def kept_up(**variables):
+    """An instance whose database is not stopped between commands, which saves time."""
+    with closing(Instance(**variables)) as instance, control.supervised(instance.home):
+        yield instance
+
+
 def killed_inside(instance, function, code):
     """Runs the code, which gets kill -9 at the end of its first call of the function."""
     script = f"""
@@ -76,7 +83,7 @@ with session.running_database() as home:
 
 def test_a_restored_instance_has_every_row_index_trigger_and_weight_even_after_kills(tmp_path):
     backup = tmp_path / "holdback.tar"
-    with closing(Instance(PYTHONPATH=str(CHECKOUT))) as old, closing(Instance()) as new:
+    with kept_up(PYTHONPATH=str(CHECKOUT)) as old, kept_up() as new:
         before = inside(old, FILL + DESCRIBE)
         killed_inside(old, "backups._add", f"backups.write(home, Path({str(backup)!r}))")
         assert list(tmp_path.iterdir()) == []

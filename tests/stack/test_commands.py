@@ -5,7 +5,9 @@ import socket
 
 import pytest
 
+from reviewapp.stack import control
 from reviewapp.stack.addresses import free_ports
+from reviewapp.stack.processes import Service
 
 
 def refusal(instance, *arguments):
@@ -58,3 +60,31 @@ def test_a_bad_setting_is_named(idle):
     assert refusal(idle, "status") == (
         "holdback: HOLDBACK_MODEL_CONCURRENCY must be a whole number above 0, not 'many'.\n"
     )
+
+
+def waiting_in_the_foreground(instance):
+    """`up`, with every step of starting left out."""
+    script = (
+        "from unittest import mock; from reviewapp.stack.management.commands import up;"
+        "up.Launch = mock.MagicMock(); up._start = lambda launch: None;"
+        "up.Command().run_from_argv(['', 'up'])"
+    )
+    terminal = instance.spawn("shell", "--verbosity=0", "--command", script)
+    assert "Ctrl-C stops it" in terminal.stdout.readline() + terminal.stdout.readline()
+    instance.board.want(Service("sleeper", ["sleep", "600"]))
+    return terminal
+
+
+def test_a_foreground_up_ends_calmly_after_down(idle):
+    with waiting_in_the_foreground(idle) as terminal:
+        control.stop(idle.home)
+        # As a step of starting does, if `down` comes just before it.
+        idle.board.want(Service("late", ["sleep", "600"]))
+        assert (terminal.communicate(timeout=60)[1], terminal.returncode) == ("Holdback has stopped.\n", 0)
+
+
+def test_a_foreground_up_reports_a_supervisor_that_was_killed(idle):
+    with waiting_in_the_foreground(idle) as terminal:
+        idle.board.supervisor().leader().kill()
+        assert "The supervisor was killed" in terminal.communicate(timeout=60)[1]
+        assert terminal.returncode == 1

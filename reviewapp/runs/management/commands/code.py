@@ -2,6 +2,7 @@ import hashlib
 import os
 import signal
 from argparse import ArgumentParser
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -163,6 +164,20 @@ def _fingerprint(path: Path, *settings: object) -> str:
 
 
 def _write(run: Run, out: Path) -> None:
-    with out.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(f"{line}\n" for line in run_lines(run))
+    try:
+        _write_whole(out, (f"{line}\n" for line in run_lines(run)))
+    except OSError as error:
+        raise UserError(f"Could not write {out}: {error.strerror}. The same command tries again.") from error
     headless.sum_up(run, f"Wrote {out}.", "The same command tries them again.")
+
+
+def _write_whole(out: Path, lines: Iterable[str]) -> None:
+    """Half of the records would look like all of them."""
+    file = out.open("w", encoding="utf-8", newline="\n")
+    try:
+        with file:
+            file.writelines(lines)
+    except BaseException:
+        if out.is_file() and not out.is_symlink():  # Not /dev/stdout, say.
+            out.unlink()
+        raise

@@ -1,5 +1,6 @@
 """Handing out a sample's records, and taking the auditors' answers."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
@@ -63,7 +64,9 @@ def answer(*, user: User, draw: Draw, accepted: Annotation | None) -> None:
         if not overlap(accepted.segments, draw.claim.segments):
             raise UserError("The mention's words must overlap the marked ones.")
         vocabulary = Vocabulary.current_in(project) or draw.audit.run.vocabulary
-        results.check_codes(vocabulary, project.branches, [accepted])
+        # The run is judged under its own release, so its menu stays valid after a move to another.
+        off_menu = replace(accepted, codes=tuple(set(accepted.codes) - set(draw.menu)))
+        results.check_codes(vocabulary, project.branches, [off_menu])
     draw.auditor, draw.answered_at = user, timezone.now()
     draw.answer, draw.right = ANNOTATION.dump_python(accepted, mode="json"), is_right(draw.claim, accepted)
     draw.save(update_fields=["auditor", "answered_at", "answer", "right"])

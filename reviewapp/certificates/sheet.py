@@ -28,7 +28,9 @@ def pieces(text: str, segments: Segments) -> Iterator[tuple[str, bool]]:
 def menu(draw: Draw, vocabulary: Vocabulary | None, own: Sequence[str] = ()) -> list[lines.Line]:
     """`own` is the auditor's earlier answer. The run's own synonyms would give its memory away."""
     codes, quote = [*draw.menu, *own], quote_of(draw.document.text, draw.claim.segments).casefold()
-    concepts = {each.code: each for each in Concept.objects.filter(vocabulary=vocabulary, code__in=codes)}
+    # A code that the current release has lost is still the run's answer, so the run's release names it.
+    rows = Concept.objects.filter(vocabulary__in=[vocabulary, draw.audit.run.vocabulary_id], code__in=codes)
+    concepts = {each.code: each for each in rows.order_by("vocabulary__current")}
 
     def hit(concept: Concept) -> Hit:
         names = {name.casefold(): name for name in (*concept.synonyms, concept.name)}

@@ -24,6 +24,7 @@ from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, require
 from reviewapp.projects.models import HOTTEST, Corpus, Project
 from reviewapp.runs import freezing, model_server
+from reviewapp.vocabularies.branches import require_branches
 from reviewapp.vocabularies.models import VectorSet, Vocabulary
 
 TEXT_BYTES = 20_000
@@ -203,6 +204,7 @@ def _vectors(project: Project) -> VectorSet:
     vocabulary = Vocabulary.current_in(project)
     if vocabulary is None or (vectors := vocabulary.vectors) is None or not vectors.ready:
         raise UserError("Linking items to concepts needs a vocabulary that has been embedded.")
+    require_branches(vocabulary, project.branches)
     return vectors
 
 

@@ -55,6 +55,7 @@ def _cautions(manifest: Manifest) -> Iterator[str]:
         "Shipped records, which no audit has checked": _unaudited(counts),
         "Held records, which wait for a person and may well be wrong": statuses["held"],
         "Places where two reviews disagree, with neither taken as a correction": counts["disputes"],
+        "Mentions whose code is retired, lost or outside the project's branches": counts.get("retired", 0),
         "Documents on which the run failed": readings["failed"],
         "Documents with a passage that a reader failed on": readings["partly_read"],
         "Documents that no active run has read": readings["not_read"],

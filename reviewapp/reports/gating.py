@@ -14,6 +14,7 @@ from reviewapp.reports.truth import gold_of
 from reviewapp.runs.freezing import local_synonyms
 from reviewapp.runs.models import Splitting
 from reviewapp.vocabularies import loading
+from reviewapp.vocabularies.branches import require_branches
 from reviewapp.vocabularies.models import Vocabulary
 
 
@@ -21,6 +22,7 @@ def gate_corpus(job: Gatecheck) -> None:
     stamp, project = freshness.current_stamp(job), job.corpus.project
     if (release := Vocabulary.current_in(project)) is None:
         raise UserError("The project has no vocabulary yet. Upload one first.")
+    require_branches(release, project.branches)
     found = gate(job.corpus, loading.vocabulary(release, tuple(project.branches), local_synonyms(project)))
     with transaction.atomic():
         job.finish(result=GATE.dump_python(found, mode="json"), stamp=stamp, measured_at=timezone.now())

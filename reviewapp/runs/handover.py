@@ -100,6 +100,12 @@ def _require_certificate_kept(run: Run, old: Run) -> None:
     """An audit is costly, and its risk is spent, so only the lead gives up what it proved."""
     for statement in (statement_of, statement_of_unread):
         now, then = statement(old), statement(run)
+        if now and now.records and not then:
+            raise UserError(
+                f"It has not taken over, because audit {now.audit.number} certified {now.records:,} records "
+                f"under {old.vocabulary}, and says nothing of another release. To go ahead, export first, "
+                f"and then make run {run.number} the active run."
+            )
         if now and then and then.precision < now.precision and not then.meets_target:
             raise UserError(
                 f"It has not taken over, because it keeps only {then.records:,} of the {now.records:,} "

@@ -17,6 +17,7 @@ from reviewapp.errors import UserError
 from reviewapp.learning.models import Version
 from reviewapp.projects import model_choices, refusals
 from reviewapp.projects.access import Can, member
+from reviewapp.review.outdated import is_outdated
 from reviewapp.runs import document_counts, model_server, progress, rereading, services, shipping
 from reviewapp.runs.access import run_of
 from reviewapp.runs.forms import RuleForm, StartForm
@@ -74,6 +75,7 @@ def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     config, so_far = run.config, progress.progress(run)
     work = run.work.select_related("document").defer("document__text", "document__gold").order_by("pk")
     options, handover = shipping.options(run), Handover.objects.filter(run=run).first()
+    current = Vocabulary.current_in(membership.project)
     coming = run.rereads.filter(held=None).select_related("run").first() if run.active else None
     context = {
         "project": membership.project,
@@ -81,6 +83,7 @@ def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         "run": run,
         "active": run.corpus.runs.filter(active=True).first(),
         "documents": document_counts.of_corpus(run.corpus) if run.active else None,
+        "outdated": run.active and current and is_outdated(run, current, membership.project.branches),
         "handover": handover,
         "coming": coming,
         "busy": run.state == Run.State.RUNNING or any(each and each.under_way for each in (handover, coming)),

@@ -7,6 +7,7 @@ from pipeline.layers.refusal import Rule
 from reviewapp.errors import UserError
 from reviewapp.exports.options import Content
 from reviewapp.runs import services, shipping
+from reviewapp.vocabularies.branches import set_branches
 from tests.exports.reading import export, quotes
 from tests.pages import words_on
 
@@ -91,3 +92,10 @@ def test_a_new_run_says_which_condition_it_cannot_keep(judged, coded, lead, clie
     assert said in words_on(client, lead, second.get_absolute_url())
     shipping.set_rule(user=lead, run=second, rule=Rule.parse("accept_strict"))
     assert said not in words_on(client, lead, second.get_absolute_url())
+
+
+def test_the_active_runs_page_says_when_the_project_has_other_branches(coded, project, lead, client):
+    address, said = coded().get_absolute_url(), "another release or other branches"
+    assert said not in words_on(client, lead, address)
+    set_branches(user=lead, project=project, codes=["S:5"])
+    assert said in words_on(client, lead, address)

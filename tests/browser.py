@@ -4,6 +4,8 @@ import os
 import shutil
 
 import pytest
+from django.conf import settings
+from django.test import Client
 
 _QUIET = [
     "--disable-gpu",
@@ -51,6 +53,12 @@ def new_page(browser):
 @pytest.fixture
 def page(new_page):
     return new_page()
+
+
+def sign_in(page, user, origin):
+    client, name = Client(), settings.SESSION_COOKIE_NAME
+    client.force_login(user)
+    page.context.add_cookies([{"name": name, "value": client.cookies[name].value, "url": origin}])
 
 
 def pytest_configure():

@@ -6,7 +6,6 @@ const [form, listing, search, concept, several, accept, said] = [
 const shuffled = listing.innerHTML;
 const ticked = new Map();
 const requests = new Map();
-let sent = false;
 
 const lines = () => [...listing.querySelectorAll("li")];
 const marked = () => listing.querySelector("[aria-selected=true]");
@@ -117,11 +116,10 @@ several.addEventListener("click", () => {
 });
 form.addEventListener("submit", (event) => {
   const codes = ticked.size ? [...ticked.keys()] : [marked()?.dataset.code].filter(Boolean);
-  const empty = event.submitter === accept && !codes.length;
-  if (empty) said.textContent = "Mark a line first, with the arrow keys or its number.";
-  if (empty || sent) return event.preventDefault();
-  sent = true;
+  if (event.submitter === accept && !codes.length) {
+    said.textContent = "Mark a line first, with the arrow keys or its number.";
+    return event.preventDefault();
+  }
   document.getElementById("codes").value = codes.join("\n");
 });
-addEventListener("pageshow", () => (sent = false));
 document.querySelector("#text mark").scrollIntoView({ block: "center" });

@@ -1,18 +1,4 @@
-// Small helps for plain forms, asked for with data attributes.
-
-document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
-  if (question && !confirm(question)) return event.preventDefault();
-  if (event.submitter?.dataset.busy) toggleBusy(event.submitter);
-});
-
-// Going back restores the page as it was left.
-addEventListener("pageshow", () => document.querySelectorAll("[data-busy]:disabled").forEach(toggleBusy));
-
-function toggleBusy(button) {
-  [button.textContent, button.dataset.busy] = [button.dataset.busy, button.textContent];
-  button.disabled = !button.disabled;
-}
+// Limits on uploads, and buttons that copy a field, asked for with data attributes.
 
 // The server refuses these too, but only once they have been sent.
 document.addEventListener("change", ({ target }) => {

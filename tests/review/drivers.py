@@ -4,10 +4,11 @@ import html
 import re
 from uuid import uuid4
 
-from django.conf import settings
 from django.test import Client
 from django.urls import reverse
 from django.utils.html import strip_tags
+
+from tests.browser import sign_in
 
 
 class Caller:
@@ -78,6 +79,7 @@ _BOX = """([words, nth]) => {
     return [first.left + 1, first.top + first.height / 2, last.right - 1, last.top + last.height / 2];
 }"""
 _DOUBLE_PRESS_MS = 260
+_DOUBLE_CLOSE_MS = 510
 
 
 class Desk:
@@ -88,11 +90,7 @@ class Desk:
         page.on("pageerror", lambda error: self.errors.append(error))
 
     def sign_in(self, user):
-        client = Client()
-        client.force_login(user)
-        name = settings.SESSION_COOKIE_NAME
-        origin = re.match(r"\w+://[^/]+", self.root)[0]
-        self.page.context.add_cookies([{"name": name, "value": client.cookies[name].value, "url": origin}])
+        sign_in(self.page, user, re.match(r"\w+://[^/]+", self.root)[0])
 
     def visit(self, path=""):
         self.page.goto(self.root + path)
@@ -114,7 +112,9 @@ class Desk:
         """As a person would: each key once the last has had its effect, and no double presses."""
         for key in keys:
             if key == self._last_key and not key.startswith(("Arrow", "Shift")):
-                self.page.wait_for_timeout(_DOUBLE_PRESS_MS)
+                self.page.wait_for_timeout(
+                    _DOUBLE_CLOSE_MS if key in ("Enter", "Escape") else _DOUBLE_PRESS_MS
+                )
             self._last_key = key
             self.page.keyboard.press(key)
             self.settle()

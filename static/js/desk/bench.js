@@ -1,38 +1,73 @@
 // What is on the bench now: the server's last reply, and the person's draft on top of it.
 
 import { Draft, same } from "./draft.js";
+import { buttonFor, byId } from "./elements.js";
 import { Menu } from "./menu.js";
 import { Repeats } from "./repeats.js";
 import { csrfToken, post } from "./server.js";
 import { Text, paint, tag } from "./text.js";
 
-const byId = (id) => document.getElementById(id);
-const button = (command) => document.querySelector(`[data-command=${command}]`);
+/** @import { Mark, Reply, State, View } from "./protocol.js" */
 
 export const element = byId("bench");
 
+/** @param {string} message */
 export function say(message) {
   byId("said").textContent = byId("said").title = message;
 }
 
+/** @param {string} message */
 export function complain(message) {
   byId("problem").textContent = message;
   byId("problem").hidden = !message;
 }
 
+/** @param {string} words */
 function badge(words, tone = "") {
   return Object.assign(document.createElement("span"), { className: `badge ${tone}`, textContent: words });
 }
 
-export class Bench {
-  #menuFor;
+/**
+ * @param {string} command
+ * @param {unknown} on
+ */
+function setPressed(command, on) {
+  buttonFor(command)?.setAttribute("aria-pressed", String(Boolean(on)));
+}
 
+/** An `empty` bench has no text, draft, menu or repeats. */
+export class Bench {
+  /** @type {State} */
+  state;
+  /** @type {Text} */
+  text;
+  /** @type {Draft} */
+  draft;
+  /** @type {Menu} */
+  menu;
+  /** @type {Repeats} */
+  repeats;
+  /** Which of the marks is the focus. */
+  current = -1;
+  /** @type {number[][]} */
+  #menuFor = [];
+
+  /**
+   * @param {Reply} reply
+   * @param {View} view
+   * @param {Bench | null} previous
+   */
   constructor({ html, state }, view, previous) {
-    const samePage = previous?.state.document === state.document && previous?.state.offset === state.offset;
-    const scrolled = samePage ? byId("text")?.scrollTop : 0;
+    const samePage = previous && previous.state.document === state.document && previous.state.offset === state.offset;
+    const scrolled = samePage ? document.getElementById("text")?.scrollTop : 0;
     element.innerHTML = html;
-    element.dataset.record = state.record ?? "";
-    Object.assign(this, { html, state, view, focus: state.focus, since: performance.now() });
+    byId("draft-warning").hidden = true;
+    element.dataset.record = String(state.record ?? "");
+    this.html = html;
+    this.state = state;
+    this.view = view;
+    this.focus = state.focus;
+    this.since = performance.now();
     this.empty = state.text === undefined;
     if (this.empty) {
       this.#drawCommands();
@@ -44,9 +79,10 @@ export class Bench {
     this.#menuFor = structuredClone(this.draft.segments);
     this.menu = new Menu(element, this.focus, { onChange: () => this.drawChoice(), onError: complain });
     this.repeats = new Repeats(element, () => this.drawChoice());
-    element.querySelector("form")?.addEventListener("submit", ({ target }) => {
-      target.elements.csrfmiddlewaretoken.value = csrfToken();
+    element.querySelector("form")?.addEventListener("formdata", ({ formData }) => {
+      formData.set("csrfmiddlewaretoken", csrfToken());
     });
+    byId("open").addEventListener("click", (event) => this.mayDropDraft() || event.preventDefault());
     this.#listUnplaced();
     this.draw(scrolled);
   }
@@ -56,7 +92,46 @@ export class Bench {
     return !this.empty && (this.draft.mark ? !this.state.locked : this.draft.pieces.length > 0);
   }
 
-  /** Begin again, with the mention as it came or, given null, with a new one. */
+  /** Whether the person has made a change that no decision has saved yet. */
+  get hasUnsavedWork() {
+    if (this.empty) return false;
+    const { draft, menu, repeats } = this;
+    const ticked = [...(menu.ticked?.keys() ?? [])];
+    const recoded = ticked.length > 0 && !same(ticked, draft.mark?.codes);
+    return draft.changed || recoded || (repeats.previewed && repeats.chosen.size > 0);
+  }
+
+  /** Ask before anything that would drop the draft. If that would lose work, the person is told what to do. */
+  mayDropDraft() {
+    byId("draft-warning").hidden = !this.hasUnsavedWork;
+    return !this.hasUnsavedWork;
+  }
+
+  /**
+   * Go on with the work on an earlier bench, if it fits this one. Returns whether it did.
+   * @param {Bench} earlier
+   */
+  resume(earlier) {
+    if (this.empty || earlier.empty || this.state.document !== earlier.state.document) return false;
+    const { draft } = earlier;
+    const sameWords = same(draft.mark?.segments, this.focus?.segments) && draft.mark?.quote === this.focus?.quote;
+    const edges = /** @type {number[]} */ (draft.pieces.flat());
+    const inView = edges.every((at) => this.text.start <= at && at <= this.text.end);
+    // Somebody else may have decided the mention meanwhile. Only real work is then laid over their answer.
+    const fits = earlier.hasUnsavedWork ? inView && (sameWords || !draft.mark) : same(this.focus, earlier.focus);
+    if (!fits) return false;
+    this.draft = Object.assign(draft, { text: this.text, mark: draft.mark && this.focus });
+    if (!earlier.menu.loading) this.#menuFor = earlier.#menuFor;
+    this.repeats.resume(earlier.repeats);
+    this.menu.resume(earlier.menu);
+    this.draw();
+    return true;
+  }
+
+  /**
+   * Begin again, with the mention as it came or, given null, with a new one.
+   * @param {Mark | null} mark
+   */
   restart(mark = this.focus) {
     this.draft = new Draft(this.text, mark);
     this.menu.tickCodesOf(mark);
@@ -67,7 +142,7 @@ export class Bench {
     const { draft, state } = this;
     paint(byId("text"), this.text, { ...state, draft, current: draft.mark ? this.current : -1 }, scrolled);
     byId("editor").hidden = !draft.editing;
-    button("letters").setAttribute("aria-pressed", draft.letters);
+    setPressed("letters", draft.letters);
     if (!same(draft.segments, this.#menuFor)) this.#followWords();
     this.drawChoice();
   }
@@ -79,19 +154,21 @@ export class Bench {
     const badges = [
       !draft.mark && draft.quote && badge("New", "badge-accent"),
       draft.mark && !draft.pieces.length && badge("Not in the text: e places it", "badge-warn"),
-      (draft.splitting || part > 1) && badge(`Part ${part} of ${part + draft.splitting}`, "badge-accent"),
+      (draft.splitting || part > 1) && badge(`Part ${part} of ${part + Number(draft.splitting)}`, "badge-accent"),
       draft.denied && badge("Denied", "badge-warn"),
     ];
-    byId("draft-state").replaceChildren(...badges.filter(Boolean));
+    byId("draft-state").replaceChildren(...badges.filter((each) => each instanceof HTMLElement));
     byId("ticked").textContent = menu.ticked ? [...menu.ticked.values()].join(" + ") || "Tick each line." : "";
-    button("several").setAttribute("aria-pressed", Boolean(menu.ticked));
+    setPressed("several", menu.ticked);
     this.repeats.draw(draft.plain);
+    if (!this.hasUnsavedWork) byId("draft-warning").hidden = true;
     this.#drawCommands();
   }
 
   #drawCommands() {
     const decidable = this.hasSubject;
     const existing = !this.empty && Boolean(this.draft.mark);
+    /** @type {Record<string, boolean>} */
     const enabled = {
       undo: true,
       add: !this.empty,
@@ -99,12 +176,12 @@ export class Bench {
       complete: !this.empty,
       note: existing,
       reject: existing && decidable,
-      refer: existing && !this.focus.seen,
+      refer: existing && !this.focus?.seen,
     };
     for (const each of byId("commands").querySelectorAll("button")) {
-      each.disabled = !(enabled[each.dataset.command] ?? decidable);
+      each.disabled = !(enabled[each.dataset.command ?? ""] ?? decidable);
     }
-    button("deny").setAttribute("aria-pressed", Boolean(this.draft?.denied));
+    setPressed("deny", this.draft?.denied);
     const more = this.draft?.plain && this.repeats.chosen.size;
     byId("accept-label").textContent = this.draft?.editing ? "Done" : more ? `Accept for ${more + 1}` : "Accept";
   }

@@ -1,28 +1,48 @@
 // Everything that a key or a button can do.
 
-import { complain, say } from "./bench.js";
+import { say } from "./bench.js";
 import { ask, askForNote, askForRepeats } from "./dialogs.js";
 import { same } from "./draft.js";
+import { buttonFor, byId } from "./elements.js";
 import { Menu } from "./menu.js";
-import { explain, newToken } from "./server.js";
-import { change, elsewhere, exchange, here, lookUp, onward, session, show } from "./session.js";
+import { newToken } from "./server.js";
+import { change, elsewhere, exchange, here, lookUp, onward, refresh, session, show } from "./session.js";
 
-const byId = (id) => document.getElementById(id);
+/** @import { Bench } from "./bench.js" */
+/** @import { Draft } from "./draft.js" */
+/** @import { Mark, Mention } from "./protocol.js" */
+/** @typedef {(bench: Bench, argument?: any) => unknown} Command The argument comes from the key or button. */
 
+/**
+ * What was typed in a note that was then cancelled or refused, by mention.
+ * @type {Map<string, string>}
+ */
+const unsentNotes = new Map();
+
+/** @param {Bench} bench */
 function about({ state, draft: { mark } }) {
   const place = mark && { segments: mark.segments, record: mark.record, seen: mark.seen };
   return { document: state.document, ...place };
 }
 
-/** Whether a decision would only say again what a person has said here. */
+/**
+ * Whether a decision would only say again what a person has said here.
+ * @param {Mark} mark
+ * @param {Mention[]} mentions
+ */
 function restates(mark, [mention]) {
   if (!mention) return mark.state === "rejected";
   return mark.state === "reviewed" && same(mark.codes, mention.codes) && mark.denied === mention.denied;
 }
 
+/**
+ * @param {Bench} bench
+ * @param {Mention[]} mentions
+ * @param {string} label
+ */
 function decide(bench, mentions, label) {
   const { draft, state } = bench;
-  if (draft.plain && restates(draft.mark, mentions)) return show(onward());
+  if (draft.plain && !state.referred && restates(draft.mark, mentions)) return show(onward());
   const repeats = draft.plain || !mentions.length ? [...bench.repeats.chosen] : [];
   // Adding a mention leaves the record that was on the desk to be decided.
   const added = session.reading ? elsewhere({ place: mentions[0]?.segments }) : here();
@@ -38,7 +58,12 @@ function decide(bench, mentions, label) {
   return change("decide", body, repeats.length ? `${label}, and ${repeats.length} more` : label);
 }
 
-/** Give the draft its concepts, as `[code, name]` pairs. None means that no concept exists. */
+/**
+ * Give the draft its concepts, as `[code, name]` pairs. None means that no concept exists.
+ * @param {Bench} bench
+ * @param {string[][]} concepts
+ * @returns {unknown}
+ */
 function answer(bench, concepts) {
   const { draft, menu } = bench;
   if (!draft.pieces.length) {
@@ -59,39 +84,73 @@ function answer(bench, concepts) {
   bench.draw();
 }
 
+/**
+ * @param {Bench} bench
+ * @returns {unknown}
+ */
 function reject(bench) {
+  // The key may be meant for this part alone, and would take the coded parts with it.
+  if (bench.draft.parts.length && !bench.mayDropDraft()) return;
   if (!bench.draft.mark) return commands.cancel(bench);
   // The draft may have been reshaped, but it is the record that is not a mention.
   if (!bench.draft.plain) bench.repeats.chosen.clear();
-  return decide(bench, [], `“${bench.focus.quote}” → Not a mention`);
+  return decide(bench, [], `“${bench.draft.mark.quote}” → Not a mention`);
 }
 
-/** A command that changes the draft, which is then drawn again. */
+/**
+ * A command that changes the draft, which is then drawn again.
+ * @param {(draft: Draft, argument: any, bench: Bench) => unknown} shape
+ * @returns {Command}
+ */
 const shaping = (shape) => (bench, argument) => {
   shape(bench.draft, argument, bench);
   bench.draw();
 };
 
+/** @param {(draft: Draft, argument: any) => unknown} shape */
 const editing = (shape) =>
   shaping((draft, argument, { state }) => {
     draft.edit(state.stretch?.[0]);
     if (draft.editing) shape(draft, argument);
   });
 
+/**
+ * A command that would drop the draft, and so waits until that is saved or cancelled.
+ * @param {Command} command
+ * @returns {Command}
+ */
+const leaving = (command) => (bench, argument) => bench.mayDropDraft() && command(bench, argument);
+
+/**
+ * @param {Bench} bench
+ * @param {boolean} forLead
+ */
 async function writeNote(bench, forLead) {
-  if (!bench.draft.mark || (forLead && bench.focus.seen)) return;
-  const quote = `“${bench.focus.quote}”`;
-  const note = await askForNote(forLead ? `Pass ${quote} to the lead` : `A note on ${quote}`, !forLead);
-  if (note === null) return;
+  const { mark } = bench.draft;
+  if (!mark || (forLead && mark.seen)) return;
+  const quote = `“${mark.quote}”`;
+  const mention = JSON.stringify([bench.state.document, mark.segments, quote]);
+  const title = forLead ? `Pass ${quote} to the lead` : `A note on ${quote}`;
+  const { confirmed, note } = await askForNote(title, { note: unsentNotes.get(mention) ?? "", required: !forLead });
+  unsentNotes.set(mention, note);
+  if (!confirmed) return;
   const body = { view: forLead ? onward() : here(), about: about(bench), note, for_lead: forLead };
-  await change("note", body, forLead ? `${quote} passed to the lead` : `a note on ${quote}`);
+  const label = forLead ? `${quote} passed to the lead` : `a note on ${quote}`;
+  if (await change("note", body, label, { stay: !forLead })) unsentNotes.delete(mention);
 }
 
-function turnTo({ state }, page) {
-  if (page >= 1 && page <= state.pages) return show(elsewhere({ page }));
+/**
+ * @param {Bench} bench
+ * @param {number} page
+ */
+function turnTo(bench, page) {
+  if (page >= 1 && page <= bench.state.pages && bench.mayDropDraft()) return show(elsewhere({ page }));
 }
 
-/** These need a mention on the bench that the person may decide. */
+/**
+ * These need a mention on the bench that the person may decide.
+ * @type {Record<string, Command>}
+ */
 const onSubject = {
   accept(bench) {
     const { draft, menu, focus } = bench;
@@ -102,7 +161,7 @@ const onSubject = {
     if (menu.ticked) return menu.ticked.size ? answer(bench, [...menu.ticked]) : say("Tick at least one line.");
     if (menu.loading) return;
     if (menu.marked) return answer(bench, [Menu.read(menu.marked)]);
-    if (draft.plain && focus.noConcept) return answer(bench, []);
+    if (draft.plain && focus?.noConcept) return answer(bench, []);
     say("There is no pick to accept. Choose a line, or search with /.");
   },
   /** Take a line, or while several codes are being given, tick it. */
@@ -128,7 +187,8 @@ const onSubject = {
   },
   takeReview(bench, which) {
     const review = bench.draft.mark && bench.state.reviews?.[which];
-    if (review) return decide(bench, review, `“${bench.focus.quote}” as in the ${["first", "second"][which]} review`);
+    if (!review || !bench.mayDropDraft()) return;
+    return decide(bench, review, `“${bench.draft.mark.quote}” as in the ${["first", "second"][which] ?? "later"} review`);
   },
   deny: shaping((draft) => Object.assign(draft, { denied: !draft.denied, denialChosen: true })),
   edit: editing(() => {}),
@@ -139,7 +199,7 @@ const onSubject = {
   removePiece: editing((draft) => draft.removePiece()),
   nextPiece: editing((draft) => draft.nextPiece()),
   letters: editing((draft) => (draft.letters = !draft.letters)),
-  find: () => byId("find").select(),
+  find: () => byId("find", HTMLInputElement).select(),
   split: editing((draft) => {
     draft.splitting = true;
     say("Mark this part’s words and choose its code. The next part follows.");
@@ -156,22 +216,22 @@ const onSubject = {
   async preview(bench) {
     const { repeats, draft } = bench;
     if (!repeats.panel || !draft.plain) return say("There are no open repeats of these words.");
-    try {
-      const { html } = await lookUp("preview", { view: here(), record: bench.focus.record });
-      const records = await askForRepeats(html, repeats.previewed && repeats.chosen);
-      if (records) repeats.choose(records);
-      bench.drawChoice();
-    } catch (error) {
-      complain(explain(error));
-    }
+    const reply = await lookUp("preview", { view: here(), record: draft.mark.record });
+    if (!reply) return;
+    repeats.takePreview(await askForRepeats(reply.html, repeats.unticked));
+    bench.drawChoice();
   },
 };
 
-/** These need a text on the bench. */
+/**
+ * These need a text on the bench.
+ * @type {Record<string, Command>}
+ */
 const onText = {
-  add: shaping((_, __, bench) => {
+  add: leaving((bench) => {
     bench.restart(null);
     bench.draft.edit(bench.focus?.segments.at(-1)?.[1] ?? bench.state.stretch?.[0]);
+    bench.draw();
   }),
   cancel: shaping((_, __, bench) => {
     bench.restart();
@@ -181,54 +241,65 @@ const onText = {
   }),
   /** Words selected with the mouse reshape the mention that they touch, or else begin a new one. */
   select: shaping((draft, { span, extra }, bench) => {
-    const touches = draft.segments.some(([start, end]) => start < span[1] && span[0] < end);
+    const touches = draft.segments.some((/** @type {number[]} */ [start, end]) => start < span[1] && span[0] < end);
     const unplaced = draft.mark && !draft.pieces.length;
-    if (!bench.hasSubject || !(draft.editing || extra || touches || unplaced)) bench.restart(null);
+    if (!bench.hasSubject || !(draft.editing || draft.inSplit || extra || touches || unplaced)) {
+      if (!bench.mayDropDraft()) return;
+      bench.restart(null);
+    }
     bench.draft.select(span, extra);
   }),
   note: (bench) => writeNote(bench, false),
-  refer: (bench) => writeNote(bench, true),
-  context: () => document.querySelector("[data-command=context]") && show(here({ context: (here().context ?? 0) + 1 })),
+  refer: leaving((bench) => writeNote(bench, true)),
+  context: () => buttonFor("context") && refresh({ context: (here().context ?? 0) + 1 }),
   open: () => byId("open").click(),
-  goTo({ state }, index) {
-    const mark = session.reading && state.marks[index];
-    if (mark) return show(elsewhere(mark.segments.length ? { place: mark.segments } : { record: mark.record }));
+  goTo(bench, index) {
+    const mark = session.reading && bench.state.marks[index];
+    if (!mark || !bench.mayDropDraft()) return;
+    return show(elsewhere(mark.segments.length ? { place: mark.segments } : { record: mark.record }));
   },
   nextMark: (bench) => onText.goTo(bench, bench.current + 1),
   previousMark: (bench) => onText.goTo(bench, bench.current - 1),
   nextPage: (bench) => turnTo(bench, bench.state.page + 1),
   previousPage: (bench) => turnTo(bench, bench.state.page - 1),
-  reopen: ({ state }) => exchange("undo", { view: here(), token: newToken(), of: state.completion }, { label: "reopening" }),
-  async complete({ state }) {
-    if (!session.reading) return;
+  reopen: leaving(({ state }) =>
+    exchange("undo", { view: here(), token: newToken(), of: state.completion }, { label: "reopening" }),
+  ),
+  async complete(bench) {
+    if (!session.reading || !bench.mayDropDraft()) return;
     byId("complete-words").textContent = byId("to-complete").textContent;
     if (!(await ask("complete"))) return;
-    const { document, stretch, fingerprint } = state;
+    const { document, stretch, fingerprint } = bench.state;
     await change("complete", { view: here(), document, stretch, fingerprint }, "the text is complete");
   },
 };
 
+/** @type {Record<string, Command>} */
 const always = {
   help: () => ask("help"),
   guidelines: () => ask("guidelines"),
-  async skip(bench) {
-    if (bench.empty) return always.unskip();
+  skip: leaving(async (bench) => {
+    if (bench.empty) return always.unskip(bench);
     if (session.reading) return onText.nextMark(bench);
     const { record } = bench.state;
     if (!(await exchange("skip", { view: onward(), record }))) return;
     session.trail.push({ skipped: record });
-    say(`Skipped “${bench.focus.quote}”`);
-  },
+    say(`Skipped “${bench.focus?.quote}”`);
+  }),
   unskip: () => exchange("unskip", { view: onward() }),
-  async undo() {
+  undo: leaving(async () => {
     const { token, skipped } = session.trail.pop() ?? {};
     if (!skipped) return exchange("undo", { view: here(), token: newToken(), of: token }, { label: "your undo" });
     if (await exchange("unskip", { view: here({ record: skipped }), record: skipped })) say("Skip undone");
-  },
+  }),
 };
 
 const commands = { ...onSubject, ...onText, ...always };
 
+/**
+ * @param {string} name
+ * @param {unknown} [argument]
+ */
 export function perform(name, argument) {
   const { bench, busy } = session;
   if (!bench || busy) return;

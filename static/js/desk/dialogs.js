@@ -1,10 +1,18 @@
 // The bench's modal dialogs.
 
-const byId = (id) => document.getElementById(id);
+import { byId } from "./elements.js";
 
-/** Open a dialog. Resolves with whether it was confirmed. */
+const noteField = byId("note-words", HTMLTextAreaElement);
+const previewRows = byId("preview-rows");
+
+/**
+ * Open a dialog. Resolves with whether it was confirmed.
+ * @param {string} id
+ * @param {HTMLElement} [focus]
+ * @returns {Promise<boolean>}
+ */
 export function ask(id, focus) {
-  const dialog = byId(id);
+  const dialog = byId(id, HTMLDialogElement);
   dialog.returnValue = "";
   dialog.showModal();
   focus?.focus();
@@ -13,33 +21,43 @@ export function ask(id, focus) {
   });
 }
 
-/** Resolves with the note, or with null if the person cancelled. */
-export async function askForNote(title, required) {
-  const field = byId("note-words");
+/**
+ * Resolves with what was typed, even if the person then cancelled.
+ * @param {string} title
+ * @param {{ note: string, required: boolean }} field
+ */
+export async function askForNote(title, { note, required }) {
   byId("note-title").textContent = title;
-  Object.assign(field, { value: "", required });
-  return (await ask("note", field)) ? field.value : null;
+  Object.assign(noteField, { value: note, required });
+  const confirmed = await ask("note", noteField);
+  return { confirmed, note: noteField.value };
 }
 
-/** Resolves with the ids of the records that stayed ticked, or with null. */
-export async function askForRepeats(html, ticked) {
-  const rows = byId("preview-rows");
-  rows.innerHTML = html;
-  const boxes = [...rows.querySelectorAll("input")];
-  if (ticked) for (const box of boxes) box.checked = ticked.has(Number(box.value));
-  if (!(await ask("preview", boxes[0]))) return null;
-  return boxes.filter((box) => box.checked).map((box) => Number(box.value));
+export const isWritingNote = () => byId("note", HTMLDialogElement).open && noteField.value.trim() !== "";
+
+/**
+ * Resolves with whether each record was left ticked, even if the person then cancelled.
+ * @param {string} html
+ * @param {Set<number>} unticked
+ */
+export async function askForRepeats(html, unticked) {
+  previewRows.innerHTML = html;
+  const boxes = [...previewRows.querySelectorAll("input")];
+  for (const box of boxes) box.checked = !unticked.has(Number(box.value));
+  const confirmed = await ask("preview", boxes[0]);
+  return { confirmed, ticks: new Map(boxes.map((box) => [Number(box.value), box.checked])) };
 }
 
-byId("note-words").addEventListener("keydown", (event) => {
+noteField.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
-  event.target.form.requestSubmit(event.target.form.querySelector("[value=yes]"));
+  noteField.form?.requestSubmit(byId("save-note"));
 });
 
-byId("preview-rows").addEventListener("keydown", (event) => {
-  const side = { ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key];
-  if (!side) return;
+previewRows.addEventListener("keydown", (event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step) return;
   event.preventDefault();
-  event.target.closest("label")?.[side]?.querySelector("input")?.focus();
+  const boxes = [...previewRows.querySelectorAll("input")];
+  boxes[boxes.findIndex((box) => box === event.target) + step]?.focus();
 });

@@ -38,9 +38,18 @@ export class Draft {
     return this.text.quote(this.segments) || (this.mark?.quote ?? "");
   }
 
+  get inSplit() {
+    return this.splitting || this.parts.length > 0;
+  }
+
+  /** Whether it differs from the mention as it came. */
+  get changed() {
+    return this.moved || this.inSplit || this.denied !== (this.mark?.denied ?? false);
+  }
+
   /** Whether the decision would be about the record's own words, and so could go for its repeats. */
   get plain() {
-    return Boolean(this.mark) && !this.moved && !this.splitting && !this.parts.length;
+    return Boolean(this.mark) && !this.moved && !this.inSplit;
   }
 
   get #units() {

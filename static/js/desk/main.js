@@ -7,6 +7,8 @@ import { selected } from "./text.js";
 
 // Nobody reads a record in less than this, so the same press again was meant for the one before.
 const DOUBLE_PRESS = 250;
+// A second Enter or Esc this soon was meant for the dialog or field that the first one closed.
+const DOUBLE_CLOSE = 500;
 const SELECTION_PAUSE = 1200;
 
 const KEYS = {
@@ -59,6 +61,7 @@ const WHILE_EDITING = {
 const REPEATABLE = new Set(["step", "moveEnd", "moveStart", "hop", "nextMark", "previousMark"]);
 
 let last = {};
+let closing = {};
 
 /** Perform a command, unless it is the second half of a double press that already moved the bench on. */
 function press(input, name, argument) {
@@ -99,10 +102,14 @@ document.addEventListener("keydown", (event) => {
   const { target, key } = event;
   const { bench } = session;
   const shortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+  if (key === "Escape" ? target.closest("dialog, #search, #find") : key === "Enter" && target.closest("dialog")) {
+    closing = { key, at: performance.now() };
+  }
   if (!bench || shortcut || event.isComposing || document.querySelector("dialog[open], :popover-open")) return;
   if (target.closest("dialog")) return; // The key that has just closed it.
   if (target.id === "search") return inSearch(event, bench);
   if (target.id === "find") return inFinder(event, bench);
+  if (key === closing.key && performance.now() - closing.at < DOUBLE_CLOSE) return event.preventDefault();
   // A control that has the focus keeps the keys that work it.
   if (target.matches(key === "Enter" ? "a, button, summary" : key === " " ? "button, input, summary" : ":not(*)")) return;
   if (target.matches("#text, #concept, #evidence") && target.matches(":focus-visible") && /^Arrow[UD]/.test(key)) {

@@ -6,7 +6,10 @@ const SEARCH_PAUSE = 40;
 const concepts = new Map();
 
 export class Menu {
-  /** The chosen codes with their names, while several are being given; otherwise null. */
+  /**
+   * The chosen codes with their names, while several are being given; otherwise null.
+   * @type {Map<string, string> | null}
+   */
   ticked = null;
   /** Set while the list does not answer what was last typed or selected. */
   loading = null;
@@ -16,13 +19,14 @@ export class Menu {
 
   constructor(bench, mark, { onChange, onError }) {
     Object.assign(this, { onChange, onError });
-    [this.box, this.input, this.details, this.more] = ["listing", "search", "concept", "unfold"].map((id) =>
-      bench.querySelector(`#${id}`),
-    );
+    this.box = bench.querySelector("#listing");
+    this.input = bench.querySelector("#search");
+    this.details = bench.querySelector("#concept");
+    this.more = bench.querySelector("#unfold");
     if (mark?.codes.length) concepts.set(mark.codes[0], this.details.innerHTML);
     // In a disagreement the run's pick is nobody's answer, so Enter must not take it.
     const code = mark?.state === "disputed" ? undefined : mark?.codes[0];
-    this.own = this.base = { html: this.box.innerHTML, shown: "", code };
+    this.own = this.base = this.listing = { html: this.box.innerHTML, shown: "", code };
     this.tickCodesOf(mark);
     this.input.addEventListener("input", () => this.#search());
     this.#dress(code);
@@ -79,6 +83,15 @@ export class Menu {
     this.#showTicks();
   }
 
+  /** Take over the search, the marked line and the ticks of the same mention, as it was shown before. */
+  resume(earlier) {
+    const current = (listing) => (listing === earlier.own ? this.own : listing);
+    this.ticked = earlier.ticked;
+    this.base = current(earlier.base);
+    this.input.value = earlier.input.value;
+    this.#show(current(earlier.listing), earlier.marked?.dataset.code);
+  }
+
   /** Show the menu of other words, which `request` fetches; without one, the record's own again. */
   rebase(request, prefer) {
     this.input.value = "";
@@ -116,12 +129,13 @@ export class Menu {
     })();
   }
 
-  #show(listing) {
+  #show(listing, code = listing.code) {
     this.loading = null;
+    this.listing = listing;
     this.listed = listing.shown;
     this.box.removeAttribute("aria-busy");
     this.box.innerHTML = listing.html;
-    this.#dress(listing.code);
+    this.#dress(code);
     this.onChange();
   }
 

@@ -20,7 +20,7 @@ from reviewapp.projects.models import Document, Project
 from reviewapp.review.assignments import is_complete
 from reviewapp.review.outdated import is_outdated
 from reviewapp.review.wordings import latest_decision_id
-from reviewapp.runs import scheduling, services
+from reviewapp.runs import scheduling, services, shipping
 from reviewapp.runs.freezing import local_synonyms
 from reviewapp.runs.models import CONFIG, Handover, Run, Work
 from reviewapp.vocabularies.branches import require_branches
@@ -58,9 +58,9 @@ def begin(user: User, run: Run) -> Run | None:
     config = replace(config, learner=Version.number_in_use(project))
     # A run that only the learner read would otherwise be left with no reader.
     config = config if config.reader or config.learner else replace(config, lexicon=True)
-    kept = ("project", "corpus", "split", "rule", "every_verdict")
     again = Run.objects.create(
-        **{name: getattr(run, name) for name in kept},
+        **{name: getattr(run, name) for name in ("project", "corpus", "split")},
+        **shipping.kept_rule(run, config, vectors.vocabulary) | {"every_verdict": run.every_verdict},
         **calibrations.for_run(project, config),
         vocabulary=vectors.vocabulary,
         vectors=vectors,

@@ -52,12 +52,14 @@ def next_to_read(*, user: User, project: Project, after: int = 0) -> Document | 
     """The person's next queued document that is not complete. One that was open to all becomes theirs.
 
     In a project where nothing was ever queued, it is simply the next that is not complete.
+    After the last document comes the first.
     """
     require(user, project, Can.REVIEW)
     available = Q(assignment__user=user) | Q(assignment__user=None)
     if not Assignment.objects.filter(document__corpus__project=project, in_full=True).exists():
-        unread = Document.objects.filter(available, ~is_complete(), corpus__project=project, pk__gt=after)
-        return unread.only("pk").order_by("pk").first()
+        unread = Document.objects.filter(available, ~is_complete(), corpus__project=project)
+        unread = unread.only("pk").order_by("pk")
+        return unread.filter(pk__gt=after).first() or unread.filter(pk__lt=after).first()
     queued = to_read(project).filter(available).exclude(pk=after)
     queued = queued.order_by(F("assignment__user").asc(nulls_last=True), LessThan(F("pk"), after), "pk")
     while document := queued.only("pk").first():

@@ -13,9 +13,9 @@ from reviewapp.prepared import first, prepared
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership
 from reviewapp.review import evidence, hints, lines, notes, passages, repeats, results
+from reviewapp.review.groups import ReviewGroup
 from reviewapp.review.ledger import Ledger
 from reviewapp.review.marks import Mark, State
-from reviewapp.review.models import Decision
 from reviewapp.runs import storage
 from reviewapp.runs.models import Record
 from reviewapp.vocabularies import search
@@ -87,14 +87,16 @@ class Builder:
     def _add_focus(self, bench: Bench, focus: Mark) -> None:
         row = focus.record
         record = storage.load([row])[0] if row else None
-        hidden = self._ledger.hidden_from(self._member.user)
-        second = focus.undecided and any(focus.segments == first.replaced[0] for first in hidden)
+        hidden = self._ledger.hidden_on(self._member.user, focus.segments, focus.wording)
+        second = focus.undecided and hidden is not None
+        group = self._seen.group_of[focus.decision.pk] if focus.decision else None
         besides = focus.decision.pk if focus.decision else 0
         earlier = hints.earlier(self._member, focus.wording, besides=besides, own_only=second)
         self._names |= {line.code: line.name for line in record.menu} if record else {}
         self._name([*focus.codes, *(lines.codes_in(record) if record else ())])
         self._name([code for hint in earlier for code in hint.codes or ()])
-        locked = focus.state is State.DISPUTED and not Can.MANAGE.allows(self._member.role)
+        leads = Can.MANAGE.allows(self._member.role)
+        locked = focus.state is State.DISPUTED and not leads
         places = {focus.segments, *(focus.decision.replaced if focus.decision else ())}
         rivals = record.mention.alternatives if record and focus.undecided else ()
         bench.context |= {
@@ -102,7 +104,7 @@ class Builder:
             "second_review": second,
             "locked": locked,
             "evidence": row and record and evidence.explain(record, row.run.shipping_rule, self._names),
-            "overlapped": self._overlapped(focus),
+            "overlapped": "" if second else self._overlapped(focus),
             "hints": [(lines.label(hint.codes, self._names), hint) for hint in earlier],
             "suggested": earlier and focus.undecided and earlier[0].codes != focus.codes,
             "notes": notes.on(self._seen, places, focus.wording),
@@ -112,12 +114,13 @@ class Builder:
             "hints": [self._concepts(hint.codes) for hint in earlier],
             "rivals": rivals,
             "locked": locked,
+            "referred": bool(leads and group and group.awaiting and self._seen.referrals_of(group.rows[0])),
         }
         self._add_lines(bench, focus, record)
         if row and focus.undecided and focus.segments:
             self._add_repeats(bench, row, second)
-        if focus.decision and not locked and (dispute := self._seen.dispute(focus.decision)):
-            self._add_dispute(bench, dispute)
+        if group and group.disputed and not locked:
+            self._add_dispute(bench, group)
 
     def _add_lines(self, bench: Bench, focus: Mark, record: values.Record | None) -> None:
         decided = focus.codes if focus.state is State.REVIEWED else ()
@@ -141,23 +144,28 @@ class Builder:
             "repeats_here": snippets,
         }
 
-    def _add_dispute(self, bench: Bench, reviews: tuple[Decision, Decision]) -> None:
-        self._name([code for review in reviews for each in review.resulting for code in each.codes])
+    def _add_dispute(self, bench: Bench, group: ReviewGroup) -> None:
+        reviews = [(rows[0], group.mentions_by(person)) for person, rows in group.by_person.items()]
+        self._name([code for _, mentions in reviews for each in mentions for code in each.codes])
         bench.context["reviews"] = [
-            (review, [(each, lines.label(each.codes, self._names)) for each in review.resulting])
-            for review in reviews
+            (review, [(each, lines.label(each.codes, self._names)) for each in mentions])
+            for review, mentions in reviews
         ]
         bench.state["reviews"] = [
-            [{"segments": m.segments, "codes": m.codes, "denied": m.denied} for m in review.resulting]
-            for review in reviews
+            [{"segments": m.segments, "codes": m.codes, "denied": m.denied} for m in mentions]
+            for _, mentions in reviews
         ]
 
     def _overlapped(self, focus: Mark) -> str:
-        """What a record in conflict runs into, if the person may know."""
+        """What a record in conflict runs into. It does not say that a hidden review exists."""
         if not (focus.undecided and focus.record and focus.record.standing == Record.Standing.CONFLICT):
             return ""
-        place = next((each for each in self._seen.places if overlap(each, focus.segments)), None)
-        return f"“{quote_of(self._document.text, place)}”" if place else "other words"
+        places = [each for each in self._seen.places if overlap(each, focus.segments)]
+        # The mentions of reviews that disagree are for the lead to see.
+        asked = {segments for row in self._seen.decisions for segments in row.replaced}
+        if known := [each for each in places if each in asked or each in self._seen.mentions]:
+            return f"“{quote_of(self._document.text, known[0])}”"
+        return "other words" if places else ""
 
     def _plain(self, mark: Mark) -> dict[str, Any]:
         answered = mark.codes or mark.no_concept

@@ -80,15 +80,15 @@ def _mentions(document: Document, ledger: Ledger, records: list[Record]) -> list
         found = (by_place.get(segments or decision.wording) for segments in decision.replaced)
         return next(filter(None, found), None)
 
-    reviewed = {
-        each.segments: CurrentMention(
-            each.segments, each.quote, each.wording, tuple(each.codes), each.denied, Status.REVIEWED,
-            by_place.get(each.segments) or asked_about(decision), decision,
+    mentions = [
+        CurrentMention(
+            segments, each.quote, each.wording, tuple(each.codes), each.denied, Status.REVIEWED,
+            by_place.get(segments) or asked_about(decision), decision,
         )
-        for decision in sorted(ledger.in_force, key=lambda row: row.stage == Decision.Stage.ADJUDICATION)
-        for each in decision.resulting
-    }  # fmt: skip
-    mentions = [*reviewed.values(), *(_disputed(first, asked_about(first)) for first, _ in ledger.disputes)]
+        for segments, (decision, each) in ledger.mentions.items()
+    ]  # fmt: skip
+    for first, _ in ledger.disputes:
+        mentions.append(_disputed(first, by_place.get(first.replaced[0] or first.wording)))
     for record, standing in zip(records, standings(document, ledger, records), strict=True):
         if standing in (Record.Standing.OPEN, Record.Standing.CONFLICT):
             shipped = record.shipped and standing == Record.Standing.OPEN

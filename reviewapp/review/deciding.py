@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
 from pipeline.documents import Annotation
@@ -21,9 +21,12 @@ from reviewapp.projects.access import Can
 from reviewapp.projects.models import Project
 from reviewapp.review import assignments, results
 from reviewapp.review.actions import Action, Conflict, acting
+from reviewapp.review.groups import ReviewGroup
 from reviewapp.review.ledger import Ledger
 from reviewapp.review.models import DecidedMention, Decision, Lease
 from reviewapp.runs.models import Record
+
+_ON_ANOTHER_SCREEN = "Someone else has this record on their screen now."
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,10 +108,21 @@ def _repeat(
             continue  # Somebody got there after the preview. The caller sees it in the rows returned.
 
 
+def _reviewed_already(mention: DecidedMention) -> UserError:
+    return UserError(f"“{mention.quote}” has been reviewed already. Open it in its document to change it.")
+
+
 @prepared
 def _leased(*, records: list[int], besides: int) -> QuerySet[Lease, int]:
     leases = Lease.objects.filter(among("record", records), expires_at__gt=Now()).exclude(user=besides)
     return leases.values_list("record", flat=True)
+
+
+@prepared
+def _records_starting(*, document: int, start: int) -> QuerySet[Record]:
+    """The active run's, and those of earlier runs that still wait for somebody."""
+    in_review = Q(run__active=True) | Q(pending__isnull=False)
+    return Record.objects.filter(in_review, document=document, start=start).order_by("-pk")
 
 
 class Decider:
@@ -118,84 +132,129 @@ class Decider:
         self._action = action
         self._seen = {pk: ledger.as_seen_by(action.user) for pk, ledger in action.ledgers.items()}
         self._taken = set(_leased(records=[each.pk for each in records], besides=action.user.pk))
+        self._superseded: set[int] = set()
 
     def decide(self, subject: Subject, mentions: Sequence[Annotation], way: Decision.Way) -> Decision:
         document, seen = self._action.documents[subject.document_id], self._seen[subject.document_id]
         row = Decision(document=document, way=way, record=subject.record)
+        changed: ReviewGroup | None = None
         kept: list[DecidedMention] = []
         if subject.segments is None:
-            if not mentions:
-                raise UserError("Select the words of the mention to add.")
+            kept = self._add(row, mentions, seen)
         elif subject.record and subject.record.pk in self._taken:
-            raise Conflict("Someone else has this record on their screen now.")
-        elif earlier := seen.settling(subject.segments, subject.record.wording if subject.record else ""):
-            kept = self._revise(row, subject, earlier, seen)
+            raise Conflict(_ON_ANOTHER_SCREEN)
+        elif changed := self._decided(subject, seen):
+            kept = self._revise(row, subject, changed, seen)
+        elif subject.record and not subject.seen:
+            self._answer(row, subject.record, seen)
         else:
-            self._answer(row, subject, seen)
-        new = results.rows(document.text, mentions, subject.record)
+            raise Conflict("The decision that you were changing has been undone.")
+        new = results.rows(
+            document.text, mentions, row.record if subject.segments is None else subject.record
+        )
         for mention in new:
-            self._take_place(row, mention, kept, seen)
+            if any(each.segments == mention.segments for each in kept):
+                raise _reviewed_already(mention)
+            if not (changed and mention.segments in changed.answered):
+                self._take_place(row, mention, seen)
         self._action.add(row, [*kept, *new])
         return row
 
-    def _answer(self, row: Decision, subject: Subject, seen: Ledger) -> None:
+    @staticmethod
+    def _decided(subject: Subject, seen: Ledger) -> ReviewGroup | None:
+        """What the person saw in the subject's place, or else what is there now."""
+        segments, group = subject.segments or (), seen.group_of.get(subject.seen)
+        if group and (segments in group.answered or segments in group.asked):
+            return group
+        return seen.group_at(segments, subject.record.wording if subject.record else "")
+
+    def _add(self, row: Decision, mentions: Sequence[Annotation], seen: Ledger) -> list[DecidedMention]:
+        """A mention on a record's very words is a review of that record. Returns mentions carried over."""
+        if not mentions:
+            raise UserError("Select the words of the mention to add.")
+        for segments in (mention.segments for mention in mentions):
+            results.check_segments(row.document.text, segments)
+            if group := seen.group_at(segments):
+                [first, *_] = group.rows
+                if group.awaiting and first.is_about(segments, ""):
+                    self._supersede(row, group, first, seen)
+                    return [results.copy(each) for each in first.resulting]
+            elif not seen.covers(segments, row.document.text):
+                nearby = _records_starting(document=row.document_id, start=segments[0][0])
+                if record := next((each for each in nearby if as_segments(each.segments) == segments), None):
+                    if _leased(records=[record.pk], besides=self._action.user.pk):
+                        raise Conflict(_ON_ANOTHER_SCREEN)
+                    self._answer(row, record, seen)
+                    break
+        return []
+
+    def _answer(self, row: Decision, record: Record, seen: Ledger) -> None:
         """The first word on a record, as far as this person can know."""
-        if subject.seen or not (record := subject.record):
-            raise Conflict("The decision that you were changing has been undone.")
-        if seen.covers(as_segments(record.segments), row.document.text):
+        segments = as_segments(record.segments)
+        if seen.covers(segments, row.document.text):
             raise Conflict(
                 "This text has been marked complete without this record. Add it as a mention instead."
             )
-        row.replaces, row.quote, row.wording = [record.segments], record.quote, record.wording
-        hidden = self._action.ledgers[subject.document_id].hidden_from(self._action.user)
-        if first := next(
-            (f for f in hidden if (f.replaces[0], f.wording) == (record.segments, row.wording)), None
-        ):
+        row.record, row.replaces = record, [record.segments]
+        row.quote, row.wording = record.quote, record.wording
+        if first := self._action.ledgers[row.document_id].hidden_on(self._action.user, segments, row.wording):
             row.stage, row.first = Decision.Stage.SECOND, first
         elif (not record.shipped or record.standing == Record.Standing.CONFLICT) and self._drawn(row):
             row.stage = Decision.Stage.FIRST
 
     def _revise(
-        self, row: Decision, subject: Subject, earlier: Decision, seen: Ledger
+        self, row: Decision, subject: Subject, group: ReviewGroup, seen: Ledger
     ) -> list[DecidedMention]:
-        """Supersede the earlier decision whole, and return those of its mentions that are carried over."""
-        pair, dispute = seen.pair(earlier), seen.dispute(earlier)
-        if subject.seen not in [each.pk for each in (pair[1:] if dispute else pair)]:
-            who = "You have" if earlier.user_id == self._action.user.pk else f"{earlier.user.username} has"
+        """Supersede the earlier decisions whole, and return those of their mentions that are carried over."""
+        newest, segments = group.rows[-1], subject.segments or ()
+        # Whoever saw only the first of two reviews that disagree has not seen the disagreement.
+        current = [newest.pk] if group.disputed else [each.pk for each in group.rows]
+        if subject.seen not in current or newest.pk in self._superseded:
+            who = "You have" if newest.user_id == self._action.user.pk else f"{newest.user.username} has"
             raise Conflict(f"{who} decided this since it was shown here. That decision stands.")
-        if dispute or earlier.stage == Decision.Stage.ADJUDICATION:
-            if not self._is_lead:
-                raise UserError("Two reviews disagreed here, so only the lead can change it.")
-            row.stage = Decision.Stage.ADJUDICATION
-        elif earlier in seen.awaiting:
-            row.stage = Decision.Stage.FIRST
-        first, segments = pair[0], subject.segments or ()
-        own = next((each for each in first.resulting if each.segments == segments), None)
-        row.supersedes = [each.pk for each in pair]
-        row.replaces = list(dict.fromkeys((*first.replaced, segments)))
-        row.record_id = first.record_id or row.record_id
-        asked = own if own and not first.wording else first
-        row.quote, row.wording = asked.quote, asked.wording
-        if dispute or not own:
-            return []
-        return [results.copy(each) for each in first.resulting if each is not own]
+        if (group.disputed or group.adjudicated) and not self._is_lead:
+            raise UserError("Two reviews disagreed here, so only the lead can change it.")
+        standing = [(each, mention) for each in group.in_force for mention in each.resulting]
+        earlier, own = next((pair for pair in standing if pair[1].segments == segments), (None, None))
+        earlier = earlier or next((each for each in group.rows if segments in each.replaced), group.rows[0])
+        self._supersede(row, group, earlier, seen)
+        row.replaces = list(dict.fromkeys((*row.replaces, segments)))
+        if own and not earlier.wording:
+            row.quote, row.wording = own.quote, own.wording
+        if own:
+            return [results.copy(mention) for _, mention in standing if mention is not own]
+        # To decide a record anew replaces all that was made of it.
+        return [results.copy(mention) for each, mention in standing if segments not in each.replaced]
 
-    @staticmethod
-    def _take_place(row: Decision, mention: DecidedMention, kept: list[DecidedMention], seen: Ledger) -> None:
-        there = seen.places.get(mention.segments)
-        there = None if there and there.pk in row.supersedes else there
-        others = there.resulting if there else ()
-        contested = there and (
-            seen.dispute(there) or (there.stage == Decision.Stage.ADJUDICATION and not others)
-        )
-        if contested or any(each.segments == mention.segments for each in (*kept, *others)):
-            raise UserError(
-                f"“{mention.quote}” has been reviewed already. Open it in its document to change it."
-            )
-        if there and not others:
+    def _supersede(self, row: Decision, group: ReviewGroup, earlier: Decision, seen: Ledger) -> None:
+        """Put `row` in the place of the group, as a new answer to what `earlier` was asked."""
+        row.supersedes = [each.pk for each in group.rows]
+        self._superseded.update(row.supersedes)
+        row.replaces = list(dict.fromkeys((*earlier.replaced, *group.asked)))
+        row.record_id = earlier.record_id or row.record_id
+        row.quote, row.wording = earlier.quote, earlier.wording
+        if group.disputed or group.adjudicated:
+            row.stage = Decision.Stage.ADJUDICATION
+        # A lead who is passed the second review of their own first review has the last word.
+        elif group.awaiting and not (seen.referrals_of(earlier) and self._is_lead):
+            row.stage = Decision.Stage.FIRST
+
+    def _take_place(self, row: Decision, mention: DecidedMention, seen: Ledger) -> None:
+        segments = mention.segments
+        there = seen.group_at(segments)
+        if there is None or there.rows[0].pk in row.supersedes:
+            return
+        if there.disputed:
+            # Other people's answers in a disagreement are not shown, so a refusal must not show them.
+            own = [each.segments for each in there.mentions_by(self._action.user.pk)]
+            if segments in (*there.asked, *own):
+                raise UserError(f"“{mention.quote}” is part of a disagreement, which waits for the lead.")
+        elif segments in there.answered or (there.adjudicated and not there.answered):
+            raise _reviewed_already(mention)
+        elif not there.answered:
             # Words that were rejected are a mention after all.
-            row.supersedes = [*row.supersedes, *(each.pk for each in seen.pair(there))]
-            row.replaces = [*row.replaces, *there.replaces]
+            row.supersedes = [*row.supersedes, *(each.pk for each in there.rows)]
+            row.replaces = list(dict.fromkeys((*row.replaced, *there.asked)))
 
     def _drawn(self, row: Decision) -> bool:
         # By document and words: were only one of two repeats drawn, the other would show the first answer.

@@ -12,15 +12,10 @@ from reviewapp.accounts.models import User
 from reviewapp.conditions import among
 from reviewapp.prepared import prepared
 from reviewapp.projects.models import Document
+from reviewapp.review.groups import PAIRED, ReviewGroup, grouped
 from reviewapp.review.models import DecidedMention, Decision
 
-Outcome = frozenset[tuple[Segments, frozenset[str], bool]]
-PAIRED = (Decision.Stage.FIRST, Decision.Stage.SECOND)
-
-
-def outcome(decision: Decision) -> Outcome:
-    """Two reviews agree when this is equal: the same segments, codes and denial."""
-    return frozenset((each.segments, frozenset(each.codes), each.denied) for each in decision.resulting)
+__all__ = ["PAIRED", "Ledger", "ledger_of", "ledgers"]
 
 
 @dataclass(frozen=True)
@@ -37,34 +32,67 @@ class Ledger:
         return self.of_kind(Decision.Kind.MENTIONS)
 
     @cached_property
+    def groups(self) -> list[ReviewGroup]:
+        return grouped(self.decisions)
+
+    @cached_property
+    def group_of(self) -> dict[int, ReviewGroup]:
+        """By the id of each of its decisions."""
+        return {row.pk: group for group in self.groups for row in group.rows}
+
+    @cached_property
     def seconds(self) -> dict[int, Decision]:
-        """Second reviews, by the id of their first."""
-        live = {row.pk for row in self.decisions}
-        return {row.first_id: row for row in self.decisions if row.first_id and row.first_id in live}
+        """The review that confirms a decision in force, by that decision's id."""
+        others = ((row, self.group_of[row.pk].other_review(row)) for row in self.in_force)
+        return {row.pk: other for row, other in others if other}
 
     @cached_property
     def awaiting(self) -> list[Decision]:
-        """Reviews that wait for a second. A second whose first was undone has become a first."""
-        paired = self.seconds.keys() | {row.pk for row in self.seconds.values()}
-        return [row for row in self.decisions if row.stage in PAIRED and row.pk not in paired]
+        """First reviews that wait for a second."""
+        return [group.rows[0] for group in self.groups if group.awaiting]
 
     @cached_property
     def disputes(self) -> list[tuple[Decision, Decision]]:
-        """Pairs of reviews that disagree, and that nobody has adjudicated."""
-        pairs = ((row, self.seconds[row.pk]) for row in self.decisions if row.pk in self.seconds)
-        return [(first, second) for first, second in pairs if outcome(first) != outcome(second)]
+        """For each record that people disagree on, until it is adjudicated: its first review, and another."""
+        return [
+            (first, other)
+            for group in self.groups
+            if group.disputed
+            for first in group.first_reviews
+            if (other := group.other_review(first))
+        ]
 
     @cached_property
     def in_force(self) -> list[Decision]:
-        """The correction set: a pair that agrees counts once, and a dispute not at all."""
-        left_out = {row.pk for row in self.seconds.values()} | {first.pk for first, _ in self.disputes}
-        return [row for row in self.decisions if row.pk not in left_out]
+        """The correction set: reviews that agree count once, and those that disagree not at all."""
+        return sorted((row for group in self.groups for row in group.in_force), key=lambda row: row.pk)
+
+    @cached_property
+    def mentions(self) -> dict[Segments, tuple[Decision, DecidedMention]]:
+        """The mentions in force, each with its decision.
+
+        Somebody who cannot see a first review may give the same words. Until the two are compared, the
+        first review stands, unless the other was reviewed twice or adjudicated.
+        """
+
+        def precedence(row: Decision) -> tuple[int, int]:
+            if self.group_of[row.pk].awaiting:
+                return 1, -row.pk
+            return 0 if row.stage == Decision.Stage.ONLY else 2, row.pk
+
+        given = ((row, each) for row in sorted(self.in_force, key=precedence) for each in row.resulting)
+        disputed = {first.replaced[0] for first, _ in self.disputes}
+        return {each.segments: (row, each) for row, each in given if each.segments not in disputed}
 
     @cached_property
     def places(self) -> dict[Segments, Decision]:
         """Every place that was decided, as it was asked and as it was answered, with its decision."""
-        asked = {segments: row for row in self.decisions for segments in row.replaced if segments}
-        return asked | {each.segments: row for row in self.decisions for each in row.resulting}
+        return (
+            {segments: row for row in self.decisions for segments in row.replaced if segments}
+            | {each.segments: row for row in self.decisions for each in row.resulting}
+            | {segments: row for segments, (row, _) in self.mentions.items()}
+            | {first.replaced[0]: first for first, _ in self.disputes if first.replaced[0]}
+        )
 
     @cached_property
     def _unplaced(self) -> dict[str, Decision]:
@@ -74,10 +102,21 @@ class Ledger:
         """The decision that settles a record. A quote with no place is known by its words."""
         return self.places.get(segments) if segments else self._unplaced.get(wording)
 
-    def pair(self, decision: Decision) -> list[Decision]:
-        """A decision with the other review of the same record, if there is one, first review first."""
-        first = decision.first_id if decision.first_id in self.seconds else decision.pk
-        return [row for row in self.decisions if first in (row.pk, row.first_id)]
+    def group_at(self, segments: Segments, wording: str = "") -> ReviewGroup | None:
+        decision = self.settling(segments, wording)
+        return self.group_of[decision.pk] if decision else None
+
+    def dispute(self, decision: Decision) -> ReviewGroup | None:
+        group = self.group_of[decision.pk]
+        return group if group.disputed else None
+
+    def referrals_of(self, first: Decision) -> list[Decision]:
+        """Where somebody passed the second review of a first review to the lead."""
+        return [
+            row
+            for row in self.of_kind(Decision.Kind.REFERRAL)
+            if row.stage == Decision.Stage.SECOND and first.is_about(row.replaced[0], row.wording)
+        ]
 
     @cached_property
     def complete(self) -> tuple[Span, ...]:
@@ -100,12 +139,13 @@ class Ledger:
         start, end = (segments[0][0], segments[0][0] + 1) if segments else (0, len(text))
         return self.is_complete(start, end)
 
-    def dispute(self, decision: Decision) -> tuple[Decision, Decision] | None:
-        return next((pair for pair in self.disputes if decision in pair), None)
-
     def hidden_from(self, user: User) -> list[Decision]:
         """Other people's first reviews, of which this person may yet give the second."""
         return [row for row in self.awaiting if row.user_id != user.pk]
+
+    def hidden_on(self, user: User, segments: Segments, wording: str) -> Decision | None:
+        """The first review of a record, if this person's decision would be its second."""
+        return next((row for row in self.hidden_from(user) if row.is_about(segments, wording)), None)
 
     def as_seen_by(self, user: User) -> "Ledger":
         """Without the hidden reviews, and without the notes and completions that would give them away."""
@@ -119,6 +159,8 @@ class Ledger:
                 return any((row.start or 0) <= start < (row.end or 0) for start in starts)
             if row.kind == Decision.Kind.MENTIONS:
                 return row.pk in ids
+            if row.stage == Decision.Stage.SECOND:
+                return False  # Whoever passed a second review on had not seen the first.
             return row.user_id != user.pk and not asked.isdisjoint(row.replaced)
 
         return Ledger(tuple(row for row in self.rows if not telling(row)))

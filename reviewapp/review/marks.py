@@ -1,6 +1,6 @@
 """A document's mentions as one person may see them, with the words that were rejected among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from pipeline.records import AnswerKind
@@ -33,7 +33,7 @@ class Mark:
     no_concept: bool = False
     record: Record | None = None
     decision: Decision | None = None
-    """Of a dispute, the second review."""
+    """Of a dispute, the newest review: to adjudicate is to have seen them all."""
 
     @classmethod
     def of(cls, record: Record) -> "Mark":
@@ -66,7 +66,8 @@ def marks(document: Document, seen: Ledger, near: Span) -> list[Mark]:
     for decision in seen.in_force:
         if not decision.resulting:
             segments = decision.replaced[-1]
-            if seen.settling(segments, decision.wording) in seen.pair(decision):
+            group = seen.group_at(segments, decision.wording)
+            if group and decision in group.rows and segments not in group.answered:
                 quote = quote_of(document.text, segments) or decision.quote
                 found.append(Mark(segments, quote, decision.wording, State.REJECTED, decision=decision))
     return sorted(found, key=lambda mark: (not mark.segments, mark.segments))
@@ -75,18 +76,20 @@ def marks(document: Document, seen: Ledger, near: Span) -> list[Mark]:
 def on_record(record: Record, among: list[Mark], seen: Ledger) -> Mark:
     """The record itself, or what has been decided in its place."""
     segments = as_segments(record.segments)
-    if decision := seen.settling(segments, record.wording):
-        pair = seen.pair(decision)
-        decided = [mark for mark in among if mark.decision in pair]
-        if decided:
+    if group := seen.group_at(segments, record.wording):
+        # A mention that two people gave blind is shown once, perhaps with the other's decision.
+        places = group.answered
+        if decided := [mark for mark in among if mark.decision in group.rows or mark.segments in places]:
             return next((mark for mark in decided if mark.segments == segments), decided[0])
-    return Mark.of(record)
+    # The record's own standing takes hidden reviews into account, and would give them away.
+    shown = next((mark for mark in among if mark.record == record and mark.undecided), None)
+    return replace(shown, record=record) if shown else Mark.of(record)
 
 
 def _mark(mention: CurrentMention, seen: Ledger) -> Mark:
     state, decision = State(mention.status), mention.decision
-    if mention.disputed:
-        state, decision = State.DISPUTED, seen.settling(mention.segments, mention.wording)
+    if mention.disputed and (group := seen.group_at(mention.segments, mention.wording)):
+        state, decision = State.DISPUTED, group.rows[-1]
     return Mark(
         mention.segments, mention.quote, mention.wording, state, mention.codes, mention.denied,
         mention.answer is AnswerKind.NO_CONCEPT, mention.record, decision,

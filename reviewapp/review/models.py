@@ -66,6 +66,7 @@ class Decision(models.Model):
         FIRST = "first"
         """Drawn for a blind second review."""
         SECOND = "second"
+        """Of a referral: it was the second review that was passed on."""
         ADJUDICATION = "adjudication"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="decisions", db_index=False)
@@ -148,6 +149,10 @@ class Decision(models.Model):
     @property
     def replaced(self) -> tuple[Segments, ...]:
         return tuple(as_segments(segments) for segments in self.replaces)
+
+    def is_about(self, segments: Segments, wording: str) -> bool:
+        """Whether it answers the record there, in any run. A quote with no place is known by its words."""
+        return self.replaced[:1] == (segments,) and (bool(segments) or self.wording == wording)
 
 
 class DecidedMention(models.Model):

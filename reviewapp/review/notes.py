@@ -24,7 +24,7 @@ def leave(
     for_lead: bool = False,
     token: UUID | None = None,
 ) -> Decision:
-    """A note changes no mention. One for the lead also moves an undecided record to the lead's queue."""
+    """A note changes no mention. One for the lead passes a record, or its second review, to them."""
     note = note.replace("\0", "").strip()
     if len(note) > LONGEST:
         raise UserError(f"A note can have {LONGEST:,} characters at most.")
@@ -40,7 +40,8 @@ def leave(
             if segments or not record:
                 results.check_segments(document.text, segments)
             words = record.wording if record else ""
-            if for_lead and (not record or action.ledgers[document.pk].settling(segments, words)):
+            ledger = action.ledgers[document.pk]
+            if for_lead and (not record or ledger.as_seen_by(user).settling(segments, words)):
                 raise Conflict(
                     "Only a record that nobody has decided can be passed on. Leave a note instead."
                 )
@@ -48,6 +49,8 @@ def leave(
             quote = record.quote if record and not segments else quote_of(document.text, segments)
             row = Decision(document=document, kind=kind, replaces=[segments], record=record, note=note)
             row.quote, row.wording = quote, words
+            if for_lead and ledger.hidden_on(user, segments, words):
+                row.stage = Decision.Stage.SECOND
             action.add(row)
     return action.rows[0]
 

@@ -1,13 +1,14 @@
 """How far a project's review has come."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from reviewapp.prepared import counting, prepared
-from reviewapp.projects.models import Project
+from reviewapp.projects.models import Membership, Project
 from reviewapp.review.models import Decision, DecisionQuerySet, Pending
 from reviewapp.runs.models import Record, RecordTally
 from reviewapp.tallies import total
@@ -39,6 +40,19 @@ def counts(project: Project) -> Counts:
 
 def held(project: Project) -> int:
     return sum(_held(project=project.pk)) + _disputes(project)
+
+
+def by_document(member: Membership, documents: Sequence[int]) -> dict[int, dict[str, int]]:
+    """Each document's `held` and `shipped`. Disagreements are held, as are the person's second reviews."""
+    records = Record.objects.filter(document__in=documents, run__active=True).values_list("document")
+    tallies = records.annotate(held=Count("pk", filter=HELD), ships=Count("pk", filter=SHIPPED))
+    found = {pk: {"held": 0, "shipped": 0} for pk in documents}
+    found |= {pk: {"held": held, "shipped": shipped} for pk, held, shipped in tallies}
+    second = Q(needs=Pending.Needs.SECOND) & ~Q(decision__user=member.user_id)
+    waiting = Pending.objects.filter(second | Q(needs=Pending.Needs.ADJUDICATION), document__in=documents)
+    for pk in waiting.values_list("document", flat=True):
+        found[pk]["held"] += 1
+    return found
 
 
 def done_today(project: Project, user_id: int | None = None) -> int:

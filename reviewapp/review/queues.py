@@ -102,6 +102,11 @@ _PENDING = """{0} IN (
     JOIN review_decision made ON made.id = waiting.decision_id
     WHERE waiting.project_id = {1} AND waiting.needs = {2} AND made.user_id <> {3}
 )"""
+_NOT_REFERRED = "NOT EXISTS (SELECT FROM review_pending WHERE record_id = {0} AND needs = 'lead')"
+_NO_HIDDEN_REVIEW = """NOT EXISTS (
+    SELECT FROM review_pending waiting JOIN review_decision made ON made.id = waiting.decision_id
+    WHERE waiting.document_id = {0} AND waiting.needs = 'second' AND made.user_id <> {1}
+)"""
 _ASSIGNED = "EXISTS (SELECT FROM review_assignment given WHERE given.document_id = {0} AND given.user_id"
 _WHOSE: dict[str, str] = {
     "": f"NOT {_ASSIGNED} <> {{1}})",
@@ -144,11 +149,20 @@ def records(member: Membership, queue: Queue, runs: Sequence[int] | None = None)
     """The queue's records by trust or by document, whether or not somebody has them on screen."""
     if queue.show in (Show.HELD, Show.SHIPPED):
         rows = undecided(member, active_runs(member, queue) if runs is None else runs, queue.whose)
-        rows = rows.filter(HELD if queue.show is Show.HELD else SHIPPED)
+        rows = rows.filter(HELD & _not_telling(member, queue) if queue.show is Show.HELD else SHIPPED)
     else:
         rows = pending(member, Pending.Needs(queue.show))
         rows = rows.filter(document__corpus=queue.corpus) if queue.corpus else rows
     return rows.filter(*_filters(member, queue)).order_by(*_BY_TRUST.get(queue.order, DOCUMENT_ORDER))
+
+
+def _not_telling(member: Membership, queue: Queue) -> Q:
+    """A record that is listed only for overlapping a decision would give a hidden review away.
+
+    So it waits until the person has no second review to give in its document.
+    """
+    nothing_hidden = Q(Where(_NO_HIDDEN_REVIEW, "document_id", member.user_id))
+    return nothing_hidden if queue.reason == Reason.CONFLICT else Q(shipped=False) | nothing_hidden
 
 
 def count(member: Membership, queue: Queue) -> int:
@@ -188,7 +202,8 @@ def pending(member: Membership, needs: Pending.Needs) -> QuerySet[Record]:
     # Nobody gives both reviews of one record.
     besides = member.user_id if needs is Pending.Needs.SECOND else 0
     waiting = Where(_PENDING, "pk", member.project_id, Value(needs.value), besides)
-    return Record.objects.filter(waiting, not_sealed())
+    rows = Record.objects.filter(waiting, not_sealed())
+    return rows.filter(Where(_NOT_REFERRED, "pk")) if needs is Pending.Needs.SECOND else rows
 
 
 def most_repeated(rows: QuerySet[Record], count: int) -> list[str]:

@@ -76,6 +76,7 @@ def reading(member: Membership, document: Document, page: int, cursor: Cursor) -
         "pages": pages,
         "complete": seen.is_complete(*stretch),
         "held": sum(mark.state is State.HELD and bool(mark.segments) for mark in undecided),
+        "disputed": sum(mark.state is State.DISPUTED for mark in listed),
         "shipped": sum(mark.state is State.SHIPPED for mark in undecided),
         "unplaced": sum(not mark.segments for mark in undecided),
     }

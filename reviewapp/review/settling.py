@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from django.db import transaction
 from django.db.models import QuerySet
 
 from pipeline.text.spans import Segments, as_segments, overlap
@@ -30,6 +31,14 @@ def reconcile(document: Document) -> None:
     for new, ids in changed.items():
         execute("UPDATE runs_record SET standing = %s WHERE id = ANY(%s)", [str(new), ids])
     _keep_pending(document, list(_pending(ledger, records)))
+
+
+def reconcile_waiting() -> None:
+    """Reconcile every document that has a record in one of the team's queues."""
+    for pk in set(Pending.objects.values_list("document", flat=True)):
+        with transaction.atomic():
+            for document in Document.objects.filter(pk=pk).defer("gold").select_for_update(no_key=True):
+                reconcile(document)
 
 
 def standings(document: Document, ledger: Ledger, records: Sequence[Record]) -> list[Record.Standing]:
@@ -69,6 +78,14 @@ def _pending(ledger: Ledger, records: Sequence[Record]) -> Iterator[Pending]:
     for first, needs in waiting:
         if first.record_id in existing:
             yield Pending(project_id=first.project_id, decision=first, record_id=first.record_id, needs=needs)
+    for first in ledger.awaiting:
+        for referral in ledger.referrals_of(first) if first.record_id in existing else ():
+            yield Pending(
+                project_id=first.project_id,
+                decision=referral,
+                record_id=first.record_id,
+                needs=Pending.Needs.LEAD,
+            )
     for referral in ledger.of_kind(Decision.Kind.REFERRAL):
         # A referral follows its words into the active run, or else the newest that has them.
         same = [r for r in records if [r.segments] == referral.replaces and r.wording == referral.wording]

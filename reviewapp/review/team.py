@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Aggregate, Count, F, FloatField, Q
+from django.db.models import Aggregate, Count, Exists, F, FloatField, OuterRef, Q
+from django.db.models.fields.json import KT
 
 from pipeline.measure.counts import Tally
 from reviewapp.projects.models import Project
-from reviewapp.review.ledger import outcome
-from reviewapp.review.models import Decision
+from reviewapp.review.ledger import Ledger
+from reviewapp.review.models import DecidedMention, Decision
 
 _NEWEST_PAIRS = 2000
 
@@ -42,18 +43,55 @@ class _Median(Aggregate):
 
 
 def agreement(project: Project) -> Agreement:
-    """Over the newest pairs of reviews as they were given, whether or not they were adjudicated since."""
-    seconds = Decision.objects.filter(project=project, first__isnull=False, first__undo=None).not_undone()
-    seconds = seconds.defer("shown").prefetch_related("mentions", "first__mentions").order_by("-pk")
-    pairs = [(second.first, second) for second in seconds[:_NEWEST_PAIRS] if second.first]
+    """Over the newest pairs of reviews as they were first given, whatever was undone or adjudicated since."""
+    pairs = _first_given(project)
+    rows = {*(row for pair in pairs for row in pair), *_given_on_the_way(pairs)}
+    group_of = Ledger(tuple(sorted(rows, key=lambda row: row.pk))).group_of
+    agreed, compared = 0, {}
+    for first, second in pairs:
+        group, people = group_of[first.pk], (first.user_id, second.user_id)
+        agreed += group.outcome_by(first.user_id) == group.outcome_by(second.user_id)
+        # Mentions that two people reached from different records are compared once.
+        compared[group.rows[0].pk, frozenset(people)] = [group.mentions_by(each) for each in people]
     spans, labels = Tally(), []
-    for pair in pairs:
-        ours, theirs = ({m.segments: "\n".join(sorted(m.codes)) for m in each.resulting} for each in pair)
+    for sides in compared.values():
+        ours, theirs = ({m.segments: "\n".join(sorted(m.codes)) for m in side} for side in sides)
         both = ours.keys() & theirs.keys()
         spans += Tally(len(both), len(ours), len(theirs))
         labels += [(ours[segments], theirs[segments]) for segments in both]
-    agreed = sum(outcome(first) == outcome(second) for first, second in pairs)
     return Agreement(len(pairs), agreed, spans.f1, len(labels), _kappa(labels))
+
+
+def _first_given(project: Project) -> list[tuple[Decision, Decision]]:
+    """A record that is reviewed again after an undo counts once, since only the first time was blind."""
+    seconds = Decision.objects.filter(project=project, first__isnull=False).annotate(asked=KT("replaces__0"))
+    same_record = {name: OuterRef(name) for name in ("document", "asked", "wording")}
+    seconds = seconds.filter(~Exists(seconds.filter(**same_record, pk__lt=OuterRef("pk"))))
+    seconds = seconds.defer("shown").prefetch_related("mentions", "first__mentions").order_by("-pk")
+    return [(second.first, second) for second in seconds[:_NEWEST_PAIRS] if second.first]
+
+
+def _given_on_the_way(pairs: list[tuple[Decision, Decision]]) -> list[Decision]:
+    """Where one reviewer had added the other's mention by hand, before the reviews were compared."""
+    wanted = {
+        (second.document_id, reviewer.user_id, mention.segments): (mention.wording, second.pk)
+        for first, second in pairs
+        for reviewer, other in ((first, second), (second, first))
+        for mention in other.resulting
+        if all(each.segments != mention.segments for each in reviewer.resulting)
+    }
+    mentions = DecidedMention.objects.filter(
+        wording__in={wording for wording, _ in wanted.values()},
+        decision__document__in={document for document, _, _ in wanted},
+        decision__stage=Decision.Stage.ONLY,
+    )
+    found = []
+    for mention in mentions.select_related("decision"):
+        row = mention.decision
+        _, compared_at = wanted.get((row.document_id, row.user_id, mention.segments), ("", 0))
+        if row.pk < compared_at and Decision.objects.filter(pk=row.pk).live(compared_at).exists():
+            found.append(row)
+    return found
 
 
 def efforts(project: Project, user_id: int | None = None) -> list[Effort]:

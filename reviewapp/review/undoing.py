@@ -1,7 +1,9 @@
 """Undo: a new row for each row of an action, so that the history stays whole."""
 
+from collections.abc import Sequence
 from uuid import UUID, uuid4
 
+from pipeline.text.spans import Segments
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, require
@@ -10,6 +12,8 @@ from reviewapp.review.actions import Conflict, acting
 from reviewapp.review.ledger import Ledger
 from reviewapp.review.models import Decision, DecisionQuerySet
 from reviewapp.runs import rereading
+
+_CHANGED = "That decision has been changed since, so it stays. Earlier ones can be undone from your history."
 
 
 def own_actions(user: User, project: Project) -> DecisionQuerySet:
@@ -23,7 +27,7 @@ def undo(
 ) -> list[Decision]:
     """Take back one of the user's actions, by default the newest that stands. Returns the rows undone.
 
-    Of an action with many rows, those that somebody has since built on stay as they are.
+    Of an action with many rows, those that somebody has since built on stay as they are: see `kept`.
     """
     own = Decision.objects.filter(project=project, user=user)
     token = token or uuid4()
@@ -42,7 +46,7 @@ def undo(
     with acting(user, project, token, documents) as action:
         if not action.repeated:
             standing = list(made.not_undone().order_by("position"))
-            obstacles = [_obstacle(row, action.ledgers[row.document_id]) for row in standing]
+            obstacles = [_obstacle(row, action.ledgers[row.document_id], user) for row in standing]
             if all(obstacles):
                 raise Conflict(next(filter(None, obstacles), "That has been undone already."))
             for row, obstacle in zip(standing, obstacles, strict=True):
@@ -54,14 +58,33 @@ def undo(
     return undone
 
 
-def _obstacle(row: Decision, ledger: Ledger) -> str:
-    if row not in ledger.rows or (row.supersedes and row.pk in ledger.seconds):
-        return (
-            "That decision has been changed since, so it stays. Earlier ones can be undone from your history."
-        )
-    later = Ledger(tuple(each for each in ledger.rows if each.pk > row.pk and each.token != row.token))
-    asked = row.replaced[0] if row.replaced else None
-    # Without its decision the record would be dropped from the complete text, unseen.
-    if row.kind == Decision.Kind.MENTIONS and not row.supersedes and asked and later.covers(asked, ""):
-        return "That text has been marked complete since. Change the mention in its document instead."
+def kept(undone: Sequence[Decision]) -> DecisionQuerySet:
+    """The rows of the same action that `undo` had to leave."""
+    return Decision.objects.filter(token=undone[0].token).not_undone()
+
+
+def _obstacle(row: Decision, ledger: Ledger, user: User) -> str:
+    if row not in ledger.rows:
+        return _CHANGED
+    if row.kind != Decision.Kind.MENTIONS:
+        return ""
+    group = ledger.group_of[row.pk]
+    if group.disputed:
+        return "That review is part of a disagreement, so it stays until the lead has adjudicated."
+    later = [each for each in ledger.rows if each.pk > row.pk and each.token != row.token]
+    places = _places(row)
+    # What it superseded would come back, beside later decisions that were made in its absence.
+    built_on = (each for each in later if each.kind == Decision.Kind.MENTIONS)
+    if row.supersedes and any(each in group.rows or places & _places(each) for each in built_on):
+        return _CHANGED
+    # Whoever completed the text vouched for the mentions as this decision left them.
+    for completion in (each for each in later if each.kind == Decision.Kind.COMPLETE):
+        if any(Ledger((completion,)).covers(segments, "") for segments in places):
+            if completion not in ledger.as_seen_by(user).rows:
+                return "Somebody has built on that decision since. Change it in its document instead."
+            return "That text has been marked complete since. Change the mention in its document instead."
     return ""
+
+
+def _places(row: Decision) -> set[Segments]:
+    return {*row.replaced, *(mention.segments for mention in row.resulting)} - {()}

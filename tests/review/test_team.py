@@ -77,7 +77,7 @@ def test_undoing_a_first_review_does_not_reveal_the_second(
     project, corpus, lead, annotator, teammate, caller
 ):
     [record] = run(corpus, lead, "[Foggy]")
-    decide(annotator, record, "S:2")
+    decide(annotator, record, "S:10")
     decide(teammate, record, "S:10")
     first = caller(annotator)
     first.post("undo")

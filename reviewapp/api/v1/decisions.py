@@ -100,6 +100,11 @@ class Decisions(Output):
     decisions: list[Decision]
 
 
+class Undone(Decisions):
+    kept: list[Decision]
+    """The action's other decisions. They stay, because somebody has built on them or disagrees."""
+
+
 @router.get("/{project_id}/decisions", response=Page[Decision])
 def list_decisions(request: HttpRequest, project_id: Id, query: Query[DecisionQuery]) -> dict[str, Any]:
     """Your own decisions, and for leads and data scientists everybody's live ones.
@@ -132,12 +137,14 @@ def decide(request: HttpRequest, project_id: Id, body: NewDecision) -> Decisions
     return _decisions(rows)
 
 
-@router.post("/{project_id}/decisions/{decision_id}/undo", response=Decisions)
-def undo(request: HttpRequest, project_id: Id, decision_id: Id) -> Decisions:
+@router.post("/{project_id}/decisions/{decision_id}/undo", response=Undone)
+def undo(request: HttpRequest, project_id: Id, decision_id: Id) -> Undone:
     """Take back one of your decisions, with the others of its action. The reply has those undone."""
     reviewer = member(request, project_id, Can.REVIEW)
     row = get_object_or_404(_known_to(reviewer), pk=decision_id)
-    return _decisions(undoing.undo(user=reviewer.user, project=reviewer.project, of=row.token))
+    undone = undoing.undo(user=reviewer.user, project=reviewer.project, of=row.token)
+    kept = _unless_blind(reviewer, list(_known_to(reviewer) & undoing.kept(undone)))
+    return Undone(decisions=_decisions(undone).decisions, kept=_decisions(kept).decisions)
 
 
 def _subject(reviewer: Membership, body: NewDecision, records: QuerySet[Record]) -> Subject:

@@ -3,9 +3,8 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import Http404, QueryDict
+from django.http import QueryDict
 from django.shortcuts import get_object_or_404
-from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 
 from reviewapp.certificates.sealing import not_sealed
@@ -13,6 +12,7 @@ from reviewapp.prepared import prepared
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership
 from reviewapp.review import completing, deciding, history, leases, notes, screens, undoing
+from reviewapp.review.actions import Conflict
 from reviewapp.review.bench import Bench, unseal
 from reviewapp.review.deciding import Subject
 from reviewapp.review.forms import QueueForm
@@ -88,26 +88,29 @@ def complete(member: Membership, sent: protocol.Complete) -> Reply:
 @endpoint(protocol.Undo)
 def undo(member: Membership, sent: protocol.Undo) -> Reply:
     """The bench goes back to what was undone, where that can be shown here."""
-    first, *others = undoing.undo(user=member.user, project=member.project, of=sent.of, token=sent.token)
-    view = sent.view
+    rows = undoing.undo(user=member.user, project=member.project, of=sent.of, token=sent.token)
+    first, view, undone = rows[0], sent.view, history.undone(rows)
     if view.document == first.document_id and first.replaces:
-        view = view.model_copy(update={"record": None, "place": first.replaced[-1]})
+        view = view.model_copy(update={"record": None, "place": undone.change.place_before})
     elif view.document is None and first.record_id and first.kind != Decision.Kind.NOTE:
         view = view.model_copy(update={"record": first.record_id})
-    more = f", with {len(others)} more decision{pluralize(len(others))}" if others else ""
-    return _bench(member, view) | {"message": f"Undone: {history.summaries([first])[0]}{more}"}
+    return _bench(member, view) | {"message": undone.message, "warning": undone.warning}
 
 
 @endpoint(protocol.OnRecord)
 def skip(member: Membership, sent: protocol.OnRecord) -> Reply:
-    leases.skip(member=member, record=get_object_or_404(_records(member), pk=sent.record))
+    """A record that has been deleted needs no skip, and the desk moves on all the same."""
+    if record := _records(member).filter(pk=sent.record or 0).first():
+        leases.skip(member=member, record=record)
     return _bench(member, sent.view)
 
 
 @endpoint(protocol.OnRecord)
 def unskip(member: Membership, sent: protocol.OnRecord) -> Reply:
-    record = get_object_or_404(_records(member), pk=sent.record) if sent.record else None
-    leases.unskip(member=member, record=record)
+    if sent.record is None:
+        leases.unskip(member=member)
+    elif record := _records(member).filter(pk=sent.record).first():
+        leases.unskip(member=member, record=record)
     return _bench(member, sent.view)
 
 
@@ -141,7 +144,8 @@ def _subject(member: Membership, about: protocol.About) -> Subject:
     if about.record is None:
         return Subject(about.document, about.segments, None, about.seen)
     if not (found := _record(member, record=about.record, document=about.document)):
-        raise Http404
+        # A conflict, since that makes the page ask for its bench again.
+        raise Conflict("That record is no longer there. Its document may have been deleted.")
     [record] = found
     return (
         Subject(about.document, about.segments or (), record, about.seen)

@@ -94,5 +94,9 @@ def undo_action(request: HttpRequest, project_id: int, token: UUID) -> HttpRespo
     membership = member(request, project_id, Can.REVIEW)
     with refusals.on_next_page(request):
         rows = undoing.undo(user=membership.user, project=membership.project, of=token)
-        messages.success(request, f"Undone: {history.summaries(rows[:1])[0]}")
+        undone = history.undone(rows)
+        if undone.warning:
+            messages.warning(request, f"{undone.message}. {undone.warning}")
+        else:
+            messages.success(request, undone.message)
     return redirect("review:history", project_id)

@@ -12,12 +12,10 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Document, DocumentTally
-from reviewapp.review import assignments, team
+from reviewapp.review import assignments, progress, team
 from reviewapp.review.forms import AssignForm, DocumentsForm, ShareForm
 from reviewapp.review.models import Pending
-from reviewapp.review.progress import HELD, SHIPPED
 from reviewapp.review.views.pages import ROWS
-from reviewapp.runs.models import Record
 from reviewapp.tallies import total
 
 
@@ -30,9 +28,7 @@ def documents(request: HttpRequest, project_id: int) -> HttpResponse:
         paginator.count = total(DocumentTally.objects.filter(corpus__project=membership.project))
     page = paginator.get_page(request.GET.get("page"))
     ids = list(page)
-    records = Record.objects.filter(document__in=ids, run__active=True).values("document")
-    tallies = records.annotate(held=Count("pk", filter=HELD), shipped=Count("pk", filter=SHIPPED))
-    by_document = {each["document"]: each for each in tallies}
+    by_document = progress.by_document(membership, ids)
     rows = Document.objects.filter(pk__in=ids).order_by("pk")
     listed = rows.values(
         "pk",
@@ -46,7 +42,7 @@ def documents(request: HttpRequest, project_id: int) -> HttpResponse:
     context = {
         "form": form,
         "page": page,
-        "rows": [{**row, **by_document.get(row["pk"], {})} for row in listed],
+        "rows": [{**row, **by_document[row["pk"]]} for row in listed],
         "to_read": assignments.to_read(membership.project).filter(mine).count(),
         "assign": AssignForm(membership.project) if Can.MANAGE.allows(membership.role) else None,
     }

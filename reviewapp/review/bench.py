@@ -12,7 +12,7 @@ from pipeline.text.spans import Span, as_segments, overlap, quote_of
 from reviewapp.prepared import first, prepared
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership
-from reviewapp.review import evidence, hints, lines, notes, passages, repeats, results
+from reviewapp.review import evidence, hints, lines, notes, outdated, passages, repeats, results
 from reviewapp.review.groups import ReviewGroup
 from reviewapp.review.ledger import Ledger
 from reviewapp.review.marks import Mark, State
@@ -87,26 +87,32 @@ class Builder:
     def _add_focus(self, bench: Bench, focus: Mark) -> None:
         row = focus.record
         record = storage.load([row])[0] if row else None
+        stale = outdated.around(self._member.project, self._vocabulary, row and row.run, record, focus.codes)
+        record = record and stale.mend(record)
+        leading = stale.leading(focus.codes) if focus.undecided else focus.codes
         hidden = self._ledger.hidden_on(self._member.user, focus.segments, focus.wording)
         second = focus.undecided and hidden is not None
         group = self._seen.group_of[focus.decision.pk] if focus.decision else None
         besides = focus.decision.pk if focus.decision else 0
-        earlier = hints.earlier(self._member, focus.wording, besides=besides, own_only=second)
+        earlier = hints.earlier(
+            self._member, focus.wording, besides=besides, own_only=second, usable=stale.usable
+        )
         self._names |= {line.code: line.name for line in record.menu} if record else {}
-        self._name([*focus.codes, *(lines.codes_in(record) if record else ())])
+        self._name([*focus.codes, *leading, *(lines.codes_in(record) if record else ())])
         self._name([code for hint in earlier for code in hint.codes or ()])
         leads = Can.MANAGE.allows(self._member.role)
         locked = focus.state is State.DISPUTED and not leads
         places = {focus.segments, *(focus.decision.replaced if focus.decision else ())}
         rivals = record.mention.alternatives if record and focus.undecided else ()
         bench.context |= {
-            **concept_details(self._vocabulary, focus.codes[0] if focus.codes else ""),
+            **concept_details(self._vocabulary, leading[0] if leading else ""),
+            "outdated_codes": stale.fates,
             "second_review": second,
             "locked": locked,
             "evidence": row and record and evidence.explain(record, row.run.shipping_rule, self._names),
             "overlapped": "" if second else self._overlapped(focus),
             "hints": [(lines.label(hint.codes, self._names), hint) for hint in earlier],
-            "suggested": earlier and focus.undecided and earlier[0].codes != focus.codes,
+            "suggested": earlier and focus.undecided and earlier[0].codes != leading,
             "notes": notes.on(self._seen, places, focus.wording),
             "rivals": [quote_of(self._document.text, segments) for segments in rivals],
         }
@@ -116,16 +122,17 @@ class Builder:
             "locked": locked,
             "referred": bool(leads and group and group.awaiting and self._seen.referrals_of(group.rows[0])),
         }
-        self._add_lines(bench, focus, record)
+        bench.state["focus"] |= self._concepts(leading)
+        self._add_lines(bench, focus, record, stale.unusable)
         if row and focus.undecided and focus.segments:
             self._add_repeats(bench, row, second)
         if group and group.disputed and not locked:
             self._add_dispute(bench, group)
 
-    def _add_lines(self, bench: Bench, focus: Mark, record: values.Record | None) -> None:
+    def _add_lines(self, bench: Bench, focus: Mark, record: values.Record | None, unusable: set[str]) -> None:
         decided = focus.codes if focus.state is State.REVIEWED else ()
         if record and record.mention.segments == focus.segments and record.menu:
-            listed, by_meaning = lines.of_record(record, decided, self._names), True
+            listed, by_meaning = lines.of_record(record, decided, self._names, unusable), True
         else:
             words = results.words(self._document.text, focus.segments) or focus.quote
             branches = self._member.project.branches

@@ -9,11 +9,11 @@ from reviewapp.accounts.models import User
 from reviewapp.certificates.sealing import refuse_if_sealed
 from reviewapp.errors import UserError
 from reviewapp.projects.models import Project
-from reviewapp.review import results
 from reviewapp.review.actions import Conflict, acting
 from reviewapp.review.deciding import Decider
 from reviewapp.review.marks import Mark, marks
 from reviewapp.review.models import Decision
+from reviewapp.vocabularies import succession
 
 
 def within(every: list[Mark], stretch: Span) -> list[Mark]:
@@ -44,8 +44,10 @@ def complete(
             undecided = [mark for mark in shown if mark.undecided]
             if blank := next((mark for mark in undecided if not mark.codes and not mark.no_concept), None):
                 raise UserError(f"“{blank.quote}” has no answer yet. Decide it first.")
+            unusable = succession.unusable(project, {code for mark in undecided for code in mark.codes})
+            if stale := next((mark for mark in undecided if unusable.intersection(mark.codes)), None):
+                raise UserError(f"“{stale.quote}” has a code that can no longer be used. Decide it first.")
             accepted = [Annotation(mark.segments, mark.codes, mark.denied) for mark in undecided]
-            results.check_codes(action.vocabulary, project.branches, accepted)
             action.add(
                 Decision(document=document, kind=Decision.Kind.COMPLETE, start=stretch[0], end=stretch[1])
             )

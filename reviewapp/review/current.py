@@ -1,7 +1,7 @@
 """A document's current mentions: what people decided, then what the active run says of the rest."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
@@ -48,18 +48,17 @@ def current_mentions(
     documents: Sequence[Document],
     decided: Mapping[int, Ledger] | None = None,
     near: Span | None = None,
-    load: Callable[[QuerySet[Record]], Iterable[Record]] = list,
 ) -> dict[int, list[CurrentMention]]:
     """Each document's mentions by its pk, in the order of the text, in three queries.
 
     A caller that has the documents' `ledgers` already, for their rejections or their complete
     stretches, passes them as `decided`. `near` is for the desk: it leaves out the records that start
-    outside a stretch, and those in an open audit's sample. `load` is for exports, which fetch rows faster.
+    outside a stretch, and those in an open audit's sample.
     """
     decided = ledgers(documents) if decided is None else decided
     records: dict[int, list[Record]] = defaultdict(list)
     ids = [each.pk for each in documents]
-    for record in _near(documents=ids, start=near[0], end=near[1]) if near else load(_active(ids)):
+    for record in _near(documents=ids, start=near[0], end=near[1]) if near else _active(ids):
         records[record.document_id].append(record)
     return {each.pk: _mentions(each, decided[each.pk], records[each.pk]) for each in documents}
 

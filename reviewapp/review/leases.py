@@ -6,7 +6,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.core.cache import caches
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from reviewapp.certificates.models import Audit
@@ -151,7 +151,9 @@ def leftovers(member: Membership, queue: Queue) -> Leftovers:
         awaiting_second=waiting.filter(needs=Pending.Needs.SECOND, decision__user=member.user).count(),
         disputed=waiting.filter(needs=Pending.Needs.ADJUDICATION).count(),
         referred=waiting.filter(needs=Pending.Needs.LEAD).count(),
-        running=member.project.runs.filter(active=True, state=Run.State.RUNNING).exists(),
+        running=member.project.runs.filter(
+            Q(active=True) | Q(takes_over=True), state=Run.State.RUNNING
+        ).exists(),
         audit=member.project.audits.filter(state=Audit.State.OPEN).first(),
     )
 

@@ -248,3 +248,12 @@ def test_only_reviewers_of_the_project_reach_its_records(corpus, lead, scientist
     stranger.post("show", {"document": record.document_id}, status=404)
     stranger.post("decide", about={"document": record.document_id}, mentions=[], status=409)
     stranger.post("preview", record=record.pk, status=404)
+
+
+def test_the_desk_moves_on_from_a_deleted_document(corpus, lead, caller):
+    gone, _ = run(corpus, lead, "[Foggy]", "[sick]")
+    person = caller(lead).show()
+    gone.document.delete()
+    assert "deleted" in person.decide("S:2", status=409)["error"]
+    assert person.show(record=gone.pk).quote == "sick"
+    assert person.post("skip", record=gone.pk)["state"]["focus"]["quote"] == "sick"

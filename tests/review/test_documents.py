@@ -113,3 +113,10 @@ def test_the_lead_can_reopen_anybodys_text_and_undo_nothing_else(corpus, lead, a
     leading.post("undo", of=str(decision.token), status=422)
     assert [status for *_, status in current(held.document)] == ["reviewed", "shipped"]
     assert not completed(corpus)
+
+
+def test_after_the_last_document_comes_the_first_that_is_not_complete(corpus, lead, caller):
+    done, first, last = (builders.document(corpus, "Fine") for _ in range(3))
+    person = caller(lead)
+    person.show(document=done.pk).complete()
+    assert person.client.post(person.url("next_document", last.pk)).url == person.url("document", first.pk)

@@ -162,7 +162,8 @@ def _as_object(shape: type[BaseModel]) -> type[BaseModel]:
     if not issubclass(shape, RootModel):
         return shape
     root = shape.model_fields["root"]
-    return create_model(shape.__name__, answer=(root.annotation, root))
+    answer: Any = (root.annotation, root)
+    return create_model(shape.__name__, answer=answer)
 
 
 def _unwrapped(content: str, shape: type[BaseModel]) -> str:

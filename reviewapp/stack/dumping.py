@@ -51,10 +51,9 @@ def load(home: Home, file: IO[bytes]) -> None:
 def _running(home: Home, program: str, *arguments: str, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
     """On leaving, waits for the program, and raises StackError with its first words if it failed."""
     command = [str(postgres.installed(home) / program), *arguments]
+    options.setdefault("stdout", subprocess.DEVNULL)
     with tempfile.TemporaryFile() as errors:
-        with subprocess.Popen(
-            command, **{"stdout": subprocess.DEVNULL, "stderr": errors} | options
-        ) as process:
+        with subprocess.Popen(command, stderr=errors, **options) as process:
             yield process
         if process.returncode:
             errors.seek(0)

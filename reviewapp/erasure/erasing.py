@@ -4,7 +4,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from psycopg.sql import SQL, Identifier
 
-from reviewapp.erasure import traces
+from reviewapp.erasure import copies, traces
 from reviewapp.erasure.models import Erasure
 from reviewapp.erasure.services import Target, documents_of, project_of, refuse_during_audit
 from reviewapp.exports.services import withdraw
@@ -41,6 +41,7 @@ def erase(job: Erasure) -> None:
         else:
             consequences = traces.remove(target, documents)
             log(job.requested_by, project, f"deleted {job}")
+        consequences += map(str, copies.duplicates(job.requested_by, target))
         _delete(job, documents)
         if isinstance(target, Document):
             # The document may have been the last that a run was waiting for.
@@ -53,7 +54,7 @@ def erase(job: Erasure) -> None:
 
 def _let_readers_finish(target: Target, documents: QuerySet[Document]) -> None:
     """A worker in the middle of a document would store calls that quote the text afterwards."""
-    runs = [run for run, _ in traces.runs_with_examples_from(project_of(target), documents)]
+    runs = [run for run, _ in copies.runs_with_examples_from(project_of(target), documents)]
     if not isinstance(target, Document):
         runs += target.runs.all()
     for run in runs:

@@ -7,6 +7,7 @@ from django.db.models.functions import MD5
 from django.template.defaultfilters import pluralize
 
 from pipeline.llm.chat import Purpose
+from reviewapp.erasure.copies import cut_from, exports_with_text, runs_with_examples_from
 from reviewapp.erasure.services import project_of
 from reviewapp.exports.models import Export
 from reviewapp.exports.services import withdraw
@@ -22,6 +23,7 @@ def remove(target: Document | Corpus, documents: QuerySet[Document]) -> list[str
     """Returns what the lead should know of, in sentences."""
     project, corpus = project_of(target), target.corpus if isinstance(target, Document) else target
     prompted = dict(runs_with_examples_from(project, documents))
+    exports = exports_with_text(target, lock=True)
     for upload in corpus.uploads.all():
         stored_files.discard_problems(upload)
         if target == corpus:
@@ -40,26 +42,10 @@ def remove(target: Document | Corpus, documents: QuerySet[Document]) -> list[str
     WordingVector.objects.filter(vectors__vocabulary__project=project).delete()
     return [
         *(_take_out_examples(run, texts) for run, texts in prompted.items()),
-        *_withdraw_exports(project, {corpus, *(run.corpus for run in prompted)}),
+        *map(_withdraw, exports),
         *_delete_experiments(project, documents),
         *versions.forget(project, set(documents.values_list(MD5("text"), flat=True))),
     ]
-
-
-def runs_with_examples_from(
-    project: Project, documents: QuerySet[Document]
-) -> Iterator[tuple[Run, set[str]]]:
-    runs = list(project.runs.order_by("pk"))
-    cut = _cut_from(project, documents, {each.text for run in runs for each in run.config.examples})
-    for run in runs:
-        if texts := cut & {each.text for each in run.config.examples}:
-            yield run, texts
-
-
-def _cut_from(project: Project, documents: QuerySet[Document], texts: set[str]) -> set[str]:
-    """The worked examples that the lead wrote are not among them."""
-    drawn = texts - set(project.examples.values_list("text", flat=True))
-    return {text for text in drawn if documents.filter(text__contains=text).exists()}
 
 
 def _take_out_examples(run: Run, texts: set[str]) -> str:
@@ -74,14 +60,9 @@ def _take_out_examples(run: Run, texts: set[str]) -> str:
     )
 
 
-def _withdraw_exports(project: Project, corpora: set[Corpus]) -> Iterator[str]:
-    for export in project.exports.exclude(state=Export.State.FAILED).select_for_update().order_by("pk"):
-        asked, taken = export.options.corpora, export.taken_at
-        if any(
-            (not asked or each.pk in asked) and (not taken or each.created_at <= taken) for each in corpora
-        ):
-            withdraw(export)
-            yield f"The export “{export}” is withdrawn. The project's activity says who downloaded it."
+def _withdraw(export: Export) -> str:
+    withdraw(export)
+    return f"The export “{export}” is withdrawn. The project's activity says who downloaded it."
 
 
 def _delete_experiments(project: Project, documents: QuerySet[Document]) -> Iterator[str]:
@@ -89,6 +70,6 @@ def _delete_experiments(project: Project, documents: QuerySet[Document]) -> Iter
         design = experiment.design
         examples = {each.text for each in design.reader.examples} if design.reader else set()
         read = any(documents.filter(text__startswith=each.text).exists() for each in design.texts)
-        if read or _cut_from(project, documents, examples):
+        if read or cut_from(project, documents, examples):
             yield f"Consistency {str(experiment).lower()} had its text, and is deleted."
             experiment.delete()

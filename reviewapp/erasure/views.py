@@ -5,12 +5,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from reviewapp.accounts.models import User
-from reviewapp.erasure import services
+from reviewapp.erasure import copies, services
 from reviewapp.erasure.models import Erasure
 from reviewapp.erasure.services import Target
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
-from reviewapp.projects.models import Document
+from reviewapp.projects.models import Document, Project
 from reviewapp.review.models import Decision
 
 
@@ -44,10 +44,10 @@ def detail(request: HttpRequest, erasure_id: int) -> HttpResponse:
 
 
 def _confirm(request: HttpRequest, target: Target) -> HttpResponse:
-    form = ConfirmationForm(request.POST or None)
+    user, form = cast(User, request.user), ConfirmationForm(request.POST or None)
     if form.is_valid():
         with refusals.on_form(form):
-            return redirect(services.request_erasure(user=cast(User, request.user), target=target))
+            return redirect(services.request_erasure(user=user, target=target))
     documents = services.documents_of(target)
     context = {
         "project": services.project_of(target),
@@ -56,5 +56,7 @@ def _confirm(request: HttpRequest, target: Target) -> HttpResponse:
         "form": form,
         "documents": services.size_of(target),
         "decisions": Decision.objects.filter(document__in=documents, kind=Decision.Kind.MENTIONS).count(),
+        "exports": [] if isinstance(target, Project) else copies.exports_with_text(target),
+        "duplicates": copies.duplicates(user, target),
     }
     return render(request, "erasure/confirm.html", context)

@@ -4,11 +4,12 @@ import pytest
 from django.core.files.base import ContentFile
 from django.db import connection
 
+from pipeline.formats.writers.registry import Format
 from reviewapp.consistency import planning
 from reviewapp.consistency import services as experiments
 from reviewapp.erasure.services import request_erasure
 from reviewapp.errors import UserError
-from reviewapp.exports.options import Options
+from reviewapp.exports.options import Content, Options
 from reviewapp.exports.services import download, start_export
 from reviewapp.learning import versions
 from reviewapp.learning.memory import memory_of
@@ -19,6 +20,7 @@ from reviewapp.reports.models import Report
 from reviewapp.runs import services
 from tests.certificates import scene as audits
 from tests.consistency.models import Lister
+from tests.exports.reading import export
 from tests.learning.scene import answers, documents, teach
 
 pytestmark = pytest.mark.usefixtures("vocabulary")
@@ -118,11 +120,55 @@ def test_the_rest_stays_and_the_lead_is_told_what_went(private, erase, corpus, p
 
 def test_an_export_of_another_corpus_stays(lead, project, corpus, finish, erase):
     [doomed] = documents(project.corpora.create(name="Letters"), "A rash.")
-    export = start_export(user=lead, project=project, options=Options(corpora=(corpus.pk,)))
+    other = start_export(user=lead, project=project, options=Options(corpora=(corpus.pk,)))
     finish()
     assert erase(doomed) == ""
-    export.refresh_from_db()
-    assert export.ready
+    other.refresh_from_db()
+    assert other.ready
+
+
+def confirmation(client, lead, document):
+    client.force_login(lead)
+    return client.get(f"/projects/{document.corpus.project_id}/corpora/documents/{document.pk}/delete/").text
+
+
+def test_only_exports_that_may_hold_its_text_go_and_they_are_named_first(client, lead, corpus, erase):
+    [doomed] = documents(corpus, "A rash.")
+    export(lead, "with-text", content=Content.RECORDS)
+    export(lead, "without-text", content=Content.RECORDS, text=False)
+    export(lead, "table-without-text", content=Content.RECORDS, text=False, format=Format.CSV)
+    export(lead, "decisions-on-others")
+    released = export(lead, "from-the-first-release", content=Content.RECORDS, text=False)
+    del released.manifest["holds_text"]
+    released.save()
+    client.force_login(lead)
+    assert "may have left documents" in client.get(released.get_absolute_url()).text
+    exports, page = corpus.project.exports, confirmation(client, lead, doomed)
+
+    erase(doomed)
+
+    named = {each.name for each in exports.all() if f">{each}<" in page}
+    assert named == {each.name for each in exports.filter(withdrawn=True)}
+    assert named == {"with-text", "from-the-first-release"}
+
+
+def test_an_export_of_another_corpus_goes_if_a_worked_example_quotes_it(private, lead, corpus, erase, places):
+    other = export(lead, corpora=(corpus.pk,), content=Content.RECORDS)
+    assert SECRET in str(other.manifest)
+    erase(private)
+    assert places() == set()
+
+
+def test_the_lead_is_told_where_they_have_the_same_text(client, lead, project, corpus, outsider, erase):
+    doomed, _ = documents(corpus, "A rash.", "An ache.")
+    documents(project.corpora.create(name="Letters"), "A rash.", "A rash.", "An ache.")
+    documents(outsider.memberships.get().project.corpora.create(name="Theirs"), "A rash.")
+    told = "The corpus “Letters” still has the same text, in 2 other documents."
+
+    page = confirmation(client, lead, doomed)
+
+    assert (told in page, "Theirs" in page) == (True, False)
+    assert erase(doomed) == told
 
 
 def test_the_next_run_has_forgotten_its_wordings(lead, project, corpus, run_now, erase):
@@ -144,7 +190,7 @@ def test_a_learner_that_knew_it_gives_way_to_the_next_and_loses_its_weights(
     versions.request_training(user=lead, project=project)
     finish()
     assert project.learners.get(in_use=True).number == 2
-    assert [path.name for path in files()] == ["2"]
+    assert [str(path) for path in files()] == [project.learners.get(number=2).weights.path]
 
 
 def test_a_project_takes_its_files_and_vectors_and_leaves_other_projects(

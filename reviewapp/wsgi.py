@@ -2,8 +2,6 @@
 
 import gc
 import os
-import shutil
-from pathlib import Path
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
@@ -14,11 +12,6 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.settings")
 
 if not settings.SECRET_KEY_IS_KEPT:
     raise ImproperlyConfigured("Set HOLDBACK_SECRET_KEY, or serve the pages with `holdback up`.")
-
-# Counts of requests start from nothing with the server.
-if _counts := os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
-    shutil.rmtree(_counts, ignore_errors=True)
-    Path(_counts).mkdir(mode=0o700, parents=True)
 
 application = get_wsgi_application()
 

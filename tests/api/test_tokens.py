@@ -5,6 +5,7 @@ from django.contrib.sessions.models import Session
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
+from reviewapp.accounts.resetting import link_for
 from reviewapp.api import tokens
 from reviewapp.api.models import Token
 
@@ -38,6 +39,38 @@ def test_nobody_sees_or_revokes_another_persons_token(client, lead, annotator):
     assert "Private" not in client.get(reverse("tokens")).text
     assert client.post(reverse("revoke_token", args=[Token.objects.get().pk])).status_code == 404
     assert status(client, secret) == 200
+
+
+@pytest.mark.parametrize("way", ["link", "page", "command"])
+def test_a_new_password_revokes_its_owners_tokens(client, lead, annotator, monkeypatch, way):
+    old, new = "the phrase of old", "a brand new phrase"
+    lead.set_password(old)
+    lead.save()
+    own, other = (tokens.create_token(user=each, name="Script") for each in (lead, annotator))
+    if way == "link":
+        form = client.get(link_for(lead), follow=True).wsgi_request.path
+        client.post(form, {"new_password1": new, "new_password2": new})
+    elif way == "page":
+        client.force_login(lead)
+        client.post("/accounts/password/change/", {"oldpassword": old, "password1": new, "password2": new})
+    else:
+        monkeypatch.setattr("getpass.getpass", lambda prompt: new)
+        call_command("changepassword", "lead")
+
+    assert (status(client, own), status(client, other)) == (401, 200)
+
+
+def test_a_stronger_hash_of_the_same_password_keeps_the_tokens(client, lead, settings):
+    lead.set_password("the phrase of old")
+    lead.save()
+    secret = tokens.create_token(user=lead, name="Script")
+    settings.PASSWORD_HASHERS = [
+        "django.contrib.auth.hashers.ScryptPasswordHasher",
+        *settings.PASSWORD_HASHERS,
+    ]
+
+    assert lead.check_password("the phrase of old")
+    assert (lead.password[:6], status(client, secret)) == ("scrypt", 200)
 
 
 def test_a_deactivated_account_loses_its_tokens(client, lead):

@@ -141,7 +141,8 @@ def test_without_text_no_file_has_a_word_of_the_document(project, corpus, lead, 
     ]
     first, second = scene.rerun(corpus, lead, {document: records})
     examples = [{"text": "Zebra", "mentions": []}]
-    Run.objects.update(configuration=first.run.configuration | {"guidelines": "Zebra", "examples": examples})
+    written = {"guidelines": "Zebra", "examples": examples, "synonyms": [["S:2", "zebra ache"]]}
+    Run.objects.update(configuration=first.run.configuration | written)
     document.work.update(state="failed", error="Stopped at zebra.")
     scene.decide(annotator, first, "S:2", shown={"reason": "zebra"})
     notes.leave(user=annotator, project=project, subject=Subject.of(second), note="Zebra?")

@@ -40,7 +40,7 @@ def fit_trust(job: Calibration) -> None:
     if complete:
         outcomes += method.out_of_fold(workshop, every, bool(learner), progress_of(job, up_to=0.9))
     model = trust.fit(outcomes)
-    in_review = Q(active=True) | Q(handover__replaces__active=True, handover__held=None)
+    in_review = Q(active=True) | Q(takes_over=True) | Q(handover__replaces__active=True, handover__held=None)
     for run in project.runs.filter(in_review).order_by("pk"):
         rescore(run, model if model and model.covers(run.config) else None)
     stored = model and TRUST_MODEL.dump_python(model, mode="json")

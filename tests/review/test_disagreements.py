@@ -1,11 +1,12 @@
 """Blind reviews that differ, or that reach their mentions by different ways."""
 
 import pytest
+from django.core.management.sql import emit_post_migrate_signal
+from django.db.migrations import Migration
 
 from pipeline.documents import Annotation
 from reviewapp.review import assignments, progress, team
 from reviewapp.review.models import Decision, Pending
-from reviewapp.review.settling import reconcile_waiting
 from reviewapp.review.undoing import undo
 from tests.review.scene import current, decide, run
 
@@ -62,7 +63,7 @@ def test_an_addition_that_an_earlier_release_saved_over_a_first_review_is_compar
         project=project, vocabulary=vocabulary, user=teammate, token=caller(teammate).tab
     )
     added.mentions.create(spans=[[0, 5]], quote="Foggy", wording="foggy", codes=["S:3"])
-    reconcile_waiting()
+    emit_post_migrate_signal(0, False, "default", plan=[(Migration("upgrade", "review"), False)])
     assert caller(teammate).show().quote is None
     caller(lead).show(queue="show=adjudication").decide("S:3")
     assert current(record.document) == [("Foggy", ("S:3",), "reviewed")]

@@ -51,7 +51,7 @@ def remove_leftovers() -> None:
     def wanted() -> set[str]:
         rows = Export.objects.values_list("state", "stored_in", "pk", "lease")
         return {
-            folder_of(*attempt) if state == Export.State.RUNNING else name for state, name, *attempt in rows
+            folder_of(pk, lease) if state == Export.State.RUNNING else name for state, name, pk, lease in rows
         }
 
     storage.remove_leftovers("exports/*", wanted)

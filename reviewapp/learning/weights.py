@@ -40,8 +40,8 @@ def remove_leftovers() -> None:
     def wanted() -> set[str]:
         rows = Version.objects.values_list("state", "weights", "project", "number", "lease")
         return {
-            _name_of_attempt(*attempt) if state == Version.State.RUNNING else name
-            for state, name, *attempt in rows
+            _name_of_attempt(project, number, lease) if state == Version.State.RUNNING else name
+            for state, name, project, number, lease in rows
         }
 
     storage.remove_leftovers("learners/*/*", wanted)

@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler
 
 
-class _Received(UploadedFile):
+class _Received(UploadedFile[bytes]):
     fault: OSError | None = None
     """Why it could not be received whole."""
 
@@ -41,7 +41,7 @@ class UnnamedFileUploadHandler(FileUploadHandler):
             with suppress(OSError):
                 self.file.close()
 
-    def file_complete(self, file_size: int) -> UploadedFile:
+    def file_complete(self, file_size: int) -> UploadedFile[bytes]:
         self.file.size = file_size
         if not self.file.fault:
             self.file.seek(0)

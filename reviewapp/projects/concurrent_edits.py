@@ -27,7 +27,7 @@ class MergingForm(forms.Form):
         edited = {name: value for name, value in typed.items() if value != opened[name]}
         if clashes := [name for name, value in edited.items() if stored[name] not in (opened[name], value)]:
             for name in clashes:
-                self.add_error(name, f"Changed meanwhile to “{stored[name]}”.")
+                self.add_error(name, f"Changed meanwhile to: “{stored[name]}”")
             self._reopen_with(opened | {name: stored[name] for name in clashes})
             raise UserError(
                 "Somebody saved other settings while this form was open, so yours are not saved yet. "

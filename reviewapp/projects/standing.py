@@ -81,7 +81,7 @@ def standing(project: Project) -> Standing:
         vocabulary=Vocabulary.current_in(project),
         corpora=corpora,
         runs=[run for run in runs if run.active],
-        coming=[run for run in runs if run.takes_over],
+        coming=[run for run in runs if run.takes_over and run.state != Run.State.CANCELLED],
         by_corpus=document_counts.by_corpus(corpus.pk for corpus in corpora),
         counts=progress.counts(project),
         lost_branches=[code for code, concept in named_branches(project).items() if concept is None],

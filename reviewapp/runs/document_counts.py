@@ -73,14 +73,15 @@ def by_corpus(corpus_ids: Iterable[int]) -> dict[int, DocumentCounts]:
     sizes = DocumentTally.objects.filter(corpus__in=ids).values_list("corpus").annotate(counted())
     totals = dict.fromkeys(ids, 0) | dict(sizes)
     incomplete = {pk: Counter(documents=size) for pk, size in totals.items()}
-    work = WorkTally.objects.filter(run__corpus__in=ids, run__active=True).values("run__corpus")
-    for row in work.annotate(**{name: counted(where) for name, where in _OUTCOMES.items()}):
-        incomplete[row.pop("run__corpus")].update(row)
+    work = WorkTally.objects.filter(run__corpus__in=ids, run__active=True).values_list("run__corpus")
+    tallied = work.annotate(**{name: counted(where) for name, where in _OUTCOMES.items()})
+    for pk, *figures in tallied:
+        incomplete[pk].update(dict(zip(_OUTCOMES, figures, strict=True)))
     own_work = Work.objects.filter(document=OuterRef("pk"), run__active=True)
     outcomes = {name: Count("pk", filter=Exists(own_work.filter(where))) for name, where in _OUTCOMES.items()}
-    complete = Document.objects.filter(is_complete(), corpus__in=ids).values("corpus")
-    for row in complete.annotate(documents=Count("pk"), **outcomes):
-        incomplete[row.pop("corpus")].subtract(row)
+    complete = Document.objects.filter(is_complete(), corpus__in=ids).values_list("corpus")
+    for pk, documents, *figures in complete.annotate(documents=Count("pk"), **outcomes):
+        incomplete[pk].subtract(dict(zip(_OUTCOMES, figures, strict=True)), documents=documents)
     return {
         pk: DocumentCounts(
             total=totals[pk],

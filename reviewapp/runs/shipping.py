@@ -145,6 +145,12 @@ def set_rule(*, user: User, run: Run, rule: Rule) -> None:
         each.rule, each.rule_notice = str(rule), ""
         each.save(update_fields=["rule", "rule_notice"])
         apply_rule(rule, each.records.all())
+    # So would a new run that has yet to take over from this one.
+    for coming in run.corpus.runs.filter(takes_over=True) if run.active else ():
+        scheduling.lock(coming)
+        kept = kept_rule(run, coming.config, coming.vocabulary)
+        Run.objects.filter(pk=coming.pk).update(**kept)
+        apply_rule(Rule.parse(kept["rule"]), coming.records.all())
     log(user, run.project, f"set the shipping rule of run {run.number} to {rule_name(rule).lower()}")
 
 

@@ -75,18 +75,18 @@ def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     config, so_far = run.config, progress.progress(run)
     work = run.work.select_related("document").defer("document__text", "document__gold").order_by("pk")
     options, handover = shipping.options(run), Handover.objects.filter(run=run).first()
-    current = Vocabulary.current_in(membership.project)
+    current, running = Vocabulary.current_in(membership.project), run.state == Run.State.RUNNING
     coming = run.rereads.filter(held=None).select_related("run").first() if run.active else None
     context = {
         "project": membership.project,
         "leads": Can.MANAGE.allows(membership.role),
         "run": run,
         "active": run.corpus.runs.filter(active=True).first(),
-        "documents": document_counts.of_corpus(run.corpus) if run.active else None,
+        "documents": document_counts.of_corpus(run.corpus) if run.active and not running else None,
         "outdated": run.active and current and is_outdated(run, current, membership.project.branches),
         "handover": handover,
         "coming": coming,
-        "busy": run.state == Run.State.RUNNING or any(each and each.under_way for each in (handover, coming)),
+        "busy": running or any(each and each.under_way for each in (handover, coming)),
         "progress": so_far,
         "ends_at": progress.likely_end(run, so_far),
         "models": [("Reader", config.reader), ("Second reader", config.second), ("Judge", config.judge)],

@@ -26,6 +26,18 @@ def test_it_waits_for_the_run_sets_the_rule_and_prints_its_number(holdback_run, 
     assert (Run.objects.get().state, Run.objects.get().rule) == ("finished", "accept_strict")
 
 
+def test_it_says_what_ships_and_what_is_left_uncoded(holdback_run, corpus, capsys):
+    builders.document(corpus, "A headache.")
+    holdback_run("--limit", "1", "--rule", "accept_strict")
+    assert "Posts: Of 2 documents, 1 is not coded yet." in capsys.readouterr().err
+
+    holdback_run("--limit", "1")
+
+    said = " ".join(capsys.readouterr().err.split())
+    assert "Shipping rule: exact name." in said
+    assert "Run 2 is not the active run of Posts" in said
+
+
 def test_an_interrupted_run_is_cancelled_and_can_be_resumed(holdback_run, monkeypatch, capsys):
     def interrupt(run):
         raise KeyboardInterrupt

@@ -69,6 +69,14 @@ def test_a_new_run_keeps_the_shipping_rule(coded, project, lead, client):
     assert (second.rule, second.records.filter(shipped=True).count()) == ("accept_strict", 2)
 
 
+def test_a_rule_that_is_chosen_just_before_a_run_takes_over_is_kept(coded, start, corpus, lead, work):
+    first, second = coded(), start()
+    shipping.set_rule(user=lead, run=first, rule=Rule.parse("accept_strict"))
+    work()
+    assert (active(corpus), active(corpus).rule) == (second, "accept_strict")
+    assert second.records.filter(shipped=True).count() == 2
+
+
 @pytest.fixture
 def judged(coded, models, lead, work):
     """An active run that ships exact names which the judge passes."""

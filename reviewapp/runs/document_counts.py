@@ -81,7 +81,7 @@ def by_corpus(corpus_ids: Iterable[int]) -> dict[int, DocumentCounts]:
     outcomes = {name: Count("pk", filter=Exists(own_work.filter(where))) for name, where in _OUTCOMES.items()}
     complete = Document.objects.filter(is_complete(), corpus__in=ids).values_list("corpus")
     for pk, documents, *figures in complete.annotate(documents=Count("pk"), **outcomes):
-        incomplete[pk].subtract(dict(zip(_OUTCOMES, figures, strict=True)), documents=documents)
+        incomplete[pk].subtract(dict(zip(_OUTCOMES, figures, strict=True), documents=documents))
     return {
         pk: DocumentCounts(
             total=totals[pk],

@@ -87,6 +87,9 @@ def test_annotators_are_told_of_an_open_audit(run, project, lead, annotator, sci
 
     audit = start(lead, run)
     assert "Audit 1 of Posts is open: 8 records wait for a blind answer." in overview(annotator)
+    assert "Audit 1 of Posts is open" in words_on(
+        client, annotator, reverse("review:desk", args=[project.pk])
+    )
     assert "Audit 1" not in overview(scientist)
     answer_all(annotator, audit, "S:1")
     assert "It waits for the lead to close it." in overview(annotator)

@@ -87,7 +87,8 @@ class Builder:
     def _add_focus(self, bench: Bench, focus: Mark) -> None:
         row = focus.record
         record = storage.load([row])[0] if row else None
-        stale = outdated.around(self._member.project, self._vocabulary, row and row.run, record, focus.codes)
+        run = row.run if row else None
+        stale = outdated.around(self._member.project, self._vocabulary, run, record, focus.codes)
         record = record and stale.mend(record)
         leading = stale.leading(focus.codes) if focus.undecided else focus.codes
         hidden = self._ledger.hidden_on(self._member.user, focus.segments, focus.wording)

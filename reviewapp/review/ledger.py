@@ -115,7 +115,10 @@ class Ledger:
         return [
             row
             for row in self.of_kind(Decision.Kind.REFERRAL)
-            if row.stage == Decision.Stage.SECOND and first.is_about(row.replaced[0], row.wording)
+            if row.stage == Decision.Stage.SECOND
+            and first.is_about(row.replaced[0], row.wording)
+            # A referral outlasts a change to the first review, but not its undo and a fresh answer.
+            and (row.pk > first.pk or first.supersedes)
         ]
 
     @cached_property

@@ -156,3 +156,16 @@ def test_a_disagreement_counts_as_held_in_the_list_of_documents(corpus, lead, an
     decide(teammate, record, "S:3")
     leading = caller(lead)
     assert [row["held"] for row in leading.client.get(leading.url("documents")).context["rows"]] == [1]
+
+
+def test_the_lead_is_asked_once_when_the_first_review_of_a_referral_was_undone(
+    project, corpus, lead, annotator, teammate, caller
+):
+    [record] = run(corpus, lead, "[Foggy]")
+    decide(annotator, record, "S:2")
+    second = caller(teammate).show()
+    second.post("note", about=second.about, note="", for_lead=True)
+    undo(user=annotator, project=project)
+    leading = caller(lead).show(queue="show=lead")
+    leading.decide("S:2", view={"queue": "show=lead"})
+    assert leading.quote is None

@@ -17,7 +17,7 @@ from pipeline.documents import Annotation
 from pipeline.formats import Report, read_corpus, read_vocabulary
 from pipeline.measure.matching import Kind
 from pipeline.measure.scoring import score_document
-from pipeline.records import AnswerKind, Reader
+from pipeline.records import AnswerKind
 from pipeline.text.spans import as_segments
 from pipeline.verdicts import CheckOutcome
 from pipeline.vocabulary import Vocabulary
@@ -88,7 +88,7 @@ def _shippable(record: Mapping[str, Any]) -> bool:
     return (
         record["answer"] in (AnswerKind.CONCEPT, AnswerKind.NO_CONCEPT)
         and record["verdicts"]["check"]["outcome"] in (CheckOutcome.ACCEPT, CheckOutcome.BAND)
-        and record["proposed"]["readers"] != [Reader.SAMPLE]
+        and record["proposed"]["readers"] != ["sample"]
     )
 
 

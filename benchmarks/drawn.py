@@ -10,7 +10,7 @@ from pipeline.config import MENU_LINES, Config, Mode, ModelSpec
 from pipeline.layers.vocabulary_check import check
 from pipeline.layers.voting import tally
 from pipeline.llm.prompts import current_prompts
-from pipeline.records import Answer, AnswerKind, Mention, MenuLine, Reader, Record, Source
+from pipeline.records import Answer, AnswerKind, AnswerSource, Mention, MenuLine, Record
 from pipeline.verdicts import Judgement, JudgeOutcome, Vote, VoteKind
 from reviewapp.accounts.models import User
 from reviewapp.projects.models import Document, Project
@@ -28,11 +28,11 @@ _WORDINGS = 5000
 _CONCEPTS = [values.Concept(f"C:{n}", f"finding {n}") for n in range(2000)]
 _VOCABULARY = values.Vocabulary(_CONCEPTS)
 _READERS = (
-    {Reader.MODEL},
-    {Reader.LEXICON},
-    {Reader.MODEL, Reader.LEXICON},
-    {Reader.SECOND},
-    {Reader.SAMPLE},
+    {"model"},
+    {"lexicon"},
+    {"model", "lexicon"},
+    {"second"},
+    {"sample"},
 )
 _VERDICTS = [each for each in JudgeOutcome if each is not JudgeOutcome.NOT_RUN]
 # The rows that are copied, parents first, each with the way from it to its run.
@@ -122,8 +122,8 @@ def _run(project: Project, user: User) -> Run:
 
 
 def _record(draw: random.Random, mention: Mention, menu: list[values.Concept]) -> Record:
-    answer = Answer(AnswerKind.CONCEPT, Source.MODEL, _near_the_top(draw, menu))
-    votes = tuple(Vote(VoteKind.CONCEPT, _near_the_top(draw, menu)) for _ in range(3))
+    answer = Answer(AnswerKind.CONCEPT, AnswerSource.MODEL, _near_the_top(draw, menu))
+    votes = tuple(Vote(VoteKind.CONCEPT, _near_the_top(draw, menu), by="model") for _ in range(3))
     return Record(
         mention,
         tuple(MenuLine(each.code, each.name, each.name, 0.8) for each in menu),

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.db import connection, models, transaction
 
 from pipeline.config import MENU_LINES, Config
-from pipeline.records import Answer, AnswerKind, Mention, MenuLine, Reader, Record, Source
+from pipeline.records import Answer, AnswerKind, AnswerSource, Mention, MenuLine, Record
 from pipeline.verdicts import (
     Check,
     CheckOutcome,
@@ -122,11 +122,13 @@ def first_document() -> None:
 def _record(quote: str) -> Record:
     start = _TEXT.index(quote)
     return Record(
-        Mention(((start, start + len(quote)),), quote, frozenset({Reader.MODEL})),
+        Mention(((start, start + len(quote)),), quote, frozenset({"model"})),
         _MENU,
-        Answer(AnswerKind.CONCEPT, Source.MODEL, _MENU[0].code, probabilities=(0.0476,) * (MENU_LINES + 1)),
+        Answer(
+            AnswerKind.CONCEPT, AnswerSource.MODEL, _MENU[0].code, probabilities=(0.0476,) * (MENU_LINES + 1)
+        ),
         check=Check(CheckOutcome.BAND),
-        voting=Voting(VotingOutcome.UNANIMOUS, (Vote(VoteKind.CONCEPT, _MENU[0].code),) * 3),
+        voting=Voting(VotingOutcome.UNANIMOUS, (Vote(VoteKind.CONCEPT, _MENU[0].code, by="model"),) * 3),
         judgement=Judgement(JudgeOutcome.WRONG, 2, "The second line is nearer to what the writer describes."),
     )
 

@@ -70,13 +70,10 @@ def _funnel(sheet: Sheet) -> Iterator[Figure | str]:
         return
     rows = [
         ("All readers", funnel.gold, funnel.found, funnel.on_menu, funnel.picked, funnel.ceiling),
-        *(
-            (phrases.READERS[r.reader], funnel.gold, r.found, r.on_menu, r.picked, r.ceiling)
-            for r in funnel.readers
-        ),
+        *((r.label, funnel.gold, r.found, r.on_menu, r.picked, r.ceiling) for r in funnel.readers),
     ]
     yield table("The funnel", ("reader", "gold", "found", "on the menu", "picked", "ceiling"), rows)
-    readers = [(phrases.READERS[r.reader], r.records, r.found, r.alone, r.precision) for r in funnel.readers]
+    readers = [(r.label, r.records, r.found, r.alone, r.precision) for r in funnel.readers]
     yield table("What each reader found", ("reader", "records", "gold spans", "alone", "precision"), readers)
     yield table(
         "Lost mentions", ("kind", "mentions"), ((phrases.LOSSES[k], n) for k, n in funnel.lost.items())

@@ -1,8 +1,8 @@
 """What every step needs while one document is processed."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -10,19 +10,21 @@ from pydantic import BaseModel
 
 from pipeline.config import Config, ModelSpec
 from pipeline.documents import Document
-from pipeline.learning.learner import Learner
-from pipeline.learning.memory import NO_MEMORY, Memory
-from pipeline.linking.menu import ConceptIndex
+from pipeline.embedding.index import ConceptIndex
+from pipeline.learner.learner import Learner
 from pipeline.llm import prompts
 from pipeline.llm.chat import ChatModel, Purpose, Request, Token
+from pipeline.memory import NO_MEMORY, Memory
 from pipeline.records import Mention
 from pipeline.text import abbreviations
 from pipeline.text.spans import extent
 from pipeline.text.words import sentence_around
-from pipeline.verdicts import Cause
+from pipeline.verdicts import Cause, Vote
 from pipeline.vocabulary import Vocabulary
 
 Shape = TypeVar("Shape", bound=BaseModel)
+Sampled = Mention | Vote
+"""A voting sample's own reading of a mention, or its vote if it did not find the mention."""
 
 # The same call would fail in the same way, so the second try is a sample.
 RETRY_TEMPERATURE = 0.3
@@ -49,15 +51,13 @@ class Context:
     config: Config
     vocabulary: Vocabulary
     index: ConceptIndex
-    memory: Memory | None = None
+    memory: Memory = NO_MEMORY
     chat: ChatModel | None = None
     retries: int = 0
     """How often this document has been tried before; a new try draws new samples for what failed."""
     learner: Learner | None = None
-
-    @property
-    def recollection(self) -> Memory:
-        return self.memory or NO_MEMORY
+    sampled: Mapping[Mention, Sequence[Sampled]] = field(default_factory=dict)
+    """In study mode: what each voting sample made of each mention."""
 
     @property
     def text(self) -> str:

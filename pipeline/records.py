@@ -4,16 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from pipeline.text.spans import Segments, Span
-from pipeline.verdicts import Cause, Check, Correction, Judgement, Voting
-
-
-class Reader(StrEnum):
-    MODEL = "model"
-    LEXICON = "lexicon"
-    LEARNED = "learned"
-    SECOND = "second"
-    SAMPLE = "sample"
-    """Not a reader of its own: only the voting samples of the model reader found the mention."""
+from pipeline.verdicts import Cause, Check, Correction, Judgement, Vote, VoteKind, Voting
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +12,8 @@ class Mention:
     segments: Segments
     quote: str
     """Sliced from the text; only a mention with no segments keeps the model's own words."""
-    readers: frozenset[Reader]
+    readers: frozenset[str]
+    """The names of the readers that found it."""
     denied: bool = False
     alternatives: tuple[Segments, ...] = ()
     """Rival boundaries that a reviewer can take."""
@@ -59,7 +51,7 @@ class AnswerKind(StrEnum):
     NO_ANSWER = "no_answer"
 
 
-class Source(StrEnum):
+class AnswerSource(StrEnum):
     """What produced an answer."""
 
     EXACT_NAME = "exact_name"
@@ -76,7 +68,7 @@ class Source(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Answer:
     kind: AnswerKind
-    source: Source
+    source: AnswerSource
     code: str = ""
     cause: Cause | None = None
     """Why there is no answer."""
@@ -84,6 +76,11 @@ class Answer:
     """The model's probability for each menu line, then for none, where its server gives them."""
     ranked: float | None = None
     """The ranker's probability for this concept, in a run that has one."""
+
+    def as_vote(self) -> Vote:
+        if self.kind is AnswerKind.NO_ANSWER:
+            return Vote(VoteKind.FAILED, cause=self.cause)
+        return Vote(VoteKind.CONCEPT, self.code) if self.code else Vote(VoteKind.NONE_ON_MENU)
 
 
 @dataclass(frozen=True, slots=True)

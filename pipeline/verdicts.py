@@ -84,6 +84,13 @@ class Vote:
     kind: VoteKind
     code: str = ""
     cause: Cause | None = None
+    by: str = ""
+    """The voter's name."""
+
+    @property
+    def choice(self) -> tuple[VoteKind, str]:
+        """What was voted for, whoever voted."""
+        return self.kind, self.code
 
 
 class VotingOutcome(StrEnum):
@@ -119,3 +126,5 @@ class Judgement:
     """The menu line, counted from 1, that the judge prefers to a wrong answer."""
     reason: str = ""
     cause: Cause | None = None
+    by: str = ""
+    """The judge's name. Empty if none was asked."""

@@ -3,7 +3,7 @@
 from django.apps import apps
 
 from pipeline.config import Config
-from pipeline.records import Answer, AnswerKind, Mention, MenuLine, Reader, Record, Source
+from pipeline.records import Answer, AnswerKind, AnswerSource, Mention, MenuLine, Record
 from pipeline.text.spans import quote_of
 from pipeline.verdicts import Check, CheckOutcome
 from reviewapp.jobs import worker
@@ -40,12 +40,12 @@ def document(corpus, text, key=None):
     return corpus.documents.create(key=key or f"post-{corpus.documents.count() + 1}", text=text)
 
 
-def record(text, *segments, code="S:1", menu=SYMPTOMS[1:6], readers=(Reader.MODEL,), **verdicts):
+def record(text, *segments, code="S:1", menu=SYMPTOMS[1:6], readers=("model",), **verdicts):
     """A pipeline record that the default rule holds, unless `check` says otherwise."""
     return Record(
         Mention(tuple(segments), quote_of(text, segments), frozenset(readers)),
         tuple(MenuLine(each.code, each.name, each.name, 0.9 - n / 100) for n, each in enumerate(menu)),
-        Answer(AnswerKind.CONCEPT, Source.MODEL, code),
+        Answer(AnswerKind.CONCEPT, AnswerSource.MODEL, code),
         **{"check": Check(CheckOutcome.BAND)} | verdicts,
     )
 

@@ -11,9 +11,9 @@ import httpx
 from pipeline.config import Config, ModelSpec
 from pipeline.context import Context
 from pipeline.documents import Document
-from pipeline.learning.memory import Memory, ruled
 from pipeline.llm.chat import Reply, fault_in
 from pipeline.llm.prompts import current_prompts
+from pipeline.memory import Memory, ruled
 from pipeline.vocabulary import Vocabulary
 from tests.fakes import SYMPTOMS, ExactIndex
 

@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pipeline.records import AnswerKind, Reader, Record
+from pipeline.readers.registry import needs_another_reader, readers_of
+from pipeline.records import AnswerKind, Record
 from pipeline.verdicts import CheckOutcome, JudgeOutcome, VotingOutcome
-
-# A lexicon match is a name by construction, so there the vocabulary check is no evidence.
-_INDEPENDENT_READERS = frozenset({Reader.MODEL, Reader.SECOND, Reader.LEARNED})
 
 
 class Condition(StrEnum):
@@ -61,7 +59,7 @@ def conditions_met(record: Record) -> frozenset[Condition]:
     if not _shippable(record):
         return frozenset()
     check, votes = record.check, record.voting.outcome
-    independent = not record.mention.readers.isdisjoint(_INDEPENDENT_READERS)
+    independent = any(reader.corroborates for reader in readers_of(record.mention))
     named = check.settled or (check.unique and independent and not check.contested)
     met = {
         Condition.EVERYTHING: True,
@@ -76,9 +74,9 @@ def conditions_met(record: Record) -> frozenset[Condition]:
 
 
 def _shippable(record: Record) -> bool:
-    """No rule ships what has no answer, what is provably wrong, or what only a sample proposed."""
+    """No rule ships what has no answer, what is provably wrong, or what needs another reader."""
     return (
         record.answer.kind in (AnswerKind.CONCEPT, AnswerKind.NO_CONCEPT)
         and record.check.outcome in (CheckOutcome.ACCEPT, CheckOutcome.BAND)
-        and record.mention.readers != {Reader.SAMPLE}
+        and not needs_another_reader(record.mention)
     )

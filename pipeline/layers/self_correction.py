@@ -54,7 +54,7 @@ def _quote_again(context: Context, record: Record, taken: Collection[Segments]) 
         return None
     placed = replace(record.mention, segments=place, quote=quote_of(context.text, place), passage=None)
     mention = in_context(context, placed)
-    return Linker(context, [mention]).link(mention)
+    return checked(context, Linker(context, [mention]).link(mention))
 
 
 def _pick_again(context: Context, record: Record, fact: str) -> Record:

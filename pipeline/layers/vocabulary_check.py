@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pipeline.context import Context
-from pipeline.records import Answer, AnswerKind, Mention, Record, Source
+from pipeline.records import Answer, AnswerKind, AnswerSource, Mention, Record
 from pipeline.text.wording import wording
 from pipeline.text.words import stems
 from pipeline.verdicts import Check, CheckOutcome, Rejection
@@ -11,7 +11,7 @@ from pipeline.vocabulary import Concept, Vocabulary
 
 
 def checked(context: Context, record: Record) -> Record:
-    entry = context.recollection.recall(record.mention.words)
+    entry = context.memory.recall(record.mention.words)
     confirmed, ours = entry.votes_for(record.answer.code), (record.answer.code,) if record.answer.code else ()
     verdict = replace(
         check(record.mention, record.answer, context.vocabulary),
@@ -27,7 +27,7 @@ def checked(context: Context, record: Record) -> Record:
 def check(mention: Mention, answer: Answer, vocabulary: Vocabulary) -> Check:
     if not mention.segments:
         return Check(CheckOutcome.REJECT, Rejection.NOT_IN_TEXT)
-    settled = answer.source is Source.MEMORY
+    settled = answer.source is AnswerSource.MEMORY
     if answer.kind is AnswerKind.NO_ANSWER:
         return Check(CheckOutcome.NOT_RUN)
     if answer.kind is not AnswerKind.CONCEPT:

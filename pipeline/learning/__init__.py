@@ -1,1 +1,1 @@
-"""Learning from decisions: a memory of wordings, a tagger, a ranker, and a trust score."""
+"""Learning from decisions: training a learner, and fitting the trust score."""

@@ -1,27 +1,25 @@
-"""Training a learner from lessons, and scoring one on lessons that it never saw."""
+"""Training a learner from examples, and scoring one on examples that it never saw."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 from pipeline.documents import Annotation
-from pipeline.learning.clues import clues
-from pipeline.learning.learner import Habits, Learner
-from pipeline.learning.lessons import Lesson
-from pipeline.learning.memory import Memory
-from pipeline.learning.ranker import Ranker, Table, fit_ranker
-from pipeline.learning.trust import Outcome, as_annotation, outcomes
-from pipeline.learning.workshop import Workshop
+from pipeline.learner.features import text_features
+from pipeline.learner.learner import DecodingOptions, Learner
+from pipeline.learner.ranker import Ranker, Table, fit_ranker
+from pipeline.learning.training_context import TrainingContext
+from pipeline.learning.trust import LabelledRecord, as_annotation, labelled_records
 from pipeline.linking.link import Linker
 from pipeline.measure.codes import right_code
 from pipeline.measure.counts import Tally
 from pipeline.measure.scoring import score_document
+from pipeline.memory import Memory
 from pipeline.process import process
 from pipeline.readers.reading import in_context
 from pipeline.records import Mention
 from pipeline.text.spans import overlap, quote_of
-
-__all__ = ["Marks", "TooFewLessons", "Workshop", "kept_out", "out_of_fold", "scored", "train"]
+from pipeline.training_examples import TrainingExample
 
 Progress = Callable[[float], None]
 
@@ -32,12 +30,12 @@ _MEMORY_FOLDS, _TRUST_FOLDS, _KEPT_OUT = 10, 2, 10
 _NESTED_SHARE = 0.01
 
 
-class TooFewLessons(ValueError):
+class TooFewExamples(ValueError):
     pass
 
 
 @dataclass(frozen=True, slots=True)
-class Marks:
+class Scores:
     """For exact span and code. A figure with nothing to divide by is None."""
 
     precision: float | None
@@ -51,90 +49,108 @@ def _silent(_: float) -> None:
     pass
 
 
-def kept_out(lessons: Sequence[Lesson]) -> tuple[list[Lesson], list[Lesson]]:
-    """The lessons to train on, and about a tenth to score on. A document stays on its side for good."""
-    out = [each.draw("kept out", _KEPT_OUT) == 0 for each in lessons]
+def train_test_split(
+    examples: Sequence[TrainingExample],
+) -> tuple[list[TrainingExample], list[TrainingExample]]:
+    """The examples to train on, and about a tenth to score on. A document stays on its side for good."""
+    out = [each.fold("kept out", _KEPT_OUT) == 0 for each in examples]
     return (
-        [each for each, kept in zip(lessons, out, strict=True) if not kept],
-        [each for each, kept in zip(lessons, out, strict=True) if kept],
+        [each for each, kept in zip(examples, out, strict=True) if not kept],
+        [each for each, kept in zip(examples, out, strict=True) if kept],
     )
 
 
-def train(workshop: Workshop, lessons: Sequence[Lesson], progress: Progress = _silent) -> Learner:
-    if (count := sum(len(each.mentions) for each in lessons)) < FEWEST_MENTIONS:
-        raise TooFewLessons(f"Training needs {FEWEST_MENTIONS} confirmed mentions, and there are {count}.")
-    from pipeline.learning.fitting import fit
-    from pipeline.learning.tagger import NetworkTagger
+def train(
+    training: TrainingContext, examples: Sequence[TrainingExample], progress: Progress = _silent
+) -> Learner:
+    if (count := sum(len(each.mentions) for each in examples)) < FEWEST_MENTIONS:
+        raise TooFewExamples(f"Training needs {FEWEST_MENTIONS} confirmed mentions, and there are {count}.")
+    from pipeline.learner.fine_tuning import fine_tune
+    from pipeline.learner.tagger import NetworkTagger
 
-    apart = list(_with_others_memory(workshop, lessons))
-    ranker = _ranker(workshop, apart)
-    clued = [(lesson, clues(lesson.text, workshop.vocabulary, memory)) for lesson, memory in apart]
-    tagger = NetworkTagger(*fit(workshop.base_model, clued, workshop.config.seed, progress, workshop.device))
-    return Learner(tagger, ranker, _habits(lessons))
+    with_memory = list(_with_others_memory(training, examples))
+    ranker = _ranker(training, with_memory)
+    with_features = [
+        (example, text_features(example.text, training.vocabulary, memory)) for example, memory in with_memory
+    ]
+    tagger = NetworkTagger(
+        *fine_tune(training.base_model, with_features, training.config.seed, progress, training.device)
+    )
+    return Learner(tagger, ranker, _decoding_options(examples))
 
 
-def scored(
-    workshop: Workshop, learner: Learner | None, known: Sequence[Lesson], unseen: Sequence[Lesson]
-) -> Marks:
-    """With a memory of `known`. A record counts only where a lesson says whether it is right."""
-    memory, tally = workshop.memory(known), Tally()
-    for lesson in unseen:
-        records = process(workshop.context(lesson, memory, learner)).records
-        decided = [as_annotation(each) for each in records if lesson.is_decided(each.mention.segments)]
-        tally += score_document(decided, lesson.mentions, workshop.vocabulary).counts.exact.coded
-    return Marks(tally.precision, tally.recall, tally.f1, len(unseen), tally.gold)
+def evaluate(
+    training: TrainingContext,
+    learner: Learner | None,
+    seen: Sequence[TrainingExample],
+    unseen: Sequence[TrainingExample],
+) -> Scores:
+    """With a memory of `seen`. A record counts only where an example says whether it is right."""
+    memory, tally = training.memory(seen), Tally()
+    for example in unseen:
+        records = process(training.context(example, memory, learner)).records
+        decided = [as_annotation(each) for each in records if example.is_decided(each.mention.segments)]
+        tally += score_document(decided, example.mentions, training.vocabulary).counts.exact.coded
+    return Scores(tally.precision, tally.recall, tally.f1, len(unseen), tally.gold)
 
 
 def out_of_fold(
-    workshop: Workshop, lessons: Sequence[Lesson], with_learner: bool, progress: Progress = _silent
-) -> list[Outcome]:
+    training: TrainingContext,
+    examples: Sequence[TrainingExample],
+    with_learner: bool,
+    progress: Progress = _silent,
+) -> list[LabelledRecord]:
     """What becomes of complete text under a memory, and a learner, that never saw its document."""
     folds, found = _TRUST_FOLDS if with_learner else _MEMORY_FOLDS, []
     for fold in range(folds):
-        unseen = [each for each in lessons if each.draw("trust", folds) == fold and each.complete]
-        known = [each for each in lessons if each.draw("trust", folds) != fold]
-        if not unseen or (with_learner and sum(len(each.mentions) for each in known) < FEWEST_MENTIONS):
+        unseen = [each for each in examples if each.fold("trust", folds) == fold and each.complete]
+        seen = [each for each in examples if each.fold("trust", folds) != fold]
+        if not unseen or (with_learner and sum(len(each.mentions) for each in seen) < FEWEST_MENTIONS):
             continue
 
         def of_all(share: float, fold: int = fold) -> None:
             progress((fold + share) / folds)
 
-        learner, memory = train(workshop, known, of_all) if with_learner else None, workshop.memory(known)
-        for lesson in unseen:
-            records = process(workshop.context(lesson, memory, learner)).records
-            found += outcomes(lesson, records, workshop.vocabulary)
+        learner, memory = train(training, seen, of_all) if with_learner else None, training.memory(seen)
+        for example in unseen:
+            records = process(training.context(example, memory, learner)).records
+            found += labelled_records(example, records, training.vocabulary)
         of_all(1.0)
     return found
 
 
-def _with_others_memory(workshop: Workshop, lessons: Sequence[Lesson]) -> Iterator[tuple[Lesson, Memory]]:
+def _with_others_memory(
+    training: TrainingContext, examples: Sequence[TrainingExample]
+) -> Iterator[tuple[TrainingExample, Memory]]:
     """A memory that had seen a document would always be right about it, and training would learn that."""
-    sides = [each.draw("memory", _MEMORY_FOLDS) for each in lessons]
+    sides = [each.fold("memory", _MEMORY_FOLDS) for each in examples]
     for fold in sorted(set(sides)):
-        memory = workshop.memory(each for each, side in zip(lessons, sides, strict=True) if side != fold)
-        yield from ((each, memory) for each, side in zip(lessons, sides, strict=True) if side == fold)
+        memory = training.memory(each for each, side in zip(examples, sides, strict=True) if side != fold)
+        yield from ((each, memory) for each, side in zip(examples, sides, strict=True) if side == fold)
 
 
-def _habits(lessons: Sequence[Lesson]) -> Habits:
-    mentions = [(lesson, each.segments) for lesson in lessons for each in lesson.mentions]
-    pairs = (pair for lesson in lessons for pair in combinations(lesson.mentions, 2))
+def _decoding_options(examples: Sequence[TrainingExample]) -> DecodingOptions:
+    mentions = [(example, each.segments) for example in examples for each in example.mentions]
+    pairs = (pair for example in examples for pair in combinations(example.mentions, 2))
     nested = sum(overlap(a.segments, b.segments) > 0 for a, b in pairs)
-    return Habits(
-        proposes=sum(lesson.is_complete(place) for lesson, place in mentions) >= _MENTIONS_TO_PROPOSE,
+    return DecodingOptions(
+        proposes=sum(example.is_complete(place) for example, place in mentions) >= _MENTIONS_TO_PROPOSE,
         nests=nested > _NESTED_SHARE * len(mentions),
     )
 
 
-def _ranker(workshop: Workshop, apart: Sequence[tuple[Lesson, Memory]]) -> Ranker | None:
+def _ranker(
+    training: TrainingContext, with_memory: Sequence[tuple[TrainingExample, Memory]]
+) -> Ranker | None:
     """None unless, fitted on either half of the documents, it beats the first line on the other."""
     halves: list[list[tuple[Table, list[bool]]]] = [[], []]
-    for lesson, memory in apart:
-        halves[lesson.draw("ranker", 2)] += _menus(workshop, lesson, memory)
+    for example, memory in with_memory:
+        halves[example.fold("ranker", 2)] += _menus(training, example, memory)
     if min(map(len, halves)) < _MENUS_TO_RANK / 2:
         return None
 
     def fitted(menus: list[tuple[Table, list[bool]]]) -> Ranker:
-        return fit_ranker([table for table, _ in menus], [right for _, right in menus], workshop.config.seed)
+        return fit_ranker([table for table, _ in menus], [right for _, right in menus], training.config.seed)
 
     gain = sum(
         right[ranker.chances(table).argmax()] - right[0]
@@ -144,12 +160,14 @@ def _ranker(workshop: Workshop, apart: Sequence[tuple[Lesson, Memory]]) -> Ranke
     return fitted(halves[0] + halves[1]) if gain > 0 else None
 
 
-def _menus(workshop: Workshop, lesson: Lesson, memory: Memory) -> list[tuple[Table, list[bool]]]:
-    """For each wording that the lesson codes: its menu's features, and which lines are right."""
-    context = workshop.context(lesson, memory)
+def _menus(
+    training: TrainingContext, example: TrainingExample, memory: Memory
+) -> list[tuple[Table, list[bool]]]:
+    """For each wording that the example codes: its menu's features, and which lines are right."""
+    context = training.context(example, memory)
     coded = {
-        in_context(context, Mention(each.segments, quote_of(lesson.text, each.segments), frozenset())): each
-        for each in lesson.mentions
+        in_context(context, Mention(each.segments, quote_of(example.text, each.segments), frozenset())): each
+        for each in example.mentions
         if each.answered or each.codes
     }
     linker = Linker(context, list(coded))

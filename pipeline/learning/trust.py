@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from pipeline.config import Config
 from pipeline.documents import Annotation
-from pipeline.learning.evidence import evidence, from_a_model
-from pipeline.learning.lessons import Lesson
+from pipeline.learning.trust_features import from_a_model, trust_features
 from pipeline.measure.matching import Kind
 from pipeline.measure.scoring import score_document
+from pipeline.readers.registry import READERS
 from pipeline.records import AnswerKind, Record
+from pipeline.training_examples import TrainingExample
 from pipeline.vocabulary import Vocabulary
 
 FEWEST_RECORDS, FEWEST_DOCUMENTS, _FEWEST_OF_EACH = 50, 5, 5
@@ -23,9 +24,6 @@ _EDGES = (0.0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
 _RULE_OF_THUMB = {
     "tagged": 0.5,
     "tagger": 1.0,
-    "model": 0.5,
-    "lexicon": 0.5,
-    "sample": -2.0,
     "unique": 1.0,
     "settled": 1.5,
     "contested": -1.0,
@@ -38,7 +36,7 @@ _RULE_OF_THUMB = {
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class LabelledRecord:
     document: str
     record: Record
     right: bool
@@ -69,7 +67,9 @@ class TrustModel:
     def score(self, record: Record) -> float:
         if not _answered(record):
             return 0.0
-        odds = self.base + sum(self.weights.get(name, 0) * value for name, value in evidence(record).items())
+        odds = self.base + sum(
+            self.weights.get(name, 0) * value for name, value in trust_features(record).items()
+        )
         return 1 / (1 + math.exp(-odds))
 
     def covers(self, config: Config) -> bool:
@@ -82,7 +82,8 @@ class TrustModel:
 
 def uncalibrated(record: Record) -> float:
     """An order for the queue, and no probability."""
-    return TrustModel(_RULE_OF_THUMB, -1.5, ()).score(record)
+    weights = _RULE_OF_THUMB | {reader.name: reader.trust_weight for reader in READERS}
+    return TrustModel(weights, -1.5, ()).score(record)
 
 
 def as_annotation(record: Record) -> Annotation:
@@ -91,21 +92,23 @@ def as_annotation(record: Record) -> Annotation:
     return Annotation(record.mention.segments, codes, record.mention.denied, answered=_answered(record))
 
 
-def outcomes(lesson: Lesson, records: Iterable[Record], vocabulary: Vocabulary) -> list[Outcome]:
+def labelled_records(
+    example: TrainingExample, records: Iterable[Record], vocabulary: Vocabulary
+) -> list[LabelledRecord]:
     """Of the records in complete text only: those that people chose to decide are a biased sample."""
-    seen = [each for each in records if each.mention.segments and lesson.is_complete(each.mention.segments)]
-    matches = score_document(list(map(as_annotation, seen)), lesson.mentions, vocabulary).matches
+    seen = [each for each in records if each.mention.segments and example.is_complete(each.mention.segments)]
+    matches = score_document(list(map(as_annotation, seen)), example.mentions, vocabulary).matches
     return [
-        Outcome(
-            lesson.id,
+        LabelledRecord(
+            example.id,
             record,
-            match.kind is Kind.RIGHT and lesson.mentions[match.gold or 0].denied == record.mention.denied,
+            match.kind is Kind.RIGHT and example.mentions[match.gold or 0].denied == record.mention.denied,
         )
         for record, match in zip(seen, matches, strict=True)
     ]
 
 
-def fit(known: Iterable[Outcome]) -> TrustModel | None:
+def fit(known: Iterable[LabelledRecord]) -> TrustModel | None:
     """None with too few records, documents, right answers or wrong ones."""
     from sklearn.feature_extraction import DictVectorizer
     from sklearn.linear_model import LogisticRegression
@@ -117,7 +120,7 @@ def fit(known: Iterable[Outcome]) -> TrustModel | None:
     if len(rows) < FEWEST_RECORDS or min(map(len, sides)) < _FEWEST_OF_EACH:
         return None
     columns, regression = DictVectorizer(sparse=False), LogisticRegression(C=0.5, max_iter=1000)
-    table = columns.fit_transform([evidence(each.record) for each in rows])
+    table = columns.fit_transform([trust_features(each.record) for each in rows])
     folds = StratifiedGroupKFold(FEWEST_DOCUMENTS)
     unseen = cross_val_predict(regression, table, right, groups=documents, cv=folds, method="predict_proba")
     regression.fit(table, right)
@@ -127,7 +130,7 @@ def fit(known: Iterable[Outcome]) -> TrustModel | None:
     return replace(model, reliability=bins, records=len(rows), documents=len(set(documents)))
 
 
-def _kinds(rows: Sequence[Outcome]) -> tuple[tuple[bool, bool], ...]:
+def _kinds(rows: Sequence[LabelledRecord]) -> tuple[tuple[bool, bool], ...]:
     kinds = [(from_a_model(each.record), each.record.mention.confidence is not None) for each in rows]
     return tuple(sorted(kind for kind in set(kinds) if kinds.count(kind) >= FEWEST_RECORDS))
 

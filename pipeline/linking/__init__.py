@@ -1,1 +1,1 @@
-"""From a mention to an answer: encode it, build its menu, pick a line."""
+"""From a mention to an answer: build its menu, and pick a line."""

@@ -1,36 +1,28 @@
-"""The menu: the concepts nearest to a mention, best first."""
+"""The menu: one list of candidate concepts from every retriever's lines, best first."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Mapping, Sequence
 
 from pipeline.config import MENU_LINES
+from pipeline.context import Context
 from pipeline.records import Menu, MenuLine
-from pipeline.text.wording import wording
-from pipeline.vocabulary import Vocabulary
+from pipeline.retrievers.registry import RETRIEVERS
+
+Retrieved = Mapping[str, Menu]
+"""The lines for one text, by the name of their retriever."""
 
 
-class ConceptIndex(Protocol):
-    def nearest(self, texts: Sequence[str], count: int) -> list[Menu]:
-        """For each text, that many distinct usable concepts, nearest first."""
-        ...
-
-
-def menus(texts: Sequence[str], vocabulary: Vocabulary, index: ConceptIndex) -> dict[str, Menu]:
+def retrieve(context: Context, texts: Sequence[str]) -> dict[str, Retrieved]:
     distinct = list(dict.fromkeys(texts))
-    nearest = index.nearest(distinct, MENU_LINES) if distinct else []
-    return {
-        text: _exact_first(text, lines, vocabulary) for text, lines in zip(distinct, nearest, strict=True)
-    }
+    if not distinct:
+        return {}
+    menus = {retriever.name: retriever.retrieve(context, distinct) for retriever in RETRIEVERS}
+    return {text: {name: each[n] for name, each in menus.items()} for n, text in enumerate(distinct)}
 
 
-def _exact_first(text: str, nearest: Menu, vocabulary: Vocabulary) -> Menu:
-    """An approximate index can miss even a concept whose name is these very words."""
-    lines = {
-        concept.code: MenuLine(
-            concept.code, concept.name, next(n for n in concept.names if wording(n) == wording(text)), 1.0
-        )
-        for concept in vocabulary.named(text)
-    }
-    for line in nearest:
+def menu_of(retrieved: Retrieved) -> Menu:
+    leading = [line for each in RETRIEVERS if each.leads for line in retrieved[each.name]]
+    others = [line for each in RETRIEVERS if not each.leads for line in retrieved[each.name]]
+    lines: dict[str, MenuLine] = {}
+    for line in (*leading, *sorted(others, key=lambda line: -line.similarity)):
         lines.setdefault(line.code, line)
     return tuple(lines.values())[:MENU_LINES]

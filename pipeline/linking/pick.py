@@ -9,7 +9,7 @@ from pydantic import create_model
 
 from pipeline.context import CallFailed, Context, Question
 from pipeline.llm.chat import Purpose, Token
-from pipeline.records import Answer, AnswerKind, Mention, Menu, Source
+from pipeline.records import Answer, AnswerKind, AnswerSource, Mention, Menu
 
 # Above this probability, the ranker needs no model.
 _SURE = 0.8
@@ -18,8 +18,8 @@ _SURE = 0.8
 def pick(context: Context, mention: Mention, menu: Menu, chances: Mapping[str, float]) -> Answer:
     """`chances` are the ranker's, if there is one. It has then ordered the menu."""
     named = [concept.code for concept in context.vocabulary.named(mention.words)]
-    entry, first = context.recollection.recall(mention.words), menu[0].code if menu else ""
-    source = Source.PRECEDENT if entry.settled is None else Source.MEMORY
+    entry, first = context.memory.recall(mention.words), menu[0].code if menu else ""
+    source = AnswerSource.PRECEDENT if entry.settled is None else AnswerSource.MEMORY
     # An answer is one concept or none, so a wording that people gave several codes stays a question.
     if entry.precedent and len(entry.precedent) == 1:
         return Answer(AnswerKind.CONCEPT, source, entry.precedent[0])
@@ -27,9 +27,9 @@ def pick(context: Context, mention: Mention, menu: Menu, chances: Mapping[str, f
     if entry.precedent == () and not named:
         return Answer(AnswerKind.NO_CONCEPT, source)
     if named == [first]:
-        return Answer(AnswerKind.CONCEPT, Source.EXACT_NAME, first)
+        return Answer(AnswerKind.CONCEPT, AnswerSource.EXACT_NAME, first)
     if chances and (context.config.reader is None or chances[first] >= _SURE):
-        return Answer(AnswerKind.CONCEPT, Source.RANKER, first)
+        return Answer(AnswerKind.CONCEPT, AnswerSource.RANKER, first)
     if context.config.reader is None:
         return first_line(menu)
     return ask_model(context, mention, menu, Purpose.PICK)
@@ -37,8 +37,8 @@ def pick(context: Context, mention: Mention, menu: Menu, chances: Mapping[str, f
 
 def first_line(menu: Menu) -> Answer:
     if not menu:
-        return Answer(AnswerKind.NONE_ON_MENU, Source.FIRST_LINE)
-    return Answer(AnswerKind.CONCEPT, Source.FIRST_LINE, menu[0].code)
+        return Answer(AnswerKind.NONE_ON_MENU, AnswerSource.FIRST_LINE)
+    return Answer(AnswerKind.CONCEPT, AnswerSource.FIRST_LINE, menu[0].code)
 
 
 def ask_model(
@@ -57,11 +57,11 @@ def ask_model(
     try:
         reply, tokens = context.ask(context.config.reader, purpose, question, draw)
     except CallFailed as failed:
-        return Answer(AnswerKind.NO_ANSWER, Source.MODEL, cause=failed.cause)
+        return Answer(AnswerKind.NO_ANSWER, AnswerSource.MODEL, cause=failed.cause)
     chosen, odds = labels.index(reply.line), _odds(tokens, reply.line, labels)
     if chosen == len(menu):
-        return Answer(AnswerKind.NONE_ON_MENU, Source.MODEL, probabilities=odds)
-    return Answer(AnswerKind.CONCEPT, Source.MODEL, menu[chosen].code, probabilities=odds)
+        return Answer(AnswerKind.NONE_ON_MENU, AnswerSource.MODEL, probabilities=odds)
+    return Answer(AnswerKind.CONCEPT, AnswerSource.MODEL, menu[chosen].code, probabilities=odds)
 
 
 @cache

@@ -6,12 +6,14 @@ from pipeline.measure.census import Census, Count, Share
 from pipeline.measure.counts import Tally
 from pipeline.measure.dial import RIGHT
 from pipeline.measure.tags import Family, Loss, Tag
-from pipeline.records import Reader
+from pipeline.readers.protocol import Reader
+from pipeline.readers.registry import READERS
 
 
 @dataclass(frozen=True, slots=True)
 class ReaderFunnel:
-    reader: Reader
+    reader: str
+    label: str
     records: Count
     found: Count
     alone: Count
@@ -42,7 +44,7 @@ def funnel(census: Census) -> Funnel | None:
         return None
     gold, found, picked = census.count(Tag.GOLD), census.count(Tag.FOUND), census.count(RIGHT)
     records = census.count(Tag.RECORD, Tag.SCORED).value
-    readers = (_of_reader(census, reader) for reader in Reader)
+    readers = (_of_reader(census, reader) for reader in READERS)
     return Funnel(
         gold=gold,
         found=found,
@@ -57,12 +59,13 @@ def funnel(census: Census) -> Funnel | None:
 
 
 def _of_reader(census: Census, reader: Reader) -> ReaderFunnel:
-    own = Family.READER(reader)
+    own = Family.READER(reader.name)
     return ReaderFunnel(
-        reader=reader,
+        reader=reader.name,
+        label=reader.label,
         records=census.count(Tag.SCORED, own),
         found=census.count(own, Tag.FOUND),
-        alone=census.count(Family.ONLY(reader), Tag.FOUND),
+        alone=census.count(Family.ONLY(reader.name), Tag.FOUND),
         on_menu=census.count(own, Tag.ON_MENU),
         picked=census.count(own, RIGHT),
         precision=census.share(Tag.FOUND, Tag.SCORED, own),

@@ -13,11 +13,11 @@ from itertools import islice
 from pipeline.documents import Annotation, Document
 from pipeline.formats.report import listed
 from pipeline.layers.vocabulary_check import check
+from pipeline.lexicon import lexicon_of
 from pipeline.measure.codes import right_code
 from pipeline.measure.conventions import Conventions, conventions, guideline_lines
 from pipeline.measure.findings import Level, Remark
-from pipeline.readers.lexicon import lexicon_of
-from pipeline.records import Answer, AnswerKind, Mention, Source
+from pipeline.records import Answer, AnswerKind, AnswerSource, Mention
 from pipeline.text import abbreviations
 from pipeline.text.spans import quote_of
 from pipeline.verdicts import Check, CheckOutcome
@@ -135,7 +135,7 @@ def _code(gold: Annotation, vocabulary: Vocabulary) -> str:
 
 
 def _check(mention: Mention, code: str, vocabulary: Vocabulary) -> Check:
-    return check(mention, Answer(AnswerKind.CONCEPT, Source.MODEL, code), vocabulary)
+    return check(mention, Answer(AnswerKind.CONCEPT, AnswerSource.MODEL, code), vocabulary)
 
 
 def _is_right(code: str, gold: Annotation, vocabulary: Vocabulary) -> bool:
@@ -228,7 +228,9 @@ def _without_gold(documents: Sequence[Document], vocabulary: Vocabulary) -> Iter
     if not documents:
         return
     lexicon = lexicon_of(vocabulary)
-    quotes = [mention.quote for document in documents for mention in lexicon.read(document.text, {})]
+    quotes = [
+        each.text[start:end] for each in documents for start, end in lexicon.longest_matches(each.text, {})
+    ]
     shared = [quote for quote in quotes if len(vocabulary.named(quote)) > 1]
     text = f"Names found in the text: {len(quotes):,}. Those that name several concepts: {len(shared):,}."
     if not quotes:

@@ -9,7 +9,7 @@ from pipeline.measure.census import Census, Count, Share
 from pipeline.measure.dial import RIGHT, population
 from pipeline.measure.observing import REPLAYED
 from pipeline.measure.tags import Event, Family, Layer, Tag, shipped_by
-from pipeline.records import Reader
+from pipeline.readers import sample
 
 _VOTES = frozenset({Condition.MAJORITY, Condition.UNANIMOUS})
 CONDITIONS: dict[Layer, frozenset[Condition]] = {
@@ -140,7 +140,7 @@ def replay(census: Census, rule: Rule, removed: Layer | None) -> Replay:
     records, known = population(census), census.has_scores
     if removed in (Layer.VOTING, Layer.PAID):
         # With no samples, what only they found would not be a record.
-        records = (*records, f"-{Family.ONLY(Reader.SAMPLE)}")
+        records = (*records, f"-{Family.ONLY(sample.READER.name)}")
     return Replay(
         removed=removed,
         rule=str(rest),

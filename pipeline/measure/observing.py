@@ -1,19 +1,19 @@
 """A document's records and gold become a report's rows: what is true of each, as tags."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pipeline.documents import Annotation
 from pipeline.layers.refusal import Condition, conditions_met
 from pipeline.layers.vocabulary_check import check
-from pipeline.layers.voting import tally
+from pipeline.layers.voting import tally, winning_code
 from pipeline.measure.codes import right_code
 from pipeline.measure.counts import Counts
 from pipeline.measure.matching import Kind
 from pipeline.measure.scoring import score_document
 from pipeline.measure.tags import ANY_SIGNAL, Event, Family, Layer, Loss, Signal, Tag
-from pipeline.records import AnswerKind, Reader, Record, Source
+from pipeline.readers import sample
+from pipeline.records import AnswerKind, AnswerSource, Record
 from pipeline.text.spans import Segments, overlap
 from pipeline.verdicts import Check, CheckOutcome, CorrectionOutcome, JudgeOutcome, VotingOutcome
 from pipeline.vocabulary import Vocabulary
@@ -113,11 +113,11 @@ def replayed(record: Record, layer: Layer) -> Record | None:
         return replace(kept, check=Check(CheckOutcome.BAND))
     if layer is Layer.CORRECTION:
         return first if first.correction.outcome is CorrectionOutcome.REPLACED else record
-    if record.mention.readers == {Reader.SAMPLE}:
+    if record.mention.readers == {sample.READER.name}:
         return None
     if layer is Layer.PAID:
         return first
-    return record.earlier if record.answer.source is Source.MAJORITY else record
+    return record.earlier if record.answer.source is AnswerSource.MAJORITY else record
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +137,7 @@ class _Observer:
             yield from map(Family.ONLY, record.mention.readers)
         if self._stale():
             yield Tag.STALE
-        for part in (self._layers, self._person, self._replays, self._funnel, self._position):
+        for part in (self._layers, self._voters, self._person, self._replays, self._funnel, self._position):
             yield from part()
         if signals := list(self._signals()):
             yield from (ANY_SIGNAL, *map(Family.TODO, signals))
@@ -177,11 +177,19 @@ class _Observer:
         if (judged := record.judgement.outcome) is not JudgeOutcome.NOT_RUN:
             yield from self._saw(Layer.JUDGE, record, _JUDGEMENTS.get(judged, _FAILED))
 
+    def _voters(self) -> Iterator[str]:
+        record = self.case.record
+        for name in {vote.by for vote in record.voting.votes}:
+            code = winning_code([vote for vote in record.voting.votes if vote.by == name])
+            yield Family.VOTER(name)
+            if code and code == record.answer.code:
+                yield Family.BACKED_BY(name)
+
     def _had_the_majority_won(self) -> Iterator[str]:
         record = self.case.record
-        [(winner, _)] = Counter(record.voting.votes).most_common(1)
-        if any(line.code == winner.code for line in record.menu):
-            after = self._right(Annotation(record.mention.segments, (winner.code,)))
+        winner = winning_code(record.voting.votes)
+        if any(line.code == winner for line in record.menu):
+            after = self._right(Annotation(record.mention.segments, (winner,)))
             if after != self._right(record):
                 yield Layer.VOTING.tag(Event.WOULD_MEND if after else Event.WOULD_BREAK)
 
@@ -226,7 +234,7 @@ class _Observer:
 
     def _position(self) -> Iterator[str]:
         record = self.case.record
-        if record.answer.source is Source.MODEL and record.answer.kind is not AnswerKind.NO_ANSWER:
+        if record.answer.source is AnswerSource.MODEL and record.answer.kind is not AnswerKind.NO_ANSWER:
             yield from (Tag.MODEL_PICK, Family.LINE(record.line or 0))
             if self.kind in (Kind.RIGHT, Kind.WRONG_CODE):
                 yield Family.GOLD_LINE(self._gold_line() or 0)

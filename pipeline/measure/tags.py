@@ -26,6 +26,8 @@ class Family(StrEnum):
     MET = "met"
     READER = "reader"
     ONLY = "only"
+    VOTER = "voter"
+    BACKED_BY = "backed_by"
     LOST = "lost"
     LINE = "line"
     GOLD_LINE = "gold_line"

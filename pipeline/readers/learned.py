@@ -2,18 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from statistics import fmean
 
 from pipeline.context import Context
-from pipeline.learning.clues import Clues, clues
-from pipeline.learning.learner import Habits
-from pipeline.readers.merge import merge
-from pipeline.records import Mention, Reader
+from pipeline.learner.features import TextFeatures, text_features
+from pipeline.learner.learner import DecodingOptions
+from pipeline.readers.protocol import Merge, Reader, Reading
+from pipeline.records import Mention
 from pipeline.text.spans import Segments, Span, extent, overlap, quote_of
 
 PROPOSE_ABOVE = 0.35
-_NAME_ABOVE = 0.25
 _RIVAL_ABOVE = 0.1
 _REPEATS_WEIGHT = 0.5
 _LONG_FORM_WEIGHT = 0.4
@@ -21,34 +19,14 @@ _LONG_FORM_WEIGHT = 0.4
 Chances = Mapping[Segments, float]
 
 
-@dataclass(frozen=True)
-class Tagging:
-    mentions: list[Mention]
-    chances: Chances
-
-    def joined_by(self, others: Sequence[Mention]) -> list[Mention]:
-        """The tagger's boundaries stand. A bare match with a name goes if the tagger doubts it."""
-        return [
-            mention
-            for mention in merge(self.mentions, others)
-            if mention.readers != {Reader.LEXICON} or self._believes(mention)
-        ]
-
-    def rated(self, mention: Mention) -> Mention:
-        return replace(mention, confidence=round(self.chances.get(mention.segments, 0.0), 4))
-
-    def _believes(self, mention: Mention) -> bool:
-        return self.chances.get(mention.segments, 0.0) > _NAME_ABOVE and not any(
-            overlap(mention.segments, own.segments) for own in self.mentions
-        )
-
-
-def read(context: Context) -> Tagging:
-    assert context.learner
-    found = clues(context.text, context.vocabulary, context.recollection)
-    chances = _like_long_forms(found, _like_repeats(found.text, context.learner.tagger.tag(found)))
-    habits = context.learner.habits
-    return Tagging(_chosen(context.text, chances, habits) if habits.proposes else [], chances)
+def read(context: Context, found: Sequence[Mention]) -> Reading:
+    if not context.learner:
+        return Reading()
+    features = text_features(context.text, context.vocabulary, context.memory)
+    chances = _like_long_forms(features, _like_repeats(context.text, context.learner.tagger.tag(features)))
+    options = context.learner.decoding
+    mentions = _chosen(context.text, chances, options) if options.proposes else []
+    return Reading(tuple(mentions), probabilities=chances)
 
 
 def _like_repeats(text: str, chances: Chances) -> Chances:
@@ -62,9 +40,9 @@ def _like_repeats(text: str, chances: Chances) -> Chances:
     }
 
 
-def _like_long_forms(found: Clues, chances: Chances) -> Chances:
+def _like_long_forms(features: TextFeatures, chances: Chances) -> Chances:
     """A short form is a mention if its long form ends one, unless it lies inside a longer mention."""
-    uses = {found.span(short): found.span(long) for short, long in found.short_forms.items()}
+    uses = {features.span(short): features.span(long) for short, long in features.short_forms.items()}
     starts = {use[0]: use for use in uses}
     ending: dict[int, float] = defaultdict(float)
     around: dict[Span, float] = defaultdict(float)
@@ -80,21 +58,21 @@ def _like_long_forms(found: Clues, chances: Chances) -> Chances:
     return blended
 
 
-def _chosen(text: str, chances: Chances, habits: Habits) -> list[Mention]:
+def _chosen(text: str, chances: Chances, options: DecodingOptions) -> list[Mention]:
     rivals: dict[Segments, list[Segments]] = {}
     at: dict[int, list[Segments]] = defaultdict(list)
     for place in sorted(chances, key=chances.__getitem__, reverse=True):
         if chances[place] < _RIVAL_ABOVE:
             break
         near = (other for position in range(*extent(place)) for other in at.get(position, ()))
-        if clash := _clash(place, near, habits.nests and chances[place] > 0.5):
+        if clash := _clash(place, near, options.nests and chances[place] > 0.5):
             rivals[clash].append(place)
         elif chances[place] > PROPOSE_ABOVE:
             rivals[place] = []
             for position in range(*extent(place)):
                 at[position].append(place)
     return [
-        Mention(place, quote_of(text, place), frozenset({Reader.LEARNED}), alternatives=tuple(rivals[place]))
+        Mention(place, quote_of(text, place), frozenset({READER.name}), alternatives=tuple(rivals[place]))
         for place in sorted(rivals)
     ]
 
@@ -102,3 +80,9 @@ def _chosen(text: str, chances: Chances, habits: Habits) -> list[Mention]:
 def _clash(place: Segments, taken: Iterable[Segments], may_nest: bool) -> Segments | None:
     """A likelier mention that leaves no room for this one."""
     return None if may_nest else next((other for other in taken if overlap(place, other)), None)
+
+
+# The tagger has seen the names, and draws its boundaries as people do.
+READER: Reader = Reader(
+    "learned", "Learned tagger", "the learned reader", read, merge=Merge.OVERRULE, corroborates=True
+)

@@ -3,12 +3,31 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pipeline.records import Mention, Reader
+from pipeline.readers.protocol import Merge, Reading
+from pipeline.readers.registry import is_bare_name, readers_of
+from pipeline.records import Mention
 from pipeline.text.spans import extent, length, overlap
 from pipeline.text.wording import wording
 
 # Below this share of their joint length, a mention lies inside another one rather than being its rival.
 _RIVAL_SHARE = 0.25
+# A bare match with a name stays if the overruling reader gives it more than this probability.
+_KEEP_NAME_ABOVE = 0.25
+
+
+def merge_reading(found: Sequence[Mention], reading: Reading, how: Merge) -> list[Mention]:
+    if how is Merge.ONLY_NEW:
+        return [*found, *unmatched(found, reading.mentions)]
+    if how is Merge.KEEP_EARLIER:
+        return merge(found, reading.mentions)
+    return [each for each in merge(reading.mentions, found) if not _is_doubted_name(each, reading)]
+
+
+def _is_doubted_name(mention: Mention, reading: Reading) -> bool:
+    if reading.probabilities is None or not is_bare_name(mention):
+        return False
+    unlikely = reading.probabilities.get(mention.segments, 0.0) <= _KEEP_NAME_ABOVE
+    return unlikely or any(overlap(mention.segments, own.segments) for own in reading.mentions)
 
 
 def merge(first: Sequence[Mention], second: Sequence[Mention]) -> list[Mention]:
@@ -66,10 +85,9 @@ def _stretches(mention: Mention) -> range:
 
 
 def _cuts_short(mention: Mention, name: Mention) -> bool:
-    inside = overlap(mention.segments, name.segments)
-    # The tagger has seen the names, and drew its boundary as people do.
-    may_yield = name.readers == {Reader.LEXICON} and Reader.LEARNED not in mention.readers
-    return may_yield and 0 < inside == length(mention.segments) < length(name.segments)
+    if not 0 < overlap(mention.segments, name.segments) == length(mention.segments) < length(name.segments):
+        return False
+    return is_bare_name(name) and all(each.merge is not Merge.OVERRULE for each in readers_of(mention))
 
 
 def _joined(mention: Mention, rival: Mention) -> Mention:

@@ -1,15 +1,15 @@
-"""What the two model readers share: ask for quotes passage by passage, and place them in the text."""
+"""What the model readers share: ask for quotes passage by passage, and place them in the text."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, create_model
 
 from pipeline.context import CallFailed, Context, Question
-from pipeline.readers.lexicon import lexicon_of
-from pipeline.records import Mention, Reader
+from pipeline.lexicon import lexicon_of
+from pipeline.readers.protocol import Reading, UnreadPassage
+from pipeline.records import Mention
 from pipeline.text import coordination
 from pipeline.text.denial import without_cue
 from pipeline.text.locate import Quote, locate
@@ -17,7 +17,6 @@ from pipeline.text.passages import Passage, passages
 from pipeline.text.spans import Segments, Span, extent, quote_of
 from pipeline.text.wording import printable
 from pipeline.text.words import words
-from pipeline.verdicts import Cause
 
 LONGEST_QUOTE = 100
 _TOKENS_A_MENTION = 40
@@ -29,24 +28,9 @@ class Quoted(BaseModel):
     denied: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Unread:
-    """A passage that a reader failed on. It may hold mentions that nobody has found."""
-
-    reader: Reader
-    span: Span
-    cause: Cause
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    mentions: tuple[Mention, ...] = ()
-    unread: tuple[Unread, ...] = ()
-
-
 def quote_passages(
     context: Context,
-    reader: Reader,
+    reader: str,
     ask: Callable[[Question[Any]], Any],
     prompt: str,
     values: Callable[[Span], Mapping[str, object]] = lambda span: {},
@@ -58,7 +42,7 @@ def quote_passages(
         try:
             placed = placed_quotes(context.text, passage.span, ask, prompt, shown)
         except CallFailed as failure:
-            unread.append(Unread(reader, passage.span, failure.cause))
+            unread.append(UnreadPassage(reader, passage.span, failure.cause))
             continue
         for mention in _mentions(context, passage, placed, reader):
             key = mention.segments or mention.quote.casefold()
@@ -87,7 +71,7 @@ def _shape(most: int) -> type[Any]:
 
 
 def _mentions(
-    context: Context, passage: Passage, placed: Iterable[tuple[Quoted, Segments]], reader: Reader
+    context: Context, passage: Passage, placed: Iterable[tuple[Quoted, Segments]], reader: str
 ) -> list[Mention]:
     text, readers = context.text, frozenset({reader})
     mentions = []

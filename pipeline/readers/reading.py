@@ -1,36 +1,42 @@
-"""Step one: every configured reader reads the document."""
+"""Step one: every reader reads the document."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from pipeline.context import Context
-from pipeline.readers import learned, model, second
-from pipeline.readers.lexicon import Lexicon, extended_lexicon
-from pipeline.readers.merge import merge
-from pipeline.readers.quoting import Reading
-from pipeline.records import Mention, Reader
+from pipeline.readers.merge import merge_reading
+from pipeline.readers.protocol import Reading, UnreadPassage
+from pipeline.readers.registry import READERS, readers_of
+from pipeline.records import Mention
 from pipeline.text.abbreviations import expand
 from pipeline.text.denial import is_denied
-
-_DEAF_TO_DENIAL = frozenset({Reader.LEXICON, Reader.LEARNED})
+from pipeline.text.spans import Segments
 
 
 def read(context: Context) -> Reading:
-    config, memory = context.config, context.recollection
-    quoted = model.read(context) if config.reader else Reading()
-    lexicon = extended_lexicon(context.vocabulary, memory) if config.lexicon else Lexicon()
-    found = merge(quoted.mentions, lexicon.read(context.text, context.abbreviations))
-    tagging = learned.read(context) if context.learner else None
-    if tagging:
-        found = tagging.joined_by(found)
-    missed = second.read(context, found) if config.second else Reading()
-    mentions = (in_context(context, mention) for mention in (*found, *missed.mentions))
-    wanted = (mention for mention in mentions if not memory.recall(mention.words).suppressed)
-    return Reading(tuple(map(tagging.rated, wanted) if tagging else wanted), quoted.unread + missed.unread)
+    found: list[Mention] = []
+    unread: list[UnreadPassage] = []
+    probabilities: Mapping[Segments, float] | None = None
+    for reader in READERS:
+        if reader.read:
+            reading = reader.read(context, found)
+            found = merge_reading(found, reading, reader.merge)
+            unread += reading.unread
+            if reading.probabilities is not None:
+                probabilities = reading.probabilities
+    mentions = [in_context(context, mention) for mention in found]
+    wanted = [mention for mention in mentions if not context.memory.recall(mention.words).suppressed]
+    if probabilities is not None:
+        wanted = [
+            replace(each, confidence=round(probabilities.get(each.segments, 0.0), 4)) for each in wanted
+        ]
+    return Reading(tuple(wanted), tuple(unread))
 
 
 def in_context(context: Context, mention: Mention) -> Mention:
     """Add what the rest of the document says about a mention: its denial and its abbreviations."""
     cued = bool(mention.segments) and is_denied(context.text, mention.segments)
     expansion = expand(mention.quote, context.text, context.abbreviations)
-    disputed = bool(mention.segments) and not mention.readers <= _DEAF_TO_DENIAL and cued != mention.denied
+    model_said = bool(mention.segments) and any(reader.language_model for reader in readers_of(mention))
+    disputed = model_said and cued != mention.denied
     return replace(mention, denied=mention.denied or cued, denial_disputed=disputed, expansion=expansion)

@@ -5,9 +5,9 @@ from functools import partial
 
 from pipeline.context import Context
 from pipeline.llm.chat import Purpose
-from pipeline.readers.merge import unmatched
-from pipeline.readers.quoting import Reading, quote_passages
-from pipeline.records import Mention, Reader
+from pipeline.readers.protocol import Merge, Reader, Reading
+from pipeline.readers.quoting import quote_passages
+from pipeline.records import Mention
 from pipeline.text.spans import Span, overlap
 
 
@@ -15,7 +15,18 @@ def read(context: Context, found: Sequence[Mention]) -> Reading:
     def shown(passage: Span) -> dict[str, list[str]]:
         return {"found": [mention.quote for mention in found if overlap(mention.segments, (passage,))]}
 
+    if not context.config.second:
+        return Reading()
     ask = partial(context.ask, context.config.second, Purpose.SECOND)
-    reading = quote_passages(context, Reader.SECOND, ask, "second", shown)
-    # It was shown these mentions, so repeating one corroborates nothing.
-    return Reading(tuple(unmatched(found, reading.mentions)), reading.unread)
+    return quote_passages(context, READER.name, ask, "second", shown)
+
+
+READER: Reader = Reader(
+    "second",
+    "Second reader",
+    "the second model",
+    read,
+    merge=Merge.ONLY_NEW,
+    language_model=True,
+    corroborates=True,
+)

@@ -6,9 +6,9 @@ from itertools import islice
 from django.db.models import Min
 
 from pipeline.documents import Annotation
-from pipeline.learning.lessons import Lesson
 from pipeline.text.passages import passages
 from pipeline.text.spans import Span, extent, overlap
+from pipeline.training_examples import TrainingExample
 from reviewapp.learning import lessons
 from reviewapp.projects.models import Project
 from reviewapp.review import wordings
@@ -39,7 +39,7 @@ def _examples(ids: Sequence[int], up_to: int) -> Iterator[tuple[str, list[Annota
             yield lesson.text[start:end], [_shifted(each, start) for each in mentions]
 
 
-def _excerpts(lesson: Lesson) -> Iterator[tuple[int, int, list[Annotation]]]:
+def _excerpts(lesson: TrainingExample) -> Iterator[tuple[int, int, list[Annotation]]]:
     """Whole sentences of the first complete stretch, with no mention running over their edges."""
     for begin, stop in lesson.complete[:1]:
         for passage in passages(lesson.text[begin:stop][: 20 * _EXAMPLE_BYTES], _EXAMPLE_BYTES):

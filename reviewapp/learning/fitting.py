@@ -11,9 +11,9 @@ from django.db.models.functions import MD5
 
 from pipeline.learning import training as method
 from pipeline.learning import trust
-from pipeline.learning.lessons import Lesson
-from pipeline.learning.trust import Outcome
+from pipeline.learning.trust import LabelledRecord
 from pipeline.measure.crosscheck import shows
+from pipeline.training_examples import TrainingExample
 from pipeline.vocabulary import Vocabulary
 from reviewapp.certificates.outcomes import closed_outcomes
 from reviewapp.learning import calibrations
@@ -52,7 +52,7 @@ def fit_trust(job: Calibration) -> None:
             calibrations.renew(job.requested_by, project)
 
 
-def _of_audits(project: Project, counted: set[str]) -> Iterator[Outcome]:
+def _of_audits(project: Project, counted: set[str]) -> Iterator[LabelledRecord]:
     """Outside the texts that count in full already. A place counts once, in however many audits or copies."""
     outcomes = closed_outcomes(project)
     audited = Document.objects.filter(pk__in={row.document_id for row, _ in outcomes})
@@ -61,10 +61,12 @@ def _of_audits(project: Project, counted: set[str]) -> Iterator[Outcome]:
     rows = [row for row, _ in answered.values()]
     for (row, right), record in zip(answered.values(), storage.load(rows), strict=True):
         if digests[row.document_id] not in counted:
-            yield Outcome(digests[row.document_id], record, right)
+            yield LabelledRecord(digests[row.document_id], record, right)
 
 
-def _of_model_runs(project: Project, complete: Sequence[Lesson], vocabulary: Vocabulary) -> Iterator[Outcome]:
+def _of_model_runs(
+    project: Project, complete: Sequence[TrainingExample], vocabulary: Vocabulary
+) -> Iterator[LabelledRecord]:
     """Folds call no language model, so what votes and the judge are worth is learned from stored records.
 
     Each text counts once, as read by the newest run that had not learned from it.
@@ -89,6 +91,6 @@ def _of_model_runs(project: Project, complete: Sequence[Lesson], vocabulary: Voc
                 yield from _of_document(run, pk, waiting.pop(lesson.id), vocabulary)
 
 
-def _of_document(run: Run, pk: int, lesson: Lesson, vocabulary: Vocabulary) -> list[Outcome]:
+def _of_document(run: Run, pk: int, lesson: TrainingExample, vocabulary: Vocabulary) -> list[LabelledRecord]:
     rows = list(run.records.filter(document=pk).order_by("pk"))
-    return trust.outcomes(lesson, storage.load(rows), vocabulary)
+    return trust.labelled_records(lesson, storage.load(rows), vocabulary)

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import connection
 from pgvector import HalfVector
 
-from pipeline.learning.memory import Entry
+from pipeline.memory import MemoryEntry
 from pipeline.records import Menu, MenuLine
 from pipeline.vocabulary import Vocabulary
 from reviewapp.learning.models import WordingVector
@@ -31,7 +31,9 @@ _NEAREST = """
 class WordingIndex:
     """One memory's view of the project's wordings. Making it embeds those that have no vector yet."""
 
-    def __init__(self, vectors: VectorSet, entries: Mapping[str, Entry], vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, vectors: VectorSet, entries: Mapping[str, MemoryEntry], vocabulary: Vocabulary
+    ) -> None:
         self._encode = loading.encoder(vectors.encoder).encode
         usable = {concept.code: concept.name for concept in vocabulary.usable}
         self._lines = {

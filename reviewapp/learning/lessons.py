@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from pipeline.documents import Annotation
-from pipeline.learning.lessons import Lesson
 from pipeline.text.complete import still_complete
 from pipeline.text.spans import overlap
+from pipeline.training_examples import TrainingExample
 from pipeline.vocabulary import Vocabulary
 from reviewapp.projects.digests import digest
 from reviewapp.projects.models import Document, Project
@@ -18,19 +18,21 @@ from reviewapp.vocabularies.succession import Succession, followed
 _BATCH = 200
 
 
-def lessons(project: Project, up_to: int, vocabulary: Vocabulary) -> list[Lesson]:
+def lessons(project: Project, up_to: int, vocabulary: Vocabulary) -> list[TrainingExample]:
     """One for each text with decisions, under its digest. Of two copies, the better reviewed counts."""
     taught = wordings.teaching(project, up_to).filter(
         kind__in=[Decision.Kind.MENTIONS, Decision.Kind.COMPLETE]
     )
     ids = list(taught.order_by("document").values_list("document", flat=True).distinct())
-    found: dict[str, Lesson] = {}
+    found: dict[str, TrainingExample] = {}
     for lesson in of_documents(ids, up_to, vocabulary):
         found[lesson.id] = max(found.get(lesson.id, lesson), lesson, key=_worth)
     return [lesson for lesson in found.values() if any(_worth(lesson))]
 
 
-def of_documents(ids: Sequence[int], up_to: int, vocabulary: Vocabulary | None = None) -> Iterator[Lesson]:
+def of_documents(
+    ids: Sequence[int], up_to: int, vocabulary: Vocabulary | None = None
+) -> Iterator[TrainingExample]:
     """In the order of `ids`. Without a vocabulary, codes stay as they were decided."""
     succession = Succession(vocabulary) if vocabulary else None
     for start in range(0, len(ids), _BATCH):
@@ -44,7 +46,7 @@ def of_documents(ids: Sequence[int], up_to: int, vocabulary: Vocabulary | None =
 
 def _lesson(
     text: str, ledger: Ledger, current: Sequence[CurrentMention], succession: Succession | None
-) -> Lesson:
+) -> TrainingExample:
     """A review that waits for its second, or disagrees with it, leaves its sentence unknown."""
     unsure = {*ledger.awaiting, *(row for pair in ledger.disputes for row in pair)}
     replaced = succession.replacements(code for each in current for code in each.codes) if succession else {}
@@ -61,8 +63,8 @@ def _lesson(
         if row not in unsure and not any(overlap(place, each.segments) for each in row.resulting)
     ]
     complete = still_complete(text, ledger.complete, unknown)
-    return Lesson(digest(text), text, tuple(mentions.values()), tuple(sorted(rejected)), complete)
+    return TrainingExample(digest(text), text, tuple(mentions.values()), tuple(sorted(rejected)), complete)
 
 
-def _worth(lesson: Lesson) -> tuple[int, int]:
+def _worth(lesson: TrainingExample) -> tuple[int, int]:
     return sum(end - start for start, end in lesson.complete), len(lesson.mentions) + len(lesson.rejected)

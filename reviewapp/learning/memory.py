@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from pipeline.learning.memory import Entry, Memory
+from pipeline.memory import Memory, MemoryEntry
 from pipeline.vocabulary import Vocabulary
 from reviewapp.erasure.models import Erasure
 from reviewapp.learning import rulings
@@ -26,7 +26,7 @@ def _built(run: Run, erasures: int) -> Memory:
     return Memory(known, WordingIndex(run.vectors, known, vocabulary) if known else None)
 
 
-def entries(run: Run, vocabulary: Vocabulary) -> dict[str, Entry]:
+def entries(run: Run, vocabulary: Vocabulary) -> dict[str, MemoryEntry]:
     """A ruling stands in place of the decisions on its wording."""
     said = wordings.sayings(run.project, run.last_decision)
     ruled = list(rulings.in_force(run.project_id, run.last_ruling))

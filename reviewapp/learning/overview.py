@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import TextChoices
 
-from pipeline.learning.memory import Codes, Entry
+from pipeline.memory import Codes, MemoryEntry
 from pipeline.text.wording import wording
 from reviewapp.learning import rulings
 from reviewapp.learning.entries import codes_of, of_decisions, of_rulings
@@ -27,15 +27,15 @@ class Effect(TextChoices):
 @dataclass(frozen=True, slots=True)
 class Remembered:
     wording: str
-    decided: Entry
-    ruling: Entry | None = None
+    decided: MemoryEntry
+    ruling: MemoryEntry | None = None
     unusable: tuple[str, ...] = ()
     """Its codes that are retired, lost or outside the branches, and that nothing replaces."""
     has_a_concept_now: bool = False
     """People found no concept for these words, but they are a concept's name."""
 
     @property
-    def entry(self) -> Entry:
+    def entry(self) -> MemoryEntry:
         return self.ruling or self.decided
 
     @property
@@ -83,7 +83,7 @@ def remembered(project: Project, only: Collection[str] | None = None) -> list[Re
     found = (
         Remembered(
             key,
-            decided.get(key, Entry(key)),
+            decided.get(key, MemoryEntry(key)),
             ruled.get(key),
             unusable=tuple(sorted({code for codes in entry.answers for code in codes if code in replaced})),
             has_a_concept_now=key in names,

@@ -7,10 +7,11 @@ from typing import Any
 
 from django.db import transaction
 
+from pipeline.learner.learner import Learner
 from pipeline.learning import training as method
-from pipeline.learning.learner import Learner
-from pipeline.learning.lessons import Lesson
-from pipeline.learning.training import Marks, TooFewLessons, Workshop
+from pipeline.learning.training import Scores, TooFewExamples
+from pipeline.learning.training_context import TrainingContext
+from pipeline.training_examples import TrainingExample
 from reviewapp.learning import versions, weights
 from reviewapp.learning.lessons import lessons
 from reviewapp.learning.models import Version
@@ -22,19 +23,19 @@ from reviewapp.projects.access import lock_project
 class Trial:
     better: bool
     reason: str
-    marks: Marks | None = None
-    rival_marks: Marks | None = None
+    marks: Scores | None = None
+    rival_marks: Scores | None = None
 
 
 def train_version(version: Version) -> None:
     project, workshop = version.project, workshop_of(version.project)
     every = lessons(project, version.last_decision, workshop.vocabulary)
-    known, unseen = (every, ()) if version.on_everything else method.kept_out(every)
+    known, unseen = (every, ()) if version.on_everything else method.train_test_split(every)
     size: dict[str, Any] = {"documents": len(known), "mentions": sum(len(each.mentions) for each in known)}
     started = time.monotonic()
     try:
         learner = method.train(workshop, known, progress_of(version, up_to=0.9))
-    except TooFewLessons as refusal:
+    except TooFewExamples as refusal:
         version.finish(reason=str(refusal), **size)
         return
     seconds = time.monotonic() - started
@@ -67,16 +68,16 @@ def train_version(version: Version) -> None:
 
 
 def _try(
-    workshop: Workshop,
+    workshop: TrainingContext,
     learner: Learner,
     rival: Version | None,
-    known: Sequence[Lesson],
-    unseen: Sequence[Lesson],
+    known: Sequence[TrainingExample],
+    unseen: Sequence[TrainingExample],
 ) -> Trial:
     """Both get the same memory and the same text, which neither was trained on."""
     familiar = set(rival.texts if rival else ())
     fair = [each for each in unseen if each.complete and each.id not in familiar]
-    marks = method.scored(workshop, learner, known, fair) if fair else None
+    marks = method.evaluate(workshop, learner, known, fair) if fair else None
     if not (marks and marks.mentions):
         return Trial(
             False,
@@ -84,7 +85,7 @@ def _try(
             + (f" that {str(rival).lower()} has not seen. " if rival else ". ")
             + "Read more documents in full.",
         )
-    theirs = method.scored(
+    theirs = method.evaluate(
         workshop, weights.load(rival.project, rival.number) if rival else None, known, fair
     )
     better = (marks.f1 or 0) > (theirs.f1 or 0)

@@ -11,7 +11,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from pipeline.learning.learner import Learner
+from pipeline.learner.learner import Learner
 from reviewapp import storage
 from reviewapp.errors import UserError
 from reviewapp.learning.models import Version

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from django.conf import settings
 
 from pipeline.config import Config
-from pipeline.learning.training import Workshop
+from pipeline.learning.training_context import TrainingContext
 from reviewapp.errors import UserError
 from reviewapp.jobs.models import Job
 from reviewapp.jobs.worker import Postponed
@@ -19,7 +19,7 @@ from reviewapp.vocabularies.models import Vocabulary
 _STEPS = 100
 
 
-def workshop_of(project: Project) -> Workshop:
+def workshop_of(project: Project) -> TrainingContext:
     release = Vocabulary.current_in(project)
     if release is None or (vectors := release.vectors) is None:
         raise UserError("The project has no vocabulary yet. Upload one first.")
@@ -32,7 +32,7 @@ def workshop_of(project: Project) -> Workshop:
     encode = loading.encoder(vectors.encoder).encode
     vocabulary = loading.vocabulary(release, config.branches, config.synonyms)
     index = VectorIndex(vectors, encode, config.branches)
-    return Workshop(config, vocabulary, index, encode, vectors.encoder, settings.DEVICE)
+    return TrainingContext(config, vocabulary, index, encode, vectors.encoder, settings.DEVICE)
 
 
 def progress_of(job: Job, up_to: float) -> Callable[[float], None]:

@@ -1,12 +1,16 @@
 """Plain words for a report's tags."""
 
+from collections.abc import Iterator
+
 from pipeline.config import MENU_LINES
 from pipeline.layers.refusal import Condition
 from pipeline.measure.agreement import GROUP, Agreement
 from pipeline.measure.matching import Kind
 from pipeline.measure.observing import REPLAYED
 from pipeline.measure.tags import ANY_SIGNAL, Event, Family, Layer, Loss, Signal, Tag
-from pipeline.records import AnswerKind, Reader
+from pipeline.readers.registry import READERS
+from pipeline.records import AnswerKind
+from pipeline.voters.registry import VOTERS
 from reviewapp.runs.shipping import NAMES
 
 KINDS = {
@@ -20,13 +24,6 @@ LOSSES = {
     Loss.BOUNDARY: "Found with another boundary",
     Loss.MENU: "Right concept not on the menu",
     Loss.PICK: "On the menu, but not picked",
-}
-READERS = {
-    Reader.MODEL: "Model",
-    Reader.LEXICON: "Lexicon",
-    Reader.LEARNED: "Learned tagger",
-    Reader.SECOND: "Second reader",
-    Reader.SAMPLE: "Voting samples",
 }
 SIGNALS = {
     Signal.SPLIT_VOTE: "Split votes",
@@ -62,7 +59,7 @@ _EVENTS = {
 }
 _LINES = range(1, MENU_LINES + 1)
 
-PHRASES: dict[str, str] = {
+_PHRASES: dict[str, str] = {
     Tag.RECORD: "Records",
     Tag.SCORED: "In scored documents",
     Tag.INDEPENDENT: "Scored against gold",
@@ -79,8 +76,6 @@ PHRASES: dict[str, str] = {
     **{Family.LOST(loss): label for loss, label in LOSSES.items()},
     **{Family.TODO(signal): label for signal, label in SIGNALS.items()},
     **{Family.REPEAT(each): each.label for each in Agreement},
-    **{Family.READER(reader): f"Found by: {label.lower()}" for reader, label in READERS.items()},
-    **{Family.ONLY(reader): f"Found only by: {label.lower()}" for reader, label in READERS.items()},
     **{Family.MET(each): f"Ships under “{NAMES[each]}”" for each in Condition},
     **{Family.LINE(n): f"The model picked line {n}" for n in _LINES},
     **{Family.GOLD_LINE(n): f"Gold was on line {n}" for n in _LINES},
@@ -94,10 +89,24 @@ PHRASES: dict[str, str] = {
 }
 
 
+def phrase(tag: str) -> str:
+    """A tag that no report has is a KeyError."""
+    return _PHRASES.get(tag) or dict(_of_components())[tag]
+
+
+def _of_components() -> Iterator[tuple[str, str]]:
+    for reader in READERS:
+        yield Family.READER(reader.name), f"Found by: {reader.label.lower()}"
+        yield Family.ONLY(reader.name), f"Found only by: {reader.label.lower()}"
+    for voter in VOTERS:
+        yield Family.VOTER(voter.name), f"Voted on by: {voter.label.lower()}"
+        yield Family.BACKED_BY(voter.name), f"The pick is backed by: {voter.label.lower()}"
+
+
 def described(where: str) -> list[str]:
-    """A selection, term by term. A tag that no report has is a KeyError."""
+    """A selection, term by term."""
     return [
         ("Not: " if term.startswith("-") else "")
-        + " and ".join(PHRASES[tag] for tag in term.removeprefix("-").split(","))
+        + " and ".join(phrase(tag) for tag in term.removeprefix("-").split(","))
         for term in where.split()
     ]

@@ -19,6 +19,7 @@ from pipeline.measure.splits import Split
 from pipeline.measure.stagecheck import stagecheck
 from pipeline.measure.tags import Event, Family, Layer, Signal
 from pipeline.measure.todo import Task
+from pipeline.measure.voters import VoterFigures, voter_figures
 from reviewapp.reports import costs
 from reviewapp.reports.measured import Basis
 from reviewapp.reports.models import MEASURED, Report
@@ -42,6 +43,7 @@ class Sheet:
     nesting: Nesting
     funnel: Funnel | None
     ledger: Ledger
+    voters: list[VoterFigures]
     noise_floor: NoiseFloor | None
     todo: list[Task]
     todo_wordings: int
@@ -98,6 +100,7 @@ def sheet_of(report: Report) -> Sheet:
         nesting=nesting(census, unavailable),
         funnel=funnel(census),
         ledger=ledger(census, rule, measured.costs),
+        voters=voter_figures(census),
         noise_floor=noise_floor(census, measured.repeat_f1),
         todo=measured.todo,
         todo_wordings=measured.todo_wordings,

@@ -1,13 +1,15 @@
 """A record's verdicts, in sentences that a person can use."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from django.utils.text import get_text_list
 
+from pipeline.judges.registry import judge_of
 from pipeline.layers.refusal import Condition, Rule, conditions_met
-from pipeline.records import AnswerKind, Reader, Record, Source
+from pipeline.readers.registry import needs_another_reader, readers_of
+from pipeline.records import AnswerKind, AnswerSource, Record
 from pipeline.verdicts import (
     CheckOutcome,
     CorrectionOutcome,
@@ -17,22 +19,17 @@ from pipeline.verdicts import (
     VoteKind,
     VotingOutcome,
 )
+from pipeline.voters.protocol import Voter
+from pipeline.voters.registry import voter_of
 
-_READERS = {
-    Reader.MODEL: "the reading model",
-    Reader.SECOND: "the second model",
-    Reader.LEARNED: "the learned reader",
-    Reader.LEXICON: "a match with a name in the vocabulary",
-    Reader.SAMPLE: "a voting sample",
-}
 _SOURCES = {
-    Source.EXACT_NAME: "an exact name",
-    Source.MEMORY: "from earlier decisions",
-    Source.PRECEDENT: "from an earlier decision",
-    Source.RANKER: "ranked first, by what people chose before",
-    Source.MODEL: "chosen by the model",
-    Source.FIRST_LINE: "the nearest concept; no model was asked",
-    Source.MAJORITY: "the votes' majority",
+    AnswerSource.EXACT_NAME: "an exact name",
+    AnswerSource.MEMORY: "from earlier decisions",
+    AnswerSource.PRECEDENT: "from an earlier decision",
+    AnswerSource.RANKER: "ranked first, by what people chose before",
+    AnswerSource.MODEL: "chosen by the model",
+    AnswerSource.FIRST_LINE: "the nearest concept; no model was asked",
+    AnswerSource.MAJORITY: "the votes' majority",
 }
 _REJECTIONS = {
     Rejection.UNKNOWN_CODE: "The picked code is not in the vocabulary.",
@@ -54,15 +51,18 @@ class Evidence:
 
 def explain(record: Record, rule: Rule, names: Mapping[str, str]) -> Evidence:
     """`names` gives each code's name, for the codes that are not on the menu too."""
-    readers = [phrase for reader, phrase in _READERS.items() if reader in record.mention.readers]
     return Evidence(
         why_held=_why_held(record, rule),
         pick=_pick(record, names),
         votes=_votes(record, names),
         judge=_judge(record),
         judge_reason=record.judgement.reason,
-        found_by=_sentence(str(get_text_list(list(readers), "and"))),
+        found_by=_sentence(_readers(record)),
     )
+
+
+def _readers(record: Record) -> str:
+    return str(get_text_list([reader.phrase for reader in readers_of(record.mention)], "and"))
 
 
 def _why_held(record: Record, rule: Rule) -> list[str]:
@@ -75,8 +75,8 @@ def _why_held(record: Record, rule: Rule) -> list[str]:
         return ["The model found no fitting concept on the menu."]
     if record.check.rejection:
         return [_REJECTIONS[record.check.rejection]]
-    if record.mention.readers == {Reader.SAMPLE}:
-        return ["Only a voting sample found this mention."]
+    if needs_another_reader(record.mention):
+        return [f"Only {_readers(record)} found this mention."]
     if record.check.outcome is CheckOutcome.NOT_RUN:
         return ["The answer has not been checked against the vocabulary."]
     unmet = rule.conditions - conditions_met(record)
@@ -99,15 +99,13 @@ def _unmet(record: Record, condition: Condition) -> str:
         return "The model and the words around the mention disagree on whether it is denied."
     if condition is Condition.CORROBORATED and record.check.contested:
         return "People have decided these words in another way before."
-    if condition is Condition.CORROBORATED and record.answer.source is Source.PRECEDENT:
+    if condition is Condition.CORROBORATED and record.answer.source is AnswerSource.PRECEDENT:
         return "People have given these words this answer in one document only. A second settles them."
     if condition is not Condition.CORROBORATED or record.check.outcome is not CheckOutcome.ACCEPT:
         return _NOT_A_NAME
     if not record.check.unique:
         return "These words are a name of more than one concept."
-    return (
-        "Only a match with a name in the vocabulary found these words, and they may mean something else here."
-    )
+    return f"Only {_readers(record)} found these words, and they may mean something else here."
 
 
 def _pick(record: Record, names: Mapping[str, str]) -> str:
@@ -136,16 +134,29 @@ def _votes(record: Record, names: Mapping[str, str]) -> str:
                 return "did not find the mention"
         return f"failed ({vote.cause.phrase})" if vote.cause else "failed"
 
-    tally = Counter(map(phrase, record.voting.votes)).most_common()
-    split = (
-        "Split: "
-        if len({vote for vote in record.voting.votes if vote.kind is not VoteKind.FAILED}) > 1
-        else ""
+    voters: dict[str, list[Voter]] = defaultdict(list)
+    for vote in record.voting.votes:
+        voters[phrase(vote)].append(voter_of(vote))
+    # Samples of one language model need no names.
+    named = not all(voter_of(vote).language_model for vote in record.voting.votes)
+    counts = (
+        f"{len(each)} {what}" + (f" ({_labels(each)})" if named else "")
+        for what, each in sorted(voters.items(), key=lambda pair: -len(pair[1]))
     )
-    return split + "; ".join(f"{count} {what}" for what, count in tally)
+    choices = {vote.choice for vote in record.voting.votes if vote.kind is not VoteKind.FAILED}
+    return ("Split: " if len(choices) > 1 else "") + "; ".join(counts)
+
+
+def _labels(voters: Iterable[Voter]) -> str:
+    return ", ".join(dict.fromkeys(voter.label.lower() for voter in voters))
 
 
 def _judge(record: Record) -> str:
+    judge = judge_of(record.judgement)
+    return _verdict(record) + (f" ({judge.label.lower()})" if judge and not judge.language_model else "")
+
+
+def _verdict(record: Record) -> str:
     verdict = record.judgement
     match verdict.outcome:
         case JudgeOutcome.RIGHT:

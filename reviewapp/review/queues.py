@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q, QuerySet, TextChoices, Value
 
-from pipeline.records import AnswerKind, Reader
+from pipeline.readers import lexicon, sample
+from pipeline.records import AnswerKind
 from pipeline.text.wording import wording
 from pipeline.verdicts import CheckOutcome, JudgeOutcome, VotingOutcome
 from reviewapp.certificates.models import Draw
@@ -81,12 +82,12 @@ _BY_TRUST: dict[str, tuple[str, ...]] = {
 }
 _REASONS: dict[str, Q] = {
     Reason.NOT_A_NAME: Q(check_outcome=CheckOutcome.BAND, answer_kind=AnswerKind.CONCEPT),
-    Reason.NAME_ONLY: Q(readers=[Reader.LEXICON]),
+    Reason.NAME_ONLY: Q(readers=[lexicon.READER.name]),
     Reason.NONE_ON_MENU: Q(answer_kind=AnswerKind.NONE_ON_MENU),
     Reason.NO_ANSWER: Q(answer_kind=AnswerKind.NO_ANSWER),
     Reason.UNPLACED: Q(start=None),
     Reason.FAILED_CHECK: Q(check_outcome=CheckOutcome.REJECT),
-    Reason.SAMPLE: Q(readers=[Reader.SAMPLE]),
+    Reason.SAMPLE: Q(readers=[sample.READER.name]),
     Reason.CONFLICT: Q(standing=Record.Standing.CONFLICT),
 }
 _VOTES: dict[str, list[VotingOutcome]] = {

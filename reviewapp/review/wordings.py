@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.db.models import Max
 from django.db.models.functions import MD5
 
-from pipeline.learning.memory import Saying
+from pipeline.memory import Observation
 from pipeline.text.wording import wording as key_of
 from reviewapp.conditions import among
 from reviewapp.projects.models import Document, Project
@@ -31,7 +31,7 @@ def teaching(project: Project, up_to: int | None = None) -> DecisionQuerySet:
 
 def sayings(
     project: Project, up_to: int | None = None, wordings: Collection[str] | None = None
-) -> list[Saying]:
+) -> list[Observation]:
     """What was said of these wordings, or of all, in five queries at most. Copies of a text are one document.
 
     Two reviews that agree count once. One that waits for its second is not firm, and two that disagree
@@ -52,14 +52,14 @@ def sayings(
     return _by_text(said if wordings is None else [each for each in said if each.wording in wordings])
 
 
-def _by_text(said: list[Saying]) -> list[Saying]:
+def _by_text(said: list[Observation]) -> list[Observation]:
     """Each document's pk becomes the digest of its text. A document deleted meanwhile drops out."""
     documents = Document.objects.filter(among("pk", list({int(each.document) for each in said})))
     digests = {str(pk): digest for pk, digest in documents.values_list("pk", MD5("text"))}
     return [replace(each, document=digests[each.document]) for each in said if each.document in digests]
 
 
-def _of_single_reviews(decisions: DecisionQuerySet) -> Iterator[Saying]:
+def _of_single_reviews(decisions: DecisionQuerySet) -> Iterator[Observation]:
     """Nearly all decisions are of this kind, so no model instance is built for them."""
     asked: dict[int, tuple[str, str, int, bool]] = {}
     kept = set()
@@ -77,7 +77,7 @@ def _of_single_reviews(decisions: DecisionQuerySet) -> Iterator[Saying]:
             yield _saying(wording, quote, document, None, redrawn=redrawn)
 
 
-def _of_paired_reviews(decisions: DecisionQuerySet) -> Iterator[Saying]:
+def _of_paired_reviews(decisions: DecisionQuerySet) -> Iterator[Observation]:
     ledger = Ledger(tuple(decisions.defer("shown").prefetch_related("mentions").order_by("pk")))
     disputed = {row.pk for pair in ledger.disputes for row in pair}
     unsure = disputed | {row.pk for row in ledger.awaiting}
@@ -91,8 +91,8 @@ def _of_paired_reviews(decisions: DecisionQuerySet) -> Iterator[Saying]:
 
 def _saying(
     wording: str, quote: str, document: int, codes: list[str] | None, firm: bool = True, redrawn: bool = False
-) -> Saying:
+) -> Observation:
     # A wording that is not its quote's has an abbreviation written out.
     words = quote if key_of(quote) == wording else wording
     answer = None if codes is None else tuple(sorted(codes))
-    return Saying(wording, words, str(document), answer, firm, redrawn)
+    return Observation(wording, words, str(document), answer, firm, redrawn)

@@ -7,9 +7,9 @@ from django.db import transaction
 from pipeline import documents
 from pipeline.context import Context
 from pipeline.llm.chat import ServerUnavailable
-from pipeline.process import Result, weighed
+from pipeline.process import CodedDocument, vote_and_judge
 from pipeline.process import process as run_pipeline
-from pipeline.readers.quoting import Unread
+from pipeline.readers.protocol import UnreadPassage
 from reviewapp.certificates import covering
 from reviewapp.jobs.worker import Postponed
 from reviewapp.learning import weights
@@ -63,9 +63,9 @@ def _process(work: Work) -> None:
     stored = storage.load(rows)
     # A retry goes through the whole pipeline again. Only the calls that failed are made again.
     again = not work.stored or work.unread or any(row.incomplete for row in rows)
-    result = run_pipeline(context) if again else Result(tuple(stored), ())
+    result = run_pipeline(context) if again else CodedDocument(tuple(stored), ())
     complete = run.every_verdict
-    found = [weighed(context, record) if complete else record for record in result.records]
+    found = [vote_and_judge(context, record) if complete else record for record in result.records]
     with transaction.atomic():
         if not result.unread:
             handover.take_over_if_due(run)
@@ -95,7 +95,7 @@ def _context(work: Work) -> Context:
     )
 
 
-def _describe(unread: Sequence[Unread]) -> str:
+def _describe(unread: Sequence[UnreadPassage]) -> str:
     sentences = [
         f"The {each.reader} reader failed on characters {each.span[0]:,} to {each.span[1]:,}: "
         f"{each.cause.phrase}."

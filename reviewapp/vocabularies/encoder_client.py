@@ -8,7 +8,7 @@ import numpy as np
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
-from pipeline.linking.encoder import Vectors
+from pipeline.embedding.encoder import Vectors
 from pipeline.llm.server import without_proxy
 from reviewapp.vocabularies.index import VectorIndex
 from reviewapp.vocabularies.models import Vocabulary

@@ -7,7 +7,7 @@ from django.db import connection, transaction
 from django.db.backends.utils import CursorWrapper
 from pgvector import HalfVector
 
-from pipeline.linking.encoder import Vectors
+from pipeline.embedding.encoder import Vectors
 from pipeline.records import Menu, MenuLine
 from reviewapp.vocabularies.models import VectorSet
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from django.conf import settings
 
 from pipeline import vocabulary as values
-from pipeline.linking.encoder import Encoder, SentenceEncoder
+from pipeline.embedding.encoder import Encoder, SentenceEncoder
 from reviewapp.errors import UserError
 from reviewapp.vocabularies.models import Vocabulary
 

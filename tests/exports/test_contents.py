@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pipeline.documents import Annotation
-from pipeline.records import Answer, AnswerKind, Mention, Reader, Record, Source
+from pipeline.records import Answer, AnswerKind, AnswerSource, Mention, Record
 from pipeline.verdicts import Cause, Judgement, JudgeOutcome
 from reviewapp.exports.options import Content
 from reviewapp.exports.records import run_lines
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("vocabulary")
 
 
 def test_a_correction_carries_what_the_model_said_and_what_the_person_saw(corpus, lead, annotator, scientist):
-    judged = Judgement(JudgeOutcome.WRONG, line=2, reason="Too broad.")
+    judged = Judgement(JudgeOutcome.WRONG, line=2, reason="Too broad.", by="model")
     document = builders.document(corpus, "💊 Felt out of it.", "007")
     [record] = scene.rerun(
         corpus, lead, {document: [builders.record(document.text, (7, 16), judgement=judged)]}
@@ -42,6 +42,7 @@ def test_a_correction_carries_what_the_model_said_and_what_the_person_saw(corpus
         "outcome": "wrong",
         "line": 2,
         "reason": "Too broad.",
+        "by": "model",
         "cause": None,
     }
     assert mention["verdicts"]["voting"]["outcome"] == "not_run"
@@ -99,8 +100,8 @@ def test_a_moved_boundary_keeps_the_models_own(corpus, lead, annotator):
 @pytest.fixture
 def troubled_run(corpus, lead):
     read, empty = builders.document(corpus, "Ache.", "read"), builders.document(corpus, "Fine.", "empty")
-    unplaced = Mention((), "hair loss", frozenset({Reader.MODEL}))
-    unanswered = Record(unplaced, (), Answer(AnswerKind.NO_ANSWER, Source.MODEL, cause=Cause.TIMEOUT))
+    unplaced = Mention((), "hair loss", frozenset({"model"}))
+    unanswered = Record(unplaced, (), Answer(AnswerKind.NO_ANSWER, AnswerSource.MODEL, cause=Cause.TIMEOUT))
     run = builders.run(corpus, lead, {read: [unanswered, builders.record("Ache.", (0, 4))], empty: []})
     run.work.create(
         document=builders.document(corpus, "x", "failed"), state=Job.State.FAILED, error="Too slow."

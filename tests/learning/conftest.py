@@ -4,8 +4,8 @@ from zipfile import ZipFile
 
 import pytest
 
+from pipeline.learner.learner import Learner
 from pipeline.learning import training
-from pipeline.learning.learner import Learner
 from reviewapp.runs import services
 from tests.pipeline.learning.teaching import ScriptedTagger
 

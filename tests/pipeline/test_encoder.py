@@ -1,7 +1,7 @@
 import numpy as np
 from django.conf import settings
 
-from pipeline.linking.encoder import SentenceEncoder
+from pipeline.embedding.encoder import SentenceEncoder
 
 
 def test_many_texts_of_mixed_lengths_come_back_in_their_own_order():

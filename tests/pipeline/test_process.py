@@ -3,7 +3,7 @@ import pytest
 from pipeline.config import Mode
 from pipeline.layers.refusal import DEFAULT_RULE, Condition, Rule, conditions_met
 from pipeline.process import process
-from pipeline.records import AnswerKind, Source
+from pipeline.records import AnswerKind, AnswerSource
 from pipeline.verdicts import (
     Cause,
     CheckOutcome,
@@ -25,7 +25,7 @@ def only(*arguments, **options):
 def test_a_unique_name_that_the_model_found_ships_with_no_further_call():
     script = Script(read=quotes("nausea"))
     record = only("Some nausea.", script)
-    assert (record.answer.code, record.answer.source) == ("S:5", Source.EXACT_NAME)
+    assert (record.answer.code, record.answer.source) == ("S:5", AnswerSource.EXACT_NAME)
     assert DEFAULT_RULE.ships(record)
     assert [call.kind for call in script.calls] == ["read"]
 
@@ -58,14 +58,14 @@ def test_that_no_concept_existed_is_forgotten_once_the_words_are_a_name():
 
 def test_a_name_of_two_concepts_goes_to_the_model_and_is_held():
     record = only("So cold.", Script(read=quotes("cold"), pick=picks("Chills")))
-    assert (record.answer.code, record.answer.source) == ("S:12", Source.MODEL)
+    assert (record.answer.code, record.answer.source) == ("S:12", AnswerSource.MODEL)
     assert (record.check.outcome, record.check.unique) == (CheckOutcome.ACCEPT, False)
     assert not DEFAULT_RULE.ships(record)
 
 
 def test_with_no_model_the_first_line_is_the_answer_and_says_so():
     record = only("Headaches again.")
-    assert (record.answer.code, record.answer.source, record.line) == ("S:4", Source.FIRST_LINE, 1)
+    assert (record.answer.code, record.answer.source, record.line) == ("S:4", AnswerSource.FIRST_LINE, 1)
     assert conditions_met(record) == {Condition.EVERYTHING, Condition.ACCEPT_LENIENT}
     assert (record.voting.outcome, record.judgement.outcome) == (VotingOutcome.NOT_RUN, JudgeOutcome.NOT_RUN)
 
@@ -106,7 +106,7 @@ def test_the_menu_keeps_to_the_branches_and_to_current_concepts():
 def test_a_settled_wording_needs_no_model_and_ships(codes, kind):
     script = Script(read=quotes("woozy"))
     record = only("So Woozy.", script, settled={"woozy": codes})
-    assert (record.answer.kind, record.answer.source, script.count("pick")) == (kind, Source.MEMORY, 0)
+    assert (record.answer.kind, record.answer.source, script.count("pick")) == (kind, AnswerSource.MEMORY, 0)
     assert DEFAULT_RULE.ships(record)
 
 
@@ -160,7 +160,7 @@ def test_votes_are_samples_and_change_no_answer(votes, outcome):
 
 def test_a_majority_that_replaces_the_answer_has_it_checked_again():
     record = only("Some nausea.", Script(pick=picks("Lethargy")), majority_replaces=True)
-    assert (record.answer.code, record.answer.source) == ("S:3", Source.MAJORITY)
+    assert (record.answer.code, record.answer.source) == ("S:3", AnswerSource.MAJORITY)
     assert (record.earlier.check.outcome, record.check.outcome) == (CheckOutcome.ACCEPT, CheckOutcome.BAND)
     assert (record.earlier.judgement.outcome, record.judgement.outcome) == (
         JudgeOutcome.NOT_RUN,

@@ -7,8 +7,8 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.test import Client
 
-from pipeline.learning.clues import clues
-from pipeline.learning.memory import NO_MEMORY
+from pipeline.learner.features import text_features
+from pipeline.memory import NO_MEMORY
 from pipeline.text.spans import quote_of
 from reviewapp.accounts.models import User
 from reviewapp.certificates.statement import statement_of
@@ -34,6 +34,9 @@ def of_every_page(pages):
     documents, counts = list(Document.objects.order_by("pk")), progress.counts(project)
     client = Client(SERVER_NAME="localhost")
     client.force_login(lead)
+    records = storage.load(list(Run.objects.latest("pk").records.order_by("pk")))
+    voted = [each for each in records if each.voting.votes]
+    assert {said.by for each in voted for said in (*each.voting.votes, each.judgement)} == {"model"}
     return {
         "signs in": lead.check_password(PASSWORD),
         "texts": [each.text for each in documents],
@@ -49,7 +52,7 @@ def of_every_page(pages):
         ],
         "evidence": [
             f"{len(each.menu)} {[vote.code for vote in each.voting.votes]} {each.judgement.outcome}"
-            for each in storage.load(list(Run.objects.latest("pk").records.order_by("pk")))
+            for each in records
         ],
         "weights": default_storage.open(project.learners.get().weights.name).read().decode(),
         "pages that do not open": [page for page in pages if client.get(page).status_code != 200],
@@ -61,7 +64,7 @@ def of_a_trained_learner():
     lead, project = User.objects.get(username="lead"), Project.objects.get()
     text = "Then I had joint pain, felt woozy, a cold 雪 day."
     learner, vocabulary = weights.load(project, 1), loading.vocabulary(project.vocabularies.get())
-    tagged = learner.tagger.tag(clues(text, vocabulary, NO_MEMORY))
+    tagged = learner.tagger.tag(text_features(text, vocabulary, NO_MEMORY))
     statement = statement_of(project.corpora.get(name="Posts").runs.get())
     found = {
         "tagged": [quote_of(text, place) for place in sorted(tagged) if tagged[place] > 0.5],

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from pipeline.documents import Annotation
-from pipeline.learning.memory import remember
+from pipeline.memory import remember
 from pipeline.verdicts import Check, CheckOutcome
 from reviewapp.review import deciding, wordings
 from reviewapp.review.current import current_mentions

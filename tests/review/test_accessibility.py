@@ -16,7 +16,9 @@ def busy_document(project, corpus, lead, annotator, teammate, vocabulary):
     )
     verdicts = {
         "menu": SYMPTOMS[1:13],
-        "voting": Voting(VotingOutcome.MAJORITY, tuple(Vote(VoteKind.CONCEPT, f"S:{n}") for n in (1, 1, 11))),
+        "voting": Voting(
+            VotingOutcome.MAJORITY, tuple(Vote(VoteKind.CONCEPT, f"S:{n}", by="model") for n in (1, 1, 11))
+        ),
         "judgement": Judgement(JudgeOutcome.WRONG, 2, "The writer describes muddled thinking. " * 4),
     }
     held = [

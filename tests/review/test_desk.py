@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from pipeline.records import Answer, AnswerKind, Reader, Source
+from pipeline.records import Answer, AnswerKind, AnswerSource
 from pipeline.verdicts import Cause, Judgement, JudgeOutcome, Vote, VoteKind, Voting, VotingOutcome
 from reviewapp.review.models import Decision, Lease
 from reviewapp.runs.models import Run
@@ -94,9 +94,9 @@ def test_the_empty_desk_says_that_the_run_is_still_going(corpus, lead, caller):
 def test_the_evidence_is_in_sentences_and_is_kept_with_the_decision(corpus, lead, caller):
     document = builders.document(corpus, text := "A bit out of it")
     votes = (
-        Vote(VoteKind.CONCEPT, "S:1"),
-        Vote(VoteKind.CONCEPT, "S:7"),
-        Vote(VoteKind.FAILED, cause=Cause.TIMEOUT),
+        Vote(VoteKind.CONCEPT, "S:1", by="model"),
+        Vote(VoteKind.CONCEPT, "S:7", by="model"),
+        Vote(VoteKind.FAILED, cause=Cause.TIMEOUT, by="model"),
     )
     verdicts = {
         "voting": Voting(VotingOutcome.SPLIT, votes),
@@ -123,8 +123,11 @@ def test_the_evidence_is_in_sentences_and_is_kept_with_the_decision(corpus, lead
 @pytest.mark.parametrize(
     ("change", "sentence"),
     [
-        ({"answer": Answer(AnswerKind.NO_ANSWER, Source.MODEL, cause=Cause.TRUNCATED)}, "reply was cut off"),
-        ({"answer": Answer(AnswerKind.NONE_ON_MENU, Source.MODEL)}, "no fitting concept"),
+        (
+            {"answer": Answer(AnswerKind.NO_ANSWER, AnswerSource.MODEL, cause=Cause.TRUNCATED)},
+            "reply was cut off",
+        ),
+        ({"answer": Answer(AnswerKind.NONE_ON_MENU, AnswerSource.MODEL)}, "no fitting concept"),
         ({"check": replace(SHIPS, unique=False)}, "more than one concept"),
         (
             {"judgement": Judgement(JudgeOutcome.COULD_NOT_RUN, cause=Cause.TOO_LONG)},
@@ -141,9 +144,7 @@ def test_each_kind_of_record_says_what_happened(corpus, lead, caller, change, se
 
 def test_the_reason_follows_the_runs_rule(corpus, lead, caller):
     document = builders.document(corpus, "Sleepy")
-    rerun(
-        corpus, lead, {document: [builders.record("Sleepy", (0, 6), check=SHIPS, readers=[Reader.LEXICON])]}
-    )
+    rerun(corpus, lead, {document: [builders.record("Sleepy", (0, 6), check=SHIPS, readers=["lexicon"])]})
     assert "Only a match with a name" in caller(lead).show().words
     Run.objects.update(rule="accept_strict+judge")
     assert "needs the judge's verdict" in caller(lead).show().words

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.records import Answer, AnswerKind, Source
+from pipeline.records import Answer, AnswerKind, AnswerSource
 from reviewapp.review import assignments, passages
 from reviewapp.review.ledger import ledger_of
 from reviewapp.review.models import Decision
@@ -58,7 +58,9 @@ def test_text_that_changed_since_it_was_shown_is_not_completed(corpus, lead, ann
 
 def test_a_mention_with_no_answer_must_be_decided_before_completing(corpus, lead, caller):
     document = builders.document(corpus, "Foggy")
-    blank = replace(builders.record("Foggy", (0, 5)), answer=Answer(AnswerKind.NONE_ON_MENU, Source.MODEL))
+    blank = replace(
+        builders.record("Foggy", (0, 5)), answer=Answer(AnswerKind.NONE_ON_MENU, AnswerSource.MODEL)
+    )
     rerun(corpus, lead, {document: [blank]})
     assert "“Foggy” has no answer" in caller(lead).show(document=document.pk).complete(status=422)["error"]
 

@@ -3,7 +3,6 @@ from urllib.parse import urlencode
 
 import pytest
 
-from pipeline.records import Reader
 from pipeline.verdicts import Judgement, JudgeOutcome, Voting, VotingOutcome
 from reviewapp.projects.members import change_role, remove_member
 from reviewapp.projects.models import Corpus, Role
@@ -45,7 +44,7 @@ def test_the_desk_and_the_list_follow_the_same_filters(corpus, lead, caller, que
     records = [
         builders.record(text, (0, 5), voting=Voting(VotingOutcome.MAJORITY)),
         builders.record(text, (6, 10), code="S:5", judgement=Judgement(JudgeOutcome.NOT_A_MENTION)),
-        builders.record(text, (11, 15), readers=[Reader.LEXICON]),
+        builders.record(text, (11, 15), readers=["lexicon"]),
         builders.record(text, (16, 22), check=SHIPS),
         unplaced("lost"),
     ]

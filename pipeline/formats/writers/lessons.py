@@ -12,8 +12,9 @@ from pipeline.formats.writers.entries import Entry, Item
 from pipeline.formats.writers.folder import Folder, Shape
 from pipeline.formats.writers.stretches import Stretch
 from pipeline.llm import prompts
+from pipeline.readers import model
 from pipeline.readers.quoting import LONGEST_QUOTE
-from pipeline.records import AnswerKind, Mention, MenuLine, Reader
+from pipeline.records import AnswerKind, Mention, MenuLine
 from pipeline.text.passages import passages
 from pipeline.text.spans import Span, extent
 from pipeline.text.words import sentence_around, words
@@ -82,7 +83,7 @@ def _line(menu: Sequence[MenuLine], codes: Sequence[str]) -> str:
 def quotes(entry: Entry, folder: Folder) -> Iterator[Lesson]:
     marked = stretches.of_complete_text(entry, folder)
     proposals = (each.proposal for each in (*entry.mentions, *entry.rejections) if each.proposal)
-    quoted = stretches.outermost(each for each in proposals if Reader.MODEL in each.readers)
+    quoted = stretches.outermost(each for each in proposals if model.READER.name in each.readers)
     for span in _passages(entry, folder.config.passage_bytes):
         inside, given = stretches.touching(marked, span), stretches.touching(quoted, span)
         if stretches.cut_by(inside, span) or any(each.end - each.start > LONGEST_QUOTE for each in inside):

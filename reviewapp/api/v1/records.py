@@ -9,7 +9,8 @@ from ninja import Query, Router
 from pydantic import Field
 
 from pipeline import verdicts
-from pipeline.records import AnswerKind, MenuLine, Reader, Source
+from pipeline.readers.registry import READERS
+from pipeline.records import AnswerKind, AnswerSource, MenuLine
 from pipeline.text.spans import Segments
 from pipeline.text.wording import wording
 from reviewapp.api.errors import Invalid
@@ -37,6 +38,9 @@ class RecordStatus(StrEnum):
     DROPPED = "dropped"
 
 
+ReaderName = StrEnum("Reader", {each.name: each.name for each in READERS})  # type: ignore[misc]
+
+
 class RecordQuery(Paging):
     run: Count | None = None
     """A run's number. By default, the active run of each corpus."""
@@ -47,7 +51,7 @@ class RecordQuery(Paging):
     """The mention's words, in any letter case."""
     code: Name | None = None
     answer: AnswerKind | None = None
-    reader: Reader | None = None
+    reader: ReaderName | None = None
     denied: bool | None = None
     check: verdicts.CheckOutcome | None = None
     voting: verdicts.VotingOutcome | None = None
@@ -93,12 +97,12 @@ class Record(Output):
     alternatives: list[Segments]
     """Rival boundaries."""
     denied: bool
-    readers: list[Reader]
+    readers: list[ReaderName]
     status: RecordStatus
     answer: AnswerKind
     code: str | None
     name: str | None
-    source: Source
+    source: AnswerSource
     """What produced the answer."""
     cause: verdicts.Cause | None
     """Why there is no answer."""

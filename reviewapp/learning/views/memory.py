@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
-from pipeline.learning.memory import Entry
+from pipeline.memory import MemoryEntry
 from pipeline.text.wording import wording
 from reviewapp.learning import rulings
 from reviewapp.learning.forms import MemoryForm, WordingForm
@@ -63,7 +63,7 @@ def one_wording(request: HttpRequest, project_id: int) -> HttpResponse:
         return redirect("learning:memory", project_id)
     words, query = form.cleaned_data["words"], form.cleaned_data["concept"]
     key, vocabulary = wording(words), Vocabulary.current_in(project)
-    known = next(iter(remembered(project, [key])), Remembered(key, Entry(words)))
+    known = next(iter(remembered(project, [key])), Remembered(key, MemoryEntry(words)))
     names, leads = names_of(vocabulary, known.codes), Can.MANAGE.allows(membership.role)
     found = search.search(vocabulary, query or words, project.branches) if vocabulary and leads else None
     context = {

@@ -17,7 +17,8 @@ from pipeline.measure.dial import Outcome
 from pipeline.measure.funnel import Funnel
 from pipeline.measure.ledger import Position
 from pipeline.measure.tags import Loss
-from reviewapp.reports.phrases import KINDS, LOSSES, PHRASES
+from reviewapp.reports import phrases
+from reviewapp.reports.phrases import KINDS, LOSSES
 from reviewapp.runs.shipping import rule_name
 
 register = template.Library()
@@ -116,7 +117,7 @@ def conditions(written: str) -> list[str]:
 
 @register.filter
 def phrase(tag: str) -> str:
-    return PHRASES[tag]
+    return phrases.phrase(tag)
 
 
 @register.filter
@@ -162,7 +163,7 @@ def positions_chart(context: Context, positions: Sequence[Position]) -> dict[str
                 columns.append(
                     _shape(
                         context,
-                        _Segment(("kept", "gold")[k], PHRASES[count.where.split()[-1]], count),
+                        _Segment(("kept", "gold")[k], phrases.phrase(count.where.split()[-1]), count),
                         x,
                         width,
                     )

@@ -4,8 +4,8 @@ import re
 
 from pipeline.config import Config
 from pipeline.documents import Annotation
-from pipeline.learning.lessons import Lesson
-from pipeline.learning.workshop import Workshop
+from pipeline.learning.training_context import TrainingContext
+from pipeline.training_examples import TrainingExample
 from pipeline.vocabulary import Vocabulary
 from tests.fakes import SYMPTOMS, ExactIndex, LetterEncoder
 
@@ -20,12 +20,12 @@ def lesson(marked, complete=True):
             rejected.append(place)
         elif words:
             mentions.append(Annotation(place, (code,)))
-    return Lesson(marked, text, tuple(mentions), tuple(rejected), ((0, len(text)),) * complete)
+    return TrainingExample(marked, text, tuple(mentions), tuple(rejected), ((0, len(text)),) * complete)
 
 
 def workshop(base_model=""):
     vocabulary = Vocabulary(SYMPTOMS)
-    return Workshop(
+    return TrainingContext(
         Config("symptoms"), vocabulary, ExactIndex(vocabulary), LetterEncoder().encode, base_model
     )
 

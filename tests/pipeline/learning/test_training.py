@@ -6,14 +6,13 @@ import numpy as np
 import pytest
 
 from pipeline.documents import Annotation
+from pipeline.learner.features import text_features
+from pipeline.learner.learner import Learner
+from pipeline.learner.ranker import fit_ranker
+from pipeline.learner.targets import MASKED, targets
 from pipeline.learning import training
-from pipeline.learning.clues import clues
-from pipeline.learning.learner import Learner
-from pipeline.learning.memory import NO_MEMORY
-from pipeline.learning.ranker import fit_ranker
-from pipeline.learning.targets import MASKED, targets
+from pipeline.memory import NO_MEMORY
 from pipeline.process import process
-from pipeline.records import Reader
 from tests.fakes import tiny_encoder
 from tests.pipeline.learning.teaching import lesson, workshop
 
@@ -21,7 +20,7 @@ from tests.pipeline.learning.teaching import lesson, workshop
 def taught(marked, complete):
     """What each single token is taught to be."""
     made = lesson(marked, complete)
-    return targets(made, clues(made.text, workshop().vocabulary, NO_MEMORY), 4).runs[:, 0, 0].tolist()
+    return targets(made, text_features(made.text, workshop().vocabulary, NO_MEMORY), 4).runs[:, 0, 0].tolist()
 
 
 def test_outside_complete_text_only_what_was_decided_teaches():
@@ -31,20 +30,20 @@ def test_outside_complete_text_only_what_was_decided_teaches():
 
 
 def test_too_few_mentions_are_refused_by_number():
-    with pytest.raises(training.TooFewLessons, match="there are 1"):
+    with pytest.raises(training.TooFewExamples, match="there are 1"):
         training.train(workshop(), [lesson("A [rash|S:6].")])
 
 
 def test_a_document_stays_on_its_side_as_lessons_grow():
     lessons = [lesson(f"A [rash|S:6] on day {n}.") for n in range(200)]
-    _, early = training.kept_out(lessons[:100])
-    _, late = training.kept_out(lessons)
+    _, early = training.train_test_split(lessons[:100])
+    _, late = training.train_test_split(lessons)
     assert early == late[: len(early)]
     assert 10 <= len(late) <= 30
 
 
 def test_a_record_is_scored_only_where_somebody_decided():
-    marks = training.scored(workshop(), None, [], [lesson("[rash|S:6], a [cold|-] day, nausea", False)])
+    marks = training.evaluate(workshop(), None, [], [lesson("[rash|S:6], a [cold|-] day, nausea", False)])
     assert (marks.precision, marks.recall) == (0.5, 1.0)
 
 
@@ -52,6 +51,11 @@ def test_out_of_fold_no_document_is_read_with_a_memory_of_itself():
     lessons = [lesson(f"Felt [odd{n}x|S:2], and [woozy|S:2].") for n in range(12)]
     found = training.out_of_fold(workshop(), lessons, with_learner=False)
     assert [(each.record.mention.quote, each.right) for each in found] == [("woozy", True)] * 12
+
+
+def test_training_never_answers_with_a_retired_code():
+    memory = workshop().memory([lesson("So [faint|S:13]."), lesson("Still [faint|S:13].")])
+    assert memory.recall("faint").precedent is None
 
 
 def test_the_ranker_learns_which_line_people_take_and_when_they_take_none():
@@ -78,4 +82,4 @@ def test_a_saved_tagger_finds_nested_and_discontinuous_mentions(tmp_path):
     records = process(shop.context(story("Then, "), shop.memory(lessons), learner)).records
     assert [each.mention.quote for each in records] == ["muscle pain", "joint pain", "woozy"]
     assert len(records[0].mention.segments) == 2
-    assert all(Reader.LEARNED in each.mention.readers for each in records)
+    assert all("learned" in each.mention.readers for each in records)

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from pipeline.config import Config
 from pipeline.learning import trust
 from pipeline.process import process
-from pipeline.records import Answer, AnswerKind, Source
+from pipeline.records import Answer, AnswerKind, AnswerSource
 from tests.pipeline.learning.teaching import lesson, workshop
 from tests.scripted import READER, context
 
@@ -22,7 +22,9 @@ def outcomes(count):
     """Each is right as often as the square of the tagger's confidence."""
     draw = random.Random(0)
     chances = [draw.random() for _ in range(count)]
-    return [trust.Outcome(str(n // 5), tagged(p), draw.random() < p * p) for n, p in enumerate(chances)]
+    return [
+        trust.LabelledRecord(str(n // 5), tagged(p), draw.random() < p * p) for n, p in enumerate(chances)
+    ]
 
 
 def test_trust_is_the_share_that_is_right_and_not_the_taggers_own_word():
@@ -47,15 +49,17 @@ def test_a_fit_speaks_only_for_the_kind_of_run_that_it_saw():
 
 def test_only_complete_text_gives_outcomes():
     vocabulary = workshop().vocabulary
-    assert trust.outcomes(lesson("Some [nausea|S:5].", complete=False), [NAUSEA], vocabulary) == []
+    assert trust.labelled_records(lesson("Some [nausea|S:5].", complete=False), [NAUSEA], vocabulary) == []
     for marked, right in (
         ("Some [nausea|S:5].", True),
         ("Some [nausea|S:4].", False),
         ("Some nausea.", False),
     ):
-        assert [each.right for each in trust.outcomes(lesson(marked), [NAUSEA], vocabulary)] == [right]
+        assert [each.right for each in trust.labelled_records(lesson(marked), [NAUSEA], vocabulary)] == [
+            right
+        ]
 
 
 def test_a_record_without_an_answer_has_no_trust():
-    assert trust.uncalibrated(replace(NAUSEA, answer=Answer(AnswerKind.NO_ANSWER, Source.MODEL))) == 0
+    assert trust.uncalibrated(replace(NAUSEA, answer=Answer(AnswerKind.NO_ANSWER, AnswerSource.MODEL))) == 0
     assert 0 < trust.uncalibrated(tagged(0.4)) < trust.uncalibrated(tagged(0.9)) < 1

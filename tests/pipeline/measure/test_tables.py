@@ -10,7 +10,7 @@ from pipeline.measure.ledger import entry, ledger, replay
 from pipeline.measure.observing import prediction
 from pipeline.measure.scoring import score_document
 from pipeline.measure.tags import Layer
-from pipeline.records import Answer, AnswerKind, Source
+from pipeline.records import Answer, AnswerKind, AnswerSource
 from pipeline.verdicts import Cause, Check, Correction, CorrectionOutcome
 from tests.pipeline.measure.worked import GOLD, RECORDS, VOCABULARY, case, census, place, record, values
 
@@ -83,7 +83,7 @@ def test_the_funnel_loses_one_mention_of_each_kind():
 
 
 def test_no_answer_is_not_right_where_gold_has_no_concept():
-    silent = replace(RECORDS[1], answer=Answer(AnswerKind.NO_ANSWER, Source.MODEL, cause=Cause.TIMEOUT))
+    silent = replace(RECORDS[1], answer=Answer(AnswerKind.NO_ANSWER, AnswerSource.MODEL, cause=Cause.TIMEOUT))
     got = funnel(census([silent], (Annotation(place("woozy")),)))
     assert values(got, "found picked") == [1, 0]
 
@@ -114,7 +114,7 @@ def test_the_ledger_agrees_with_a_worked_table():
 
 def test_a_majority_that_spoils_an_answer_is_charged_for_it():
     spoilt = record(
-        "sluggish", "S:1", "113", source=Source.MAJORITY, earlier=record("sluggish", "S:3", "113")
+        "sluggish", "S:1", "113", source=AnswerSource.MAJORITY, earlier=record("sluggish", "S:3", "113")
     )
     proposal = record("itchy", "S:6", "666", readers=("sample",))
     counted = census([spoilt, proposal])
@@ -158,5 +158,5 @@ def test_a_person_is_scored_only_against_gold_that_is_not_their_own():
 
 
 def test_a_failed_pick_is_on_no_line():
-    failed = replace(RECORDS[1], answer=Answer(AnswerKind.NO_ANSWER, Source.MODEL), check=Check())
+    failed = replace(RECORDS[1], answer=Answer(AnswerKind.NO_ANSWER, AnswerSource.MODEL), check=Check())
     assert ledger(census([failed]), DEFAULT_RULE, {}).positions == []

@@ -6,7 +6,7 @@ from pipeline.layers.vocabulary_check import check
 from pipeline.layers.voting import tally
 from pipeline.measure.census import CensusTaker
 from pipeline.measure.observing import Case, Truth, observe
-from pipeline.records import Answer, AnswerKind, Mention, MenuLine, Reader, Record, Source
+from pipeline.records import Answer, AnswerKind, AnswerSource, Mention, MenuLine, Record
 from pipeline.verdicts import Judgement, JudgeOutcome, Vote, VoteKind
 from pipeline.vocabulary import Vocabulary
 from tests.fakes import SYMPTOMS
@@ -21,12 +21,12 @@ def place(words):
     return ((start, start + len(words)),) if start >= 0 else ()
 
 
-def record(words, code, votes="", judge="not_run", readers=("model",), source=Source.MODEL, **more):
+def record(words, code, votes="", judge="not_run", readers=("model",), source=AnswerSource.MODEL, **more):
     """Each digit of `votes` is a vote for that concept."""
-    mention = Mention(place(words), words, frozenset(map(Reader, readers)))
+    mention = Mention(place(words), words, frozenset(readers))
     answer = Answer(AnswerKind.CONCEPT, source, code)
     if votes:
-        more["voting"] = tally(answer, tuple(Vote(VoteKind.CONCEPT, f"S:{n}") for n in votes))
+        more["voting"] = tally(answer, tuple(Vote(VoteKind.CONCEPT, f"S:{n}", by="model") for n in votes))
     verdicts = {"check": check(mention, answer, VOCABULARY), "judgement": Judgement(JudgeOutcome(judge))}
     return Record(mention, MENU, answer, **verdicts | more)
 
@@ -34,9 +34,9 @@ def record(words, code, votes="", judge="not_run", readers=("model",), source=So
 _CODES = {"Nausea": 5, "woozy": 1, "foggy head": 2, "sore knee": 9, "itchy": 6, "sluggish": 3}
 GOLD = tuple(Annotation(place(words), (f"S:{n}",)) for words, n in _CODES.items())
 RECORDS = (
-    record("Nausea", "S:5", "555", "right", ("model", "lexicon"), Source.EXACT_NAME),  # right
+    record("Nausea", "S:5", "555", "right", ("model", "lexicon"), AnswerSource.EXACT_NAME),  # right
     record("woozy", "S:2", "112", "wrong"),  # lost at the pick
-    record("foggy", "S:2", "222", "right", source=Source.EXACT_NAME),  # boundary off
+    record("foggy", "S:2", "222", "right", source=AnswerSource.EXACT_NAME),  # boundary off
     record("sore knee", "S:4", "441", "not_on_menu"),  # lost at the menu
     record("the tablets", "S:3", "333", "not_a_mention"),  # no mention
     record("sluggish", "S:3", "331", "right", ("second",)),  # right

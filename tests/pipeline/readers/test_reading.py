@@ -1,7 +1,6 @@
 import pytest
 
 from pipeline.readers.reading import read
-from pipeline.records import Reader
 from pipeline.verdicts import Cause
 from tests.scripted import SECOND, Script, context, quotes
 
@@ -77,7 +76,7 @@ def test_case_9_a_broken_reply_is_retried_and_then_reported_and_the_rest_is_kept
     reading = read(context(text, script, passage_bytes=34))
     assert summary(reading) == [("clammy", "model"), ("shaky", "model")]
     [unread] = reading.unread
-    assert (unread.reader, unread.cause) == (Reader.MODEL, Cause.BAD_JSON)
+    assert (unread.reader, unread.cause) == ("model", Cause.BAD_JSON)
     assert "woozy" in text[slice(*unread.span)]
     assert script.count("read") == 4
 

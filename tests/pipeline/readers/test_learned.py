@@ -1,25 +1,24 @@
 from dataclasses import replace
 
 from pipeline.layers.refusal import DEFAULT_RULE
-from pipeline.learning.learner import Habits, Learner
+from pipeline.learner.learner import DecodingOptions, Learner
 from pipeline.process import process
-from pipeline.records import Reader
 from tests.pipeline.learning.teaching import ScriptedTagger
 from tests.scripted import Script, context, quotes
 
 
-def records(text, chances, script=None, **habits):
-    learner = Learner(ScriptedTagger(chances), habits=Habits(**habits))
+def records(text, chances, script=None, **options):
+    learner = Learner(ScriptedTagger(chances), decoding=DecodingOptions(**options))
     return process(replace(context(text, script), learner=learner)).records
 
 
-def quoted(*arguments, **habits):
-    return [record.mention.quote for record in records(*arguments, **habits)]
+def quoted(*arguments, **options):
+    return [record.mention.quote for record in records(*arguments, **options)]
 
 
 def test_the_tagger_corroborates_a_name_even_when_it_is_denied():
     [record] = records("No nausea.", {"nausea": [0.9]})
-    assert record.mention.readers == {Reader.LEARNED, Reader.LEXICON}
+    assert record.mention.readers == {"learned", "lexicon"}
     assert (record.mention.confidence, record.mention.denied, DEFAULT_RULE.ships(record)) == (0.9, True, True)
 
 
@@ -53,4 +52,4 @@ def test_a_short_form_follows_its_long_form():
 def test_without_complete_text_the_tagger_only_weeds():
     chances = {"woozy": [0.99], "nausea": [0.99]}
     [record] = records("A cold day: woozy, nausea.", chances, proposes=False)
-    assert (record.mention.quote, record.mention.readers) == ("nausea", {Reader.LEXICON})
+    assert (record.mention.quote, record.mention.readers) == ("nausea", {"lexicon"})

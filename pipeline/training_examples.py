@@ -8,7 +8,7 @@ from pipeline.text.spans import Segments, Span, extent, overlap
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class TrainingExample:
     id: str
     text: str
     mentions: tuple[Annotation, ...]
@@ -30,7 +30,7 @@ class Lesson:
         return reached >= end
 
     def is_decided(self, segments: Segments) -> bool:
-        """Whether the lesson says if a mention here would be right."""
+        """Whether the example says if a mention here would be right."""
         places = (mention.segments for mention in self.mentions)
         return bool(segments) and (
             self.is_complete(segments)
@@ -38,6 +38,6 @@ class Lesson:
             or any(overlap(segments, place) for place in places)
         )
 
-    def draw(self, purpose: str, sides: int) -> int:
-        """A throw of a die that follows from the text, so that copies of a document fall together."""
-        return int.from_bytes(hashlib.sha256(f"{purpose} {self.text}".encode()).digest()[:8]) % sides
+    def fold(self, purpose: str, folds: int) -> int:
+        """A fold that follows from a hash of the text, so that copies of a document fall together."""
+        return int.from_bytes(hashlib.sha256(f"{purpose} {self.text}".encode()).digest()[:8]) % folds

@@ -11,70 +11,74 @@ from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
 from pipeline.devices import torch_device
-from pipeline.learning.clues import MATCH_COLUMNS, Clues, Run
-from pipeline.learning.lessons import Lesson
-from pipeline.learning.network import ENCODER_OPTIONS, WIDEST, Cutter, Network, Window, stacked
-from pipeline.learning.targets import MASKED, targets
+from pipeline.learner.features import MATCH_COLUMNS, TextFeatures, TokenSpan
+from pipeline.learner.network import ENCODER_OPTIONS, WIDEST, Network, Window, WindowTokenizer, stacked
+from pipeline.learner.targets import MASKED, targets
+from pipeline.training_examples import TrainingExample
 
 _BATCH = 8
-_ENCODER_RATE, _CLUE_RATE, _HEAD_RATE = 2e-4, 1e-3, 2e-3
+_ENCODER_RATE, _FEATURE_RATE, _HEAD_RATE = 2e-4, 1e-3, 2e-3
 _PASSES, _MOST_PASSES, _STEPS_WANTED, _MOST_STEPS = 6, 40, 300, 6000
-_HIDE_CLUES, _HIDE_WORDS = 0.25, 0.1
+_HIDE_FEATURES, _HIDE_WORDS = 0.25, 0.1
 
 
 @dataclass(frozen=True)
-class _Example:
+class _TrainingWindow:
     window: Window
     runs: Tensor
     roles: Tensor
-    gaps: dict[Run, list[bool]]
+    gaps: dict[TokenSpan, list[bool]]
 
 
-def fit(
+def fine_tune(
     base_model: str,
-    lessons: Sequence[tuple[Lesson, Clues]],
+    examples: Sequence[tuple[TrainingExample, TextFeatures]],
     seed: int,
     progress: Callable[[float], None],
     device: str,
-) -> tuple[Network, Cutter]:
+) -> tuple[Network, WindowTokenizer]:
     torch.manual_seed(seed)
-    draw, cutter = random.Random(seed), Cutter(AutoTokenizer.from_pretrained(base_model))
+    draw, tokenizer = random.Random(seed), WindowTokenizer(AutoTokenizer.from_pretrained(base_model))
     # Out of training mode, since drawing the encoder's dropout takes a tenth of the time.
     network = Network(AutoModel.from_pretrained(base_model, **ENCODER_OPTIONS))
     network.to(torch_device(device)).train().encoder.eval()
-    examples = [example for lesson, clues in lessons for example in _examples(lesson, clues, cutter)]
-    a_pass = math.ceil(len(examples) / _BATCH)
+    windows = [
+        each for example, features in examples for each in _training_windows(example, features, tokenizer)
+    ]
+    a_pass = math.ceil(len(windows) / _BATCH)
     steps = min(max(_PASSES * a_pass, _STEPS_WANTED), _MOST_PASSES * a_pass, _MOST_STEPS)
     optimiser = _optimiser(network)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (0.1 * steps), (steps - step) / (0.9 * steps))
     )
-    for step, batch in zip(range(steps), _batches(examples, draw), strict=False):
-        blurred = [_blurred(each.window, cutter.tokenizer.mask_token_id, draw) for each in batch]
-        _loss(network, blurred, batch).backward()
+    for step, batch in zip(range(steps), _batches(windows, draw), strict=False):
+        inputs = [_with_dropout(each.window, tokenizer.pretrained.mask_token_id, draw) for each in batch]
+        _loss(network, inputs, batch).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
         optimiser.step()
         optimiser.zero_grad()
         schedule.step()
         progress((step + 1) / steps)
-    return network.eval(), cutter
+    return network.eval(), tokenizer
 
 
-def _examples(lesson: Lesson, clues: Clues, cutter: Cutter) -> Iterator[_Example]:
-    taught = targets(lesson, clues, WIDEST)
-    for window in cutter.windows(clues):
+def _training_windows(
+    example: TrainingExample, features: TextFeatures, tokenizer: WindowTokenizer
+) -> Iterator[_TrainingWindow]:
+    wanted = targets(example, features, WIDEST)
+    for window in tokenizer.windows(features):
         start, stop = window.place.start, window.place.stop
-        runs = torch.tensor(taught.runs[start:stop])
+        runs = torch.tensor(wanted.runs[start:stop])
         runs[torch.arange(start, stop)[:, None] + torch.arange(WIDEST) >= stop] = MASKED
-        gaps = {(a - start, b - start): gap for (a, b), gap in taught.gaps.items() if start <= a and b < stop}
+        gaps = {(a - start, b - start): gap for (a, b), gap in wanted.gaps.items() if start <= a and b < stop}
         if (runs != MASKED).any():
-            yield _Example(window, runs, torch.tensor(taught.roles[start:stop]), gaps)
+            yield _TrainingWindow(window, runs, torch.tensor(wanted.roles[start:stop]), gaps)
 
 
 def _optimiser(network: Network) -> torch.optim.Optimizer:
     # The table of word pieces is most of the weights, and a corpus touches little of it.
     network.encoder.get_input_embeddings().requires_grad_(False)
-    rates = {"encoder": _ENCODER_RATE, "clues": _CLUE_RATE}
+    rates = {"encoder": _ENCODER_RATE, "clues": _FEATURE_RATE}
     groups: dict[float, list[Tensor]] = {}
     for name, weights in network.named_parameters():
         if weights.requires_grad:
@@ -82,26 +86,26 @@ def _optimiser(network: Network) -> torch.optim.Optimizer:
     return torch.optim.AdamW([{"params": each, "lr": rate} for rate, each in groups.items()], fused=True)
 
 
-def _batches(examples: Sequence[_Example], draw: random.Random) -> Iterator[list[_Example]]:
+def _batches(windows: Sequence[_TrainingWindow], draw: random.Random) -> Iterator[list[_TrainingWindow]]:
     """Without end, and of like lengths, so that little is padding."""
     while True:
-        ordered = sorted(examples, key=lambda each: len(each.window.pieces) + draw.gauss(0, 8))
+        ordered = sorted(windows, key=lambda each: len(each.window.pieces) + draw.gauss(0, 8))
         batches = [ordered[start : start + _BATCH] for start in range(0, len(ordered), _BATCH)]
         yield from draw.sample(batches, len(batches))
 
 
-def _blurred(window: Window, mask: int | None, draw: random.Random) -> Window:
+def _with_dropout(window: Window, mask: int | None, draw: random.Random) -> Window:
     """With some words hidden, or all matches with names and memory, so that it leans on neither."""
-    if draw.random() < _HIDE_CLUES:
-        unmatched = window.token_clues.index_fill(1, torch.tensor(MATCH_COLUMNS), 0)
-        return replace(window, token_clues=unmatched, span_clues=torch.zeros_like(window.span_clues))
+    if draw.random() < _HIDE_FEATURES:
+        unmatched = window.token_features.index_fill(1, torch.tensor(MATCH_COLUMNS), 0)
+        return replace(window, token_features=unmatched, span_features=torch.zeros_like(window.span_features))
     if mask is None:
         return window
-    hidden = torch.rand(len(window.token_clues)) < _HIDE_WORDS
+    hidden = torch.rand(len(window.token_features)) < _HIDE_WORDS
     return replace(window, pieces=window.pieces.masked_fill(hidden[window.owners], mask))
 
 
-def _loss(network: Network, windows: list[Window], batch: list[_Example]) -> Tensor:
+def _loss(network: Network, windows: list[Window], batch: list[_TrainingWindow]) -> Tensor:
     scores = network(windows)
     runs = stacked([each.runs for each in batch], MASKED).to(scores.runs.device)
     roles = stacked([each.roles for each in batch], MASKED).to(scores.runs.device)
@@ -110,8 +114,8 @@ def _loss(network: Network, windows: list[Window], batch: list[_Example]) -> Ten
         scores.runs, runs.clamp(min=0).float(), weight=known, reduction="sum"
     )
     loss += functional.nll_loss(scores.roles.transpose(1, 2), roles, ignore_index=MASKED, reduction="sum")
-    for states, example in zip(scores.states, batch, strict=True):
-        for run, left_out in example.gaps.items():
+    for states, each in zip(scores.states, batch, strict=True):
+        for run, left_out in each.gaps.items():
             odds = network.gap_odds(states, *run)
             loss += functional.binary_cross_entropy_with_logits(odds, odds.new_tensor(left_out))
     return loss / len(batch)

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pipeline.learning.clues import TOKEN_CLUE_VALUES, TOKEN_CLUES, Clues, SpanClue
+from pipeline.learner.features import TOKEN_FEATURE_VALUES, TOKEN_FEATURES, SpanFeature, TextFeatures
 
 WIDEST = 14
 """Tokens in a mention, punctuation included."""
@@ -36,37 +36,39 @@ class Window:
     """The encoder's own tokens, with its marks at both ends."""
     owners: Tensor
     """The token that each piece belongs to; the marks count as a token before and one after."""
-    token_clues: Tensor
-    span_clues: Tensor
-    """By first token, width less one, and clue."""
+    token_features: Tensor
+    span_features: Tensor
+    """By first token, width less one, and feature."""
 
 
-class Cutter:
-    def __init__(self, tokenizer: Any) -> None:
-        self.tokenizer = tokenizer
+class WindowTokenizer:
+    """Cuts a text into windows of the encoder's word pieces."""
+
+    def __init__(self, pretrained: Any) -> None:
+        self.pretrained = pretrained
         self._pieces = lru_cache(maxsize=2**16)(self._cut)
-        self._marks = tokenizer("a")["input_ids"]
+        self._marks = pretrained("a")["input_ids"]
 
     def _cut(self, word: str) -> list[int]:
-        pieces: list[int] = self.tokenizer(f" {word[:100]}", add_special_tokens=False)["input_ids"]
-        return pieces or [self.tokenizer.unk_token_id]
+        pieces: list[int] = self.pretrained(f" {word[:100]}", add_special_tokens=False)["input_ids"]
+        return pieces or [self.pretrained.unk_token_id]
 
-    def windows(self, clues: Clues) -> list[Window]:
-        of_spans = np.zeros((len(clues.tokens), WIDEST, len(SpanClue)), dtype=np.bool_)
-        for (first, last), said in clues.of_spans.items():
+    def windows(self, features: TextFeatures) -> list[Window]:
+        of_spans = np.zeros((len(features.tokens), WIDEST, len(SpanFeature)), dtype=np.bool_)
+        for (first, last), said in features.of_spans.items():
             if last - first < WIDEST:
                 of_spans[first, last - first, list(said)] = True
         windows = []
-        for place in clues.windows():
+        for place in features.windows():
             most = _PIECES_A_WINDOW // len(place)
-            cut = [self._pieces(clues.text[slice(*clues.span((n, n)))])[:most] for n in place]
+            cut = [self._pieces(features.text[slice(*features.span((n, n)))])[:most] for n in place]
             cut = [self._marks[:1], *cut, self._marks[-1:]]
             windows.append(
                 Window(
                     place,
                     torch.tensor([piece for pieces in cut for piece in pieces]),
                     torch.tensor([n for n, pieces in enumerate(cut) for _ in pieces]),
-                    torch.from_numpy(np.pad(clues.of_tokens[place.start : place.stop], ((1, 1), (0, 0)))),
+                    torch.from_numpy(np.pad(features.of_tokens[place.start : place.stop], ((1, 1), (0, 0)))),
                     torch.from_numpy(of_spans[place.start : place.stop]),
                 )
             )
@@ -74,7 +76,7 @@ class Cutter:
 
 
 @dataclass(frozen=True)
-class Scores:
+class NetworkOutput:
     runs: Tensor
     """Log odds by window, first token, width less one, and `PLAIN` or `GAPPED`."""
     roles: Tensor
@@ -86,30 +88,31 @@ class Network(nn.Module):  # type: ignore[misc]
         super().__init__()
         size = encoder.config.hidden_size
         self.encoder = encoder
-        self.clues = nn.EmbeddingBag(TOKEN_CLUES * TOKEN_CLUE_VALUES, size, mode="sum")
+        # Stored weights go by these attributes' names. `clues` embeds the tokens' features.
+        self.clues = nn.EmbeddingBag(TOKEN_FEATURES * TOKEN_FEATURE_VALUES, size, mode="sum")
         nn.init.zeros_(self.clues.weight)
         # A token as the first of a run, as its last, as the one before, as the one after, and as any inside.
         self.parts = nn.Linear(size, 5 * _HIDDEN)
         self.widths = nn.Parameter(torch.zeros(WIDEST, _HIDDEN))
-        self.span_clues = nn.Linear(len(SpanClue), _HIDDEN)
+        self.span_clues = nn.Linear(len(SpanFeature), _HIDDEN)
         self.runs = nn.Linear(_HIDDEN, 2)
         self.runs.bias.data = torch.tensor([-2.0, -6.0])
         self.roles = nn.Linear(size, ROLES)
         self.gaps = nn.Sequential(nn.Linear(3 * size, _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, 1))
         self.dropout = nn.Dropout(0.2)
 
-    def forward(self, windows: Sequence[Window]) -> Scores:
+    def forward(self, windows: Sequence[Window]) -> NetworkOutput:
         device = self.widths.device
-        pieces, owners, token_clues, span_clues = (
+        pieces, owners, token_features, span_features = (
             stacked([getattr(window, name) for window in windows], filler).to(device)
-            for name, filler in (("pieces", 0), ("owners", -1), ("token_clues", 0), ("span_clues", 0))
+            for name, filler in (("pieces", 0), ("owners", -1), ("token_features", 0), ("span_features", 0))
         )
         fast = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
         with torch.autocast(device.type, torch.bfloat16, enabled=fast):
-            states = self.dropout(self._states(pieces, owners, token_clues))
+            states = self.dropout(self._states(pieces, owners, token_features))
             roles = self.roles(states[:, 1:-1]).float().log_softmax(-1)
-            runs = self._runs(states, span_clues).float()
-        return Scores(runs + _from_roles(roles), roles, states[:, 1:-1].float())
+            runs = self._runs(states, span_features).float()
+        return NetworkOutput(runs + _from_roles(roles), roles, states[:, 1:-1].float())
 
     def gap_odds(self, states: Tensor, first: int, last: int) -> Tensor:
         """For each token strictly inside a run, the log odds that it is left out."""
@@ -117,26 +120,26 @@ class Network(nn.Module):  # type: ignore[misc]
         ends = torch.cat([states[first], states[last]]).expand(len(inside), -1)
         return self.gaps(torch.cat([inside, ends], 1))[:, 0]
 
-    def _states(self, pieces: Tensor, owners: Tensor, token_clues: Tensor) -> Tensor:
-        windows, count, _ = token_clues.shape
-        offsets = TOKEN_CLUE_VALUES * torch.arange(TOKEN_CLUES, device=pieces.device)
-        clues = self.clues((token_clues + offsets).flatten(0, 1)).view(windows, count, -1)
+    def _states(self, pieces: Tensor, owners: Tensor, token_features: Tensor) -> Tensor:
+        windows, count, _ = token_features.shape
+        offsets = TOKEN_FEATURE_VALUES * torch.arange(TOKEN_FEATURES, device=pieces.device)
+        features = self.clues((token_features + offsets).flatten(0, 1)).view(windows, count, -1)
         belongs = (owners[:, None, :] == torch.arange(count, device=pieces.device)[None, :, None]).float()
-        embedded = self.encoder.get_input_embeddings()(pieces) + belongs.transpose(1, 2) @ clues
+        embedded = self.encoder.get_input_embeddings()(pieces) + belongs.transpose(1, 2) @ features
         states = self.encoder(inputs_embeds=embedded, attention_mask=owners >= 0).last_hidden_state
         return belongs / belongs.sum(2, keepdim=True).clamp(min=1) @ states
 
-    def _runs(self, states: Tensor, span_clues: Tensor) -> Tensor:
+    def _runs(self, states: Tensor, span_features: Tensor) -> Tensor:
         first, last, before, after, inside = self.parts(states).chunk(5, -1)
         opening, closing = first[:, 1:-1] + before[:, :-2], last[:, 1:-1] + after[:, 2:]
         counts = torch.arange(1, WIDEST + 1, device=states.device)[:, None]
         middle = _ahead(inside[:, 1:-1]).cumsum(2) / counts
         hidden = opening[:, :, None] + _ahead(closing) + middle + self.widths
-        return self.runs(functional.relu(hidden + self.span_clues(span_clues.float())))
+        return self.runs(functional.relu(hidden + self.span_clues(span_features.float())))
 
 
 def _from_roles(roles: Tensor) -> Tensor:
-    """A head start for plain runs whose tokens look like a mention's first, inner and last."""
+    """The BIO tag log-probabilities of each contiguous span, which are added to its score as a prior."""
     _, alone, first, inside, last = roles.clamp(min=-8).split(1, -1)
     inner = _ahead(inside).cumsum(2) - inside[:, :, None] - _ahead(inside)
     longer = first[:, :, None] + inner + _ahead(last)

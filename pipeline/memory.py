@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pipeline.learning.lessons import Lesson
-from pipeline.linking.menu import ConceptIndex
+from pipeline.embedding.index import ConceptIndex
 from pipeline.text import abbreviations
 from pipeline.text.spans import quote_of
 from pipeline.text.wording import wording
+from pipeline.training_examples import TrainingExample
 
 Codes = tuple[str, ...]
 """Empty when no concept exists."""
@@ -18,7 +18,7 @@ DOCUMENTS_TO_SETTLE = 2
 
 
 @dataclass(frozen=True, slots=True)
-class Saying:
+class Observation:
     wording: str
     words: str
     document: str
@@ -32,7 +32,7 @@ class Saying:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class MemoryEntry:
     """All that is known of one wording. It counts distinct texts, since repeats and copies prove nothing."""
 
     words: str
@@ -80,50 +80,52 @@ class Entry:
         return sum(count for codes, count in self.answers.items() if code in codes or not (code or codes))
 
 
-def ruled(words: str, codes: Codes | None) -> Entry:
+def ruled(words: str, codes: Codes | None) -> MemoryEntry:
     """Settled as these codes, or with None never proposed."""
-    return Entry(words, {} if codes is None else {codes: 1}, ruled=True)
+    return MemoryEntry(words, {} if codes is None else {codes: 1}, ruled=True)
 
 
-def remember(said: Iterable[Saying]) -> dict[str, Entry]:
-    by_wording: dict[str, list[Saying]] = defaultdict(list)
-    for saying in said:
-        by_wording[saying.wording].append(saying)
+def remember(said: Iterable[Observation]) -> dict[str, MemoryEntry]:
+    by_wording: dict[str, list[Observation]] = defaultdict(list)
+    for observation in said:
+        by_wording[observation.wording].append(observation)
     return {key: _entry(group) for key, group in by_wording.items()}
 
 
-def _entry(group: list[Saying]) -> Entry:
+def _entry(group: list[Observation]) -> MemoryEntry:
     documents: dict[Codes | None, set[str]] = defaultdict(set)
-    for saying in group:
-        if saying.firm and not saying.redrawn:
-            documents[saying.codes].add(saying.document)
+    for observation in group:
+        if observation.firm and not observation.redrawn:
+            documents[observation.codes].add(observation.document)
     # Words that were ever written in small letters are not an acronym.
-    words = max((saying.words for saying in group if saying.codes is not None), default=group[0].words)
-    return Entry(
+    words = max(
+        (observation.words for observation in group if observation.codes is not None), default=group[0].words
+    )
+    return MemoryEntry(
         words,
         answers={codes: len(each) for codes, each in documents.items() if codes is not None},
         rejections=len(documents.get(None, ())),
-        conflicting=len({(saying.codes, saying.redrawn) for saying in group}) > 1,
+        conflicting=len({(observation.codes, observation.redrawn) for observation in group}) > 1,
     )
 
 
-def sayings(lesson: Lesson) -> Iterator[Saying]:
-    defined = abbreviations.definitions(lesson.text)
-    confirmed = [(each.segments, each.codes) for each in lesson.mentions if each.answered or each.codes]
-    for segments, codes in (*confirmed, *((each, None) for each in lesson.rejected)):
-        quote = quote_of(lesson.text, segments)
-        words = abbreviations.expand(quote, lesson.text, defined) or quote
-        yield Saying(wording(words), words, lesson.id, codes)
+def observations(example: TrainingExample) -> Iterator[Observation]:
+    defined = abbreviations.definitions(example.text)
+    confirmed = [(each.segments, each.codes) for each in example.mentions if each.answered or each.codes]
+    for segments, codes in (*confirmed, *((each, None) for each in example.rejected)):
+        quote = quote_of(example.text, segments)
+        words = abbreviations.expand(quote, example.text, defined) or quote
+        yield Observation(wording(words), words, example.id, codes)
 
 
 @dataclass(frozen=True, eq=False)
 class Memory:
-    entries: Mapping[str, Entry] = field(default_factory=dict)
+    entries: Mapping[str, MemoryEntry] = field(default_factory=dict)
     index: ConceptIndex | None = None
     """Gives the concepts whose remembered wordings lie nearest to some words."""
 
-    def recall(self, words: str) -> Entry:
-        return self.entries.get(wording(words)) or Entry(words)
+    def recall(self, words: str) -> MemoryEntry:
+        return self.entries.get(wording(words)) or MemoryEntry(words)
 
     @cached_property
     def proposals(self) -> tuple[str, ...]:

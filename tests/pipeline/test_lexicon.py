@@ -1,11 +1,11 @@
-from pipeline.readers.lexicon import lexicon_of
+from pipeline.lexicon import lexicon_of
 from pipeline.text.abbreviations import definitions
 from pipeline.vocabulary import Concept, Vocabulary
 
 
 def found(text, *names):
     lexicon = lexicon_of(Vocabulary(Concept(f"C{n}", name) for n, name in enumerate(names)))
-    return [mention.quote for mention in lexicon.read(text, definitions(text))]
+    return [text[start:end] for start, end in lexicon.longest_matches(text, definitions(text))]
 
 
 def test_the_longest_name_wins_and_only_whole_words_match():

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.learning.memory import Memory
+from pipeline.memory import Memory
 from pipeline.records import Menu
 from pipeline.text.wording import wording
 from pipeline.text.words import stems

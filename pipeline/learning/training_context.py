@@ -1,4 +1,4 @@
-"""The pipeline as training sees it: no language model, and a memory of chosen lessons only."""
+"""The pipeline as training sees it: no language model, and a memory of chosen examples only."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,17 +9,17 @@ from pipeline.config import Config, Mode
 from pipeline.context import Context
 from pipeline.devices import AUTO
 from pipeline.documents import Document
-from pipeline.learning.learner import Learner
-from pipeline.learning.lessons import Lesson
-from pipeline.learning.memory import Memory, remember, sayings
-from pipeline.linking.encoder import Vectors
-from pipeline.linking.menu import ConceptIndex
+from pipeline.embedding.encoder import Vectors
+from pipeline.embedding.index import ConceptIndex
+from pipeline.learner.learner import Learner
+from pipeline.memory import Memory, MemoryEntry, observations, remember
 from pipeline.records import Menu, MenuLine
+from pipeline.training_examples import TrainingExample
 from pipeline.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
-class Workshop:
+class TrainingContext:
     config: Config
     vocabulary: Vocabulary
     index: ConceptIndex
@@ -31,16 +31,22 @@ class Workshop:
     _vectors: dict[str, Vectors] = field(default_factory=dict, init=False)
     _menus: dict[str, Menu] = field(default_factory=dict, init=False)
 
-    def context(self, lesson: Lesson, memory: Memory, learner: Learner | None = None) -> Context:
+    def context(self, example: TrainingExample, memory: Memory, learner: Learner | None = None) -> Context:
         config = replace(self.config, mode=Mode.STANDARD, reader=None, second=None, judge=None)
         return Context(
-            Document(lesson.id, lesson.text), config, self.vocabulary, self, memory, learner=learner
+            Document(example.id, example.text), config, self.vocabulary, self, memory, learner=learner
         )
 
-    def memory(self, lessons: Iterable[Lesson]) -> Memory:
-        entries = remember(saying for lesson in lessons for saying in sayings(lesson))
+    def memory(self, examples: Iterable[TrainingExample]) -> Memory:
+        entries = remember(observation for example in examples for observation in observations(example))
+        entries = {key: self._doubted_if_unusable(entry) for key, entry in entries.items()}
         pairs = [(each.words, code) for each in entries.values() for code in each.likeliest or ()]
-        return Memory(entries, _Wordings(self, pairs) if pairs else None)
+        return Memory(entries, _WordingIndex(self, pairs) if pairs else None)
+
+    def _doubted_if_unusable(self, entry: MemoryEntry) -> MemoryEntry:
+        """As in a run, a retired or excluded concept is never the answer."""
+        usable = all(self.vocabulary.allows(code) for codes in entry.answers for code in codes)
+        return entry if usable else replace(entry, conflicting=True)
 
     def nearest(self, texts: Sequence[str], count: int) -> list[Menu]:
         if new := [text for text in dict.fromkeys(texts) if text not in self._menus]:
@@ -53,21 +59,21 @@ class Workshop:
         return np.stack([self._vectors[text] for text in texts])
 
 
-class _Wordings:
+class _WordingIndex:
     """An exact index of remembered wordings, each with its code."""
 
-    def __init__(self, workshop: Workshop, pairs: list[tuple[str, str]]) -> None:
-        self._workshop, self._pairs = workshop, pairs
-        self._vectors = workshop.vectors([words for words, _ in pairs])
+    def __init__(self, training: TrainingContext, pairs: list[tuple[str, str]]) -> None:
+        self._training, self._pairs = training, pairs
+        self._vectors = training.vectors([words for words, _ in pairs])
 
     def nearest(self, texts: Sequence[str], count: int) -> list[Menu]:
-        return [self._menu(row, count) for row in self._workshop.vectors(texts) @ self._vectors.T]
+        return [self._menu(row, count) for row in self._training.vectors(texts) @ self._vectors.T]
 
     def _menu(self, similarities: Vectors, count: int) -> Menu:
         lines: dict[str, MenuLine] = {}
         for place in np.argsort(-similarities):
             words, code = self._pairs[place]
-            if concept := self._workshop.vocabulary.get(code):
+            if concept := self._training.vocabulary.get(code):
                 lines.setdefault(
                     code, MenuLine(code, concept.name, words, round(float(similarities[place]), 4))
                 )

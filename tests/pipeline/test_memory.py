@@ -3,16 +3,16 @@ from dataclasses import replace
 import pytest
 
 from pipeline.layers.refusal import DEFAULT_RULE
-from pipeline.learning.memory import Memory, Saying, remember, ruled
+from pipeline.memory import Memory, Observation, remember, ruled
 from pipeline.process import process
-from pipeline.records import Source
+from pipeline.records import AnswerSource
 from tests.pipeline.learning.teaching import lesson, workshop
 from tests.scripted import Script, context, quotes
 
 
 def said(words, *answers, **more):
     """One document an answer."""
-    return [Saying(words.lower(), words, str(n), codes, **more) for n, codes in enumerate(answers)]
+    return [Observation(words.lower(), words, str(n), codes, **more) for n, codes in enumerate(answers)]
 
 
 def records(text, sayings, script=None):
@@ -24,10 +24,14 @@ def test_one_decision_answers_the_next_run_and_a_second_document_ships_it():
     [twice] = records("So woozy.", said("woozy", ("S:2",), ("S:2",)))
     assert (once.answer.code, once.answer.source, DEFAULT_RULE.ships(once)) == (
         "S:2",
-        Source.PRECEDENT,
+        AnswerSource.PRECEDENT,
         False,
     )
-    assert (twice.answer.code, twice.answer.source, DEFAULT_RULE.ships(twice)) == ("S:2", Source.MEMORY, True)
+    assert (twice.answer.code, twice.answer.source, DEFAULT_RULE.ships(twice)) == (
+        "S:2",
+        AnswerSource.MEMORY,
+        True,
+    )
 
 
 def test_repeats_in_one_document_settle_nothing():

@@ -11,8 +11,8 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from pipeline.devices import torch_device
-from pipeline.learning.clues import Clues
-from pipeline.learning.network import ENCODER_OPTIONS, GAPPED, Cutter, Network, Scores, Window
+from pipeline.learner.features import TextFeatures
+from pipeline.learner.network import ENCODER_OPTIONS, GAPPED, Network, NetworkOutput, Window, WindowTokenizer
 from pipeline.text.spans import Segments
 
 _WINDOWS_AT_ONCE = 16
@@ -21,18 +21,20 @@ _WEIGHTS, _ENCODER = "tagger.safetensors", "encoder/"
 
 
 class NetworkTagger:
-    def __init__(self, network: Network, cutter: Cutter) -> None:
-        self._network, self._cutter = network, cutter
+    def __init__(self, network: Network, tokenizer: WindowTokenizer) -> None:
+        self._network, self._tokenizer = network, tokenizer
 
-    def tag(self, clues: Clues) -> dict[Segments, float]:
-        windows, found = self._cutter.windows(clues), dict[Segments, float]()
+    def tag(self, features: TextFeatures) -> dict[Segments, float]:
+        windows, found = self._tokenizer.windows(features), dict[Segments, float]()
         with torch.inference_mode():
             for start in range(0, len(windows), _WINDOWS_AT_ONCE):
                 batch = windows[start : start + _WINDOWS_AT_ONCE]
-                found.update(self._places(clues, batch, self._network(batch)))
+                found.update(self._places(features, batch, self._network(batch)))
         return found
 
-    def _places(self, clues: Clues, batch: list[Window], scores: Scores) -> Iterator[tuple[Segments, float]]:
+    def _places(
+        self, features: TextFeatures, batch: list[Window], scores: NetworkOutput
+    ) -> Iterator[tuple[Segments, float]]:
         chances = scores.runs.sigmoid()
         for number, first, width, kind in (chances > _WORTH_NOTING).nonzero().tolist():
             place, last = batch[number].place, first + width
@@ -45,7 +47,7 @@ class NetworkTagger:
                     continue
             parts = groupby(zip(place[first : last + 1], left_out, strict=True), key=lambda pair: pair[1])
             kept = ([position for position, _ in part] for gap, part in parts if not gap)
-            segments = tuple(clues.span((part[0], part[-1])) for part in kept)
+            segments = tuple(features.span((part[0], part[-1])) for part in kept)
             yield segments, float(chances[number, first, width, kind])
 
     def save(self, archive: ZipFile) -> None:
@@ -54,7 +56,7 @@ class NetworkTagger:
         archive.writestr(_WEIGHTS, safetensors.torch.save(weights))
         with tempfile.TemporaryDirectory() as folder:
             self._network.encoder.config.save_pretrained(folder)
-            self._cutter.tokenizer.save_pretrained(folder)
+            self._tokenizer.pretrained.save_pretrained(folder)
             for path in sorted(Path(folder).iterdir()):
                 archive.write(path, _ENCODER + path.name)
 
@@ -63,7 +65,7 @@ class NetworkTagger:
         with tempfile.TemporaryDirectory() as folder:
             archive.extractall(folder, [name for name in archive.namelist() if name.startswith(_ENCODER)])
             layout = AutoConfig.from_pretrained(Path(folder, _ENCODER))
-            cutter = Cutter(AutoTokenizer.from_pretrained(Path(folder, _ENCODER)))
+            tokenizer = WindowTokenizer(AutoTokenizer.from_pretrained(Path(folder, _ENCODER)))
         network = Network(AutoModel.from_config(layout, **ENCODER_OPTIONS))
         network.load_state_dict(safetensors.torch.load(archive.read(_WEIGHTS)))
-        return cls(network.to(torch_device(device)).eval(), cutter)
+        return cls(network.to(torch_device(device)).eval(), tokenizer)

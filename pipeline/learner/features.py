@@ -8,24 +8,24 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.learning.memory import Memory
-from pipeline.readers.lexicon import Lexicon, lexicon_of, remembered_lexicon
+from pipeline.lexicon import Lexicon, lexicon_of, remembered_lexicon
+from pipeline.memory import Memory
 from pipeline.text import abbreviations
 from pipeline.text.spans import Span
 from pipeline.text.words import Token, sentences, stem, tokens
 from pipeline.vocabulary import Vocabulary
 
-Run = tuple[int, int]
+TokenSpan = tuple[int, int]
 """The positions of a span's first and last tokens."""
 
-TOKEN_CLUES, TOKEN_CLUE_VALUES = 8, 8
+TOKEN_FEATURES, TOKEN_FEATURE_VALUES = 8, 8
 MATCH_COLUMNS = (0, 1)
-"""The clues of a token that give its place in a match with a name, and with a remembered wording."""
+"""The features of a token that give its place in a match with a name, and with a remembered wording."""
 _WINDOW_TOKENS = 80
 _STEPS = (1, 2, 5, 15, 60, 250, 1000)
 
 
-class SpanClue(IntEnum):
+class SpanFeature(IntEnum):
     NAME = 0
     LONGEST_NAME = 1
     REMEMBERED = 2
@@ -37,19 +37,19 @@ class SpanClue(IntEnum):
 
 
 @dataclass(frozen=True)
-class Clues:
+class TextFeatures:
     text: str
     tokens: list[Token]
     of_tokens: NDArray[np.int64]
-    """A row a token, of `TOKEN_CLUES` small whole numbers."""
-    of_spans: dict[Run, set[SpanClue]]
-    short_forms: dict[Run, Run]
+    """A row a token, of `TOKEN_FEATURES` small whole numbers."""
+    of_spans: dict[TokenSpan, set[SpanFeature]]
+    short_forms: dict[TokenSpan, TokenSpan]
     """Each use of an abbreviation that the text defines, with its long form."""
 
-    def run(self, span: Span) -> Run | None:
+    def run(self, span: Span) -> TokenSpan | None:
         return _run(self.tokens, span)
 
-    def span(self, run: Run) -> Span:
+    def span(self, run: TokenSpan) -> Span:
         return self.tokens[run[0]].start, self.tokens[run[1]].end
 
     def windows(self) -> Iterator[range]:
@@ -67,46 +67,46 @@ class Clues:
             yield range(start, end)
 
 
-def clues(text: str, vocabulary: Vocabulary, memory: Memory) -> Clues:
+def text_features(text: str, vocabulary: Vocabulary, memory: Memory) -> TextFeatures:
     found, defined = tokens(text), abbreviations.definitions(text)
-    of_tokens = np.zeros((len(found), TOKEN_CLUES), dtype=np.int64)
-    of_spans: dict[Run, set[SpanClue]] = {}
+    of_tokens = np.zeros((len(found), TOKEN_FEATURES), dtype=np.int64)
+    of_spans: dict[TokenSpan, set[SpanFeature]] = {}
 
-    def mark(spans: Iterable[Span], clue: SpanClue, column: int | None = None) -> None:
+    def mark(spans: Iterable[Span], feature: SpanFeature, column: int | None = None) -> None:
         for run in filter(None, (_run(found, span) for span in spans)):
-            of_spans.setdefault(run, set()).add(clue)
+            of_spans.setdefault(run, set()).add(feature)
             if column is not None:
                 of_tokens[run[0] : run[1] + 1, column] = [1] if run[0] == run[1] else _edges(run)
 
     names, remembered = lexicon_of(vocabulary), remembered_lexicon(memory)
-    mark(names.every_match(text, defined), SpanClue.NAME)
-    mark(names.longest_matches(text, defined), SpanClue.LONGEST_NAME, column=0)
-    mark(remembered.every_match(text, defined), SpanClue.REMEMBERED)
-    mark(remembered.longest_matches(text, defined), SpanClue.LONGEST_REMEMBERED, column=1)
+    mark(names.every_match(text, defined), SpanFeature.NAME)
+    mark(names.longest_matches(text, defined), SpanFeature.LONGEST_NAME, column=0)
+    mark(remembered.every_match(text, defined), SpanFeature.REMEMBERED)
+    mark(remembered.longest_matches(text, defined), SpanFeature.LONGEST_REMEMBERED, column=1)
     for (first, last), said in of_spans.items():
         entry = memory.recall(text[found[first].start : found[last].end])
-        said.update([SpanClue.REMEMBERED_OFTEN] if entry.confirmations > 1 else [])
-        said.update([SpanClue.REJECTED] if entry.rejections else [])
+        said.update([SpanFeature.REMEMBERED_OFTEN] if entry.confirmations > 1 else [])
+        said.update([SpanFeature.REJECTED] if entry.rejections else [])
     uses = {use: long for short, long in defined.items() for use in abbreviations.occurrences(text, short)}
-    mark(defined.values(), SpanClue.LONG_FORM, column=2)
-    mark(uses, SpanClue.SHORT_FORM)
+    mark(defined.values(), SpanFeature.LONG_FORM, column=2)
+    mark(uses, SpanFeature.SHORT_FORM)
     runs = ((_run(found, use), _run(found, long)) for use, long in uses.items())
     short_forms = {use: long for use, long in runs if use and long}
     for first, last in short_forms:
         of_tokens[first : last + 1, 2] = 5
     for row, token in zip(of_tokens, found, strict=True):
         row[3:] = (_shape(text, token), *_commonness(names, token), *_commonness(remembered, token))
-    return Clues(text, found, of_tokens, of_spans, short_forms)
+    return TextFeatures(text, found, of_tokens, of_spans, short_forms)
 
 
-def _run(found: list[Token], span: Span) -> Run | None:
+def _run(found: list[Token], span: Span) -> TokenSpan | None:
     """The tokens that a span touches."""
     first = bisect_right(found, span[0], key=lambda token: token.end)
     last = bisect_left(found, span[1], key=lambda token: token.start) - 1
     return (first, last) if first <= last else None
 
 
-def _edges(run: Run) -> list[int]:
+def _edges(run: TokenSpan) -> list[int]:
     return [2, *[3] * (run[1] - run[0] - 1), 4]
 
 

@@ -2,28 +2,31 @@
 
 import math
 
-from pipeline.records import Reader, Record, Source
-from pipeline.verdicts import CheckOutcome, JudgeOutcome, VoteKind, VotingOutcome
+from pipeline.readers.protocol import Reader
+from pipeline.readers.registry import readers_of
+from pipeline.records import AnswerSource, Record
+from pipeline.verdicts import CheckOutcome, JudgeOutcome, VoteKind
+from pipeline.voters.protocol import Voter
+from pipeline.voters.registry import voter_of
 
-_MODEL_READERS = frozenset({Reader.MODEL, Reader.SECOND, Reader.SAMPLE})
 _AGAINST = (JudgeOutcome.WRONG, JudgeOutcome.NOT_ON_MENU, JudgeOutcome.NOT_A_MENTION)
 
 
-def evidence(record: Record) -> dict[str, float]:
+def trust_features(record: Record) -> dict[str, float]:
     parts = _reading(record) | _linking(record) | _memory(record) | _layers(record)
     return {name: float(value) for name, value in parts.items() if value}
 
 
 def from_a_model(record: Record) -> bool:
     """Whether the record's run had a language model."""
-    voted = record.voting.outcome is not VotingOutcome.NOT_RUN
-    return voted or not record.mention.readers.isdisjoint(_MODEL_READERS)
+    sources: list[Reader | Voter] = [*readers_of(record.mention), *map(voter_of, record.voting.votes)]
+    return any(source.language_model for source in sources)
 
 
 def _reading(record: Record) -> dict[str, float]:
     mention = record.mention
     return {
-        **dict.fromkeys(map(str, mention.readers), 1),
+        **dict.fromkeys(mention.readers, 1),
         "with_model": from_a_model(record),
         "tagged": mention.confidence is not None,
         "tagger": _log_odds(mention.confidence),
@@ -56,7 +59,7 @@ def _linking(record: Record) -> dict[str, float]:
         "rank": _log_odds(answer.ranked),
         "rank_chance": answer.ranked or 0,
         "pick": _log_odds(answer.probabilities[number - 1]) if number and answer.probabilities else 0,
-        "corrected": record.earlier is not None and answer.source is not Source.MAJORITY,
+        "corrected": record.earlier is not None and answer.source is not AnswerSource.MAJORITY,
     }
 
 

@@ -7,15 +7,15 @@ from zipfile import ZipFile
 from pydantic import TypeAdapter
 
 from pipeline.devices import AUTO
-from pipeline.learning.clues import Clues
-from pipeline.learning.ranker import Ranker
+from pipeline.learner.features import TextFeatures
+from pipeline.learner.ranker import Ranker
 from pipeline.text.spans import Segments
 
 _SETTINGS = "learner.json"
 
 
 class Tagger(Protocol):
-    def tag(self, clues: Clues) -> dict[Segments, float]:
+    def tag(self, features: TextFeatures) -> dict[Segments, float]:
         """Each place that may be a mention, with its probability. Places left out have next to none."""
         ...
 
@@ -23,8 +23,8 @@ class Tagger(Protocol):
 
 
 @dataclass(frozen=True)
-class Habits:
-    """What the lessons allow the tagger to do."""
+class DecodingOptions:
+    """What the training examples allow the tagger to do."""
 
     proposes: bool = True
     """False without enough complete text: the tagger has then seen only what other readers propose."""
@@ -33,10 +33,11 @@ class Habits:
 
 @dataclass(frozen=True)
 class _Settings:
-    habits: Habits
+    habits: DecodingOptions
+    """The stored file's name for the decoding options."""
     ranker: Ranker | None
     layout: Literal[1] = 1
-    """Clues, network and ranker features belong together. A change to any of them is a new layout,
+    """The network and all features belong together. A change to any of them is a new layout,
     and weights of another layout do not load.
     """
 
@@ -46,17 +47,19 @@ class Learner:
     tagger: Tagger
     ranker: Ranker | None = None
     """None where it measured no better than the menu's own order."""
-    habits: Habits = Habits()
+    decoding: DecodingOptions = DecodingOptions()
 
     def save(self, file: IO[bytes]) -> None:
         """A ZIP of JSON and safetensors, so that loading it runs no stored code."""
         with ZipFile(file, "w") as archive:
-            archive.writestr(_SETTINGS, TypeAdapter(_Settings).dump_json(_Settings(self.habits, self.ranker)))
+            archive.writestr(
+                _SETTINGS, TypeAdapter(_Settings).dump_json(_Settings(self.decoding, self.ranker))
+            )
             self.tagger.save(archive)
 
     @classmethod
     def load(cls, file: IO[bytes], device: str = AUTO) -> "Learner":
-        from pipeline.learning.tagger import NetworkTagger
+        from pipeline.learner.tagger import NetworkTagger
 
         with ZipFile(file) as archive:
             settings = TypeAdapter(_Settings).validate_json(archive.read(_SETTINGS))

@@ -1,0 +1,1 @@
+"""Words as vectors, and finding the concepts whose names lie nearest."""

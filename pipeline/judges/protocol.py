@@ -1,0 +1,19 @@
+"""What a judge is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pipeline.context import Context
+from pipeline.records import Record
+from pipeline.verdicts import Judgement
+
+
+@dataclass(frozen=True, slots=True)
+class Judge:
+    name: str
+    """Stored as each verdict's `by`, so it never changes."""
+    label: str
+    """For the desk."""
+    judge: Callable[[Context, Record], Judgement | None]
+    """Gives None if the run has it switched off."""
+    language_model: bool = False

@@ -1,0 +1,19 @@
+"""What a voter is."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from pipeline.context import Context
+from pipeline.records import Record
+from pipeline.verdicts import Vote
+
+
+@dataclass(frozen=True, slots=True)
+class Voter:
+    name: str
+    """Stored as each vote's `by`, so it never changes."""
+    label: str
+    """For the desk and the report."""
+    vote: Callable[[Context, Record], Sequence[Vote]]
+    """Gives no votes if it abstains, or if the run has it switched off."""
+    language_model: bool = False

@@ -14,3 +14,10 @@ def torch_device(name: str) -> str:
     if name != "cpu" and int(name.partition(":")[2] or 0) >= (count := torch.cuda.device_count()):
         raise ValueError(f"There is no device {name}. NVIDIA GPUs that torch can use: {count}.")
     return name
+
+
+def cpu_has_bfloat16() -> bool:
+    """Without the instructions, bfloat16 is far slower than float32. Calling this loads torch."""
+    import torch
+
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

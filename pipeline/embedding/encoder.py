@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.devices import AUTO, torch_device
+from pipeline.devices import AUTO, cpu_has_bfloat16, torch_device
 
 Vectors = NDArray[np.float32]
 
@@ -32,9 +32,9 @@ class SentenceEncoder:
 
         self._model = SentenceTransformer(name, device=torch_device(device))
         self._model.max_seq_length = _MAX_TOKENS
-        # Stored vectors are half precision anyway. Without the instructions, bfloat16 is far slower.
+        # Stored vectors are half precision anyway.
         on_cpu = self._model.device.type == "cpu"
-        self._model.to(torch.bfloat16 if on_cpu and torch.cpu._is_avx512_bf16_supported() else torch.float32)
+        self._model.to(torch.bfloat16 if on_cpu and cpu_has_bfloat16() else torch.float32)
         self.dimension = int(self.encode(["size"]).shape[1])
 
     def encode(self, texts: Sequence[str]) -> Vectors:

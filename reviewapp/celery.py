@@ -10,4 +10,3 @@ os.environ.pop("CELERY_BROKER_URL", None)
 
 app = Celery("holdback")
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.autodiscover_tasks()

@@ -52,7 +52,7 @@ INSTALLED_APPS = [
     "reviewapp.api",
     "reviewapp.operations",
     "reviewapp.erasure",
-    "reviewapp.demo",
+    "reviewapp.console",
     "reviewapp.stack",
     "allauth",
     "allauth.account",
@@ -222,6 +222,7 @@ CONTENT_SECURITY_POLICY = {
 
 # Work. Postgres holds the truth about it, so Redis keeps no results and may be lost at any time.
 
+CELERY_IMPORTS = ["reviewapp.tasks"]
 CELERY_BROKER_URL = addresses.broker(_env.text("REDIS_URL"), _home)
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

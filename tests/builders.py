@@ -6,7 +6,7 @@ from pipeline.config import Config
 from pipeline.records import Answer, AnswerKind, AnswerSource, Mention, MenuLine, Record
 from pipeline.text.spans import quote_of
 from pipeline.verdicts import Check, CheckOutcome
-from reviewapp.jobs import worker
+from reviewapp import job_kinds
 from reviewapp.jobs.models import Job
 from reviewapp.runs import storage
 from reviewapp.runs.models import CONFIG, Run
@@ -32,7 +32,7 @@ def vocabulary(project, concepts=SYMPTOMS):
     )
     Concept.objects.bulk_create(Concept.of(row, concept) for concept in concepts)
     index_terms(row)
-    worker.perform(VectorSet, VectorSet.objects.create(vocabulary=row, encoder=row.encoder).pk)
+    job_kinds.perform(VectorSet, VectorSet.objects.create(vocabulary=row, encoder=row.encoder).pk)
     return row
 
 

@@ -5,10 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from reviewapp import job_kinds
 from reviewapp.accounts.models import User
-from reviewapp.jobs import dispatch, worker
+from reviewapp.console import headless
+from reviewapp.jobs import dispatch
 from reviewapp.projects.models import Corpus, Project, Role
-from reviewapp.runs import headless
 from reviewapp.vocabularies import encoder_client, loading
 from tests import builders
 from tests.fakes import LetterEncoder
@@ -83,7 +84,7 @@ def work(db, monkeypatch):
         while waiting := [job for job in builders.queued_jobs() if (type(job), job.pk) not in tried]:
             for job in waiting:
                 tried.add((type(job), job.pk))
-                worker.perform(type(job), job.pk)
+                job_kinds.perform(type(job), job.pk)
 
     return do_all
 

@@ -5,16 +5,15 @@ from contextlib import contextmanager
 from django.core.files.base import ContentFile
 from django.db import transaction
 
-from reviewapp.certificates import auditing
+from reviewapp.audits import auditing
 from reviewapp.consistency import planning
 from reviewapp.consistency import services as experiments
 from reviewapp.consistency.models import Call
-from reviewapp.erasure.models import Erasure
+from reviewapp.corpora.uploads import upload_corpus
+from reviewapp.dashboard import members
 from reviewapp.exports.options import Options
 from reviewapp.exports.services import start_export
-from reviewapp.projects import members
-from reviewapp.projects.models import Role
-from reviewapp.projects.uploads import upload_corpus
+from reviewapp.projects.models import Erasure, Role
 from reviewapp.reports import freshness
 from reviewapp.vocabularies.models import Vocabulary
 from reviewapp.vocabularies.uploads import upload_vocabulary

@@ -4,12 +4,13 @@ from importlib import import_module
 
 from django.db import connection
 
-from reviewapp.certificates import auditing, closing
+from reviewapp.audits import auditing, closing
 from reviewapp.certificates.models import Audit, Findings
+from reviewapp.coding import services
 from reviewapp.projects.access import log
 from reviewapp.projects.models import LastNumber
 from reviewapp.projects.numbering import next_number
-from reviewapp.runs import document_counts, services
+from reviewapp.review import document_counts
 from tests import builders
 from tests.certificates.scene import sixty_records, start
 from tests.pages import words_on

@@ -18,15 +18,15 @@ from psycopg.errors import DiskFull
 from pipeline.formats.writers import tables
 from pipeline.formats.writers.registry import Format
 from reviewapp.api.tokens import create_token
+from reviewapp.corpora.uploads import upload_corpus
 from reviewapp.erasure.services import request_erasure
-from reviewapp.erasure.tasks import remove_leftovers
 from reviewapp.exports.options import Content, Options
 from reviewapp.exports.services import start_export
 from reviewapp.jobs.models import Job
-from reviewapp.learning import versions
 from reviewapp.projects import previews, stored_files
 from reviewapp.projects.models import CorpusUpload
-from reviewapp.projects.uploads import upload_corpus
+from reviewapp.tasks import remove_leftovers
+from reviewapp.training import versions
 from tests.exports.reading import export
 from tests.learning.conftest import StoredTagger, trainer  # noqa: F401
 from tests.learning.scene import documents, teach

@@ -4,8 +4,7 @@ from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.utils import filter_users_by_email, filter_users_by_username
 from django.http import HttpRequest
 
-from reviewapp.accounts.models import User
-from reviewapp.operations.models import Event
+from reviewapp.accounts.models import Event, User
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]

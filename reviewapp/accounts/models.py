@@ -1,5 +1,7 @@
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils import timezone
 
 
 class User(AbstractUser):
@@ -10,3 +12,15 @@ class User(AbstractUser):
 
     def get_session_auth_hash(self) -> str:
         return f"{super().get_session_auth_hash()}{self.times_switched_off}"
+
+
+class Event(models.Model):
+    """A change that no project's own log can keep."""
+
+    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    action = models.TextField()
+    """Completes a sentence that starts with the actor."""
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        db_table = "operations_event"

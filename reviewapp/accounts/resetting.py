@@ -13,8 +13,7 @@ from django.urls import reverse, reverse_lazy
 from django.utils.http import urlsafe_base64_encode
 
 from reviewapp.accounts.forms import NewPasswordForm
-from reviewapp.accounts.models import User
-from reviewapp.operations.models import Event
+from reviewapp.accounts.models import Event, User
 
 
 class _Links(PasswordResetTokenGenerator):

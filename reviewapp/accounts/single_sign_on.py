@@ -16,7 +16,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 from requests import RequestException
 
-from reviewapp.operations.models import Event
+from reviewapp.accounts.models import Event
 
 logger = logging.getLogger(__name__)
 

@@ -9,10 +9,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from pipeline.text.wording import printable
-from reviewapp.accounts.models import User
+from reviewapp.accounts.models import Event, User
 from reviewapp.api.models import Token
 from reviewapp.errors import UserError
-from reviewapp.operations.models import Event
 from reviewapp.projects.checks import check_fields
 
 MOST_TOKENS = 50

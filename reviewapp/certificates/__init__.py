@@ -1,1 +1,1 @@
-"""Audits: blind random samples of a run, and the precision that they certify."""
+"""What audits store, which records an open one hides, and what a certificate says."""

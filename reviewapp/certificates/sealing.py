@@ -13,6 +13,7 @@ from reviewapp.errors import UserError
 from reviewapp.prepared import prepared
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Project
+from reviewapp.runs.models import Run
 
 _NOT_SEALED = """NOT EXISTS (
     SELECT FROM certificates_draw draw WHERE draw.sealed AND draw.document_id = {0} AND draw.segments = {1}
@@ -57,3 +58,8 @@ def refuse_if_sealed(document: Document, stretch: Span) -> None:
                 f"This text has a mention that is hidden while audit {draw.audit.number} is open. "
                 "It can be marked complete once the lead has closed the audit."
             )
+
+
+def scores_frozen(run: Run) -> bool:
+    """While an audit of its corpus is open, a run is neither scored again nor re-read."""
+    return Audit.objects.filter(corpus=run.corpus_id, state=Audit.State.OPEN).exists()

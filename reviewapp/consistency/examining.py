@@ -6,8 +6,11 @@ from dataclasses import asdict
 
 from django.db import transaction
 
+from pipeline.config import Config
+from pipeline.context import Context
+from pipeline.documents import Document
 from pipeline.formats.source import storable
-from pipeline.linking.menu import menus
+from pipeline.linking.menu import menu_of, retrieve
 from pipeline.llm.backends import backend_of
 from pipeline.llm.chat import Reply, Request, ServerUnavailable
 from pipeline.measure.consistency.asking import Examination, Turn
@@ -99,5 +102,7 @@ def _concepts(experiment: Experiment, items: Sequence[str]) -> Concepts | None:
         return None
     branches = tuple(experiment.branches)
     index = VectorIndex(vectors, loading.encoder(vectors.encoder).encode, branches)
-    found = menus(items, loading.vocabulary(vectors.vocabulary, branches, ()), index)
+    vocabulary = loading.vocabulary(vectors.vocabulary, branches, ())
+    context = Context(Document(id="", text=""), Config(entity="", branches=branches), vocabulary, index)
+    found = {item: menu_of(lines) for item, lines in retrieve(context, items).items()}
     return {item: (menu[0].code, menu[0].name) for item, menu in found.items() if menu}

@@ -61,9 +61,6 @@ class Experiment(models.Model):
 class Batch(Job):
     """The calls of one cell about one text. Until its surveys are over, `total` is an estimate."""
 
-    handler = "reviewapp.consistency.examining.examine"
-    on_end = "reviewapp.consistency.scheduling.batch_ended"
-
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="batches", db_index=False)
     cell = models.PositiveSmallIntegerField()
     text = models.PositiveSmallIntegerField()

@@ -20,10 +20,11 @@ from pipeline.measure.consistency.key import read_key
 from pipeline.measure.consistency.places import as_item
 from pipeline.text.passages import passages
 from reviewapp.accounts.models import User
+from reviewapp.coding import freezing
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, require
 from reviewapp.projects.models import HOTTEST, Corpus, Project
-from reviewapp.runs import freezing, model_server
+from reviewapp.runs import model_server
 from reviewapp.vocabularies.branches import require_branches
 from reviewapp.vocabularies.models import VectorSet, Vocabulary
 

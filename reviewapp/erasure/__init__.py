@@ -1,0 +1,1 @@
+"""Deleting a document, corpus or project, with every copy of its text."""

@@ -4,16 +4,15 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from psycopg.sql import SQL, Identifier
 
+from reviewapp.accounts.models import Event
 from reviewapp.erasure import copies, traces
-from reviewapp.erasure.models import Erasure
 from reviewapp.erasure.services import Target, documents_of, project_of, refuse_during_audit
 from reviewapp.exports.services import withdraw
 from reviewapp.jobs.worker import Postponed
 from reviewapp.learning import weights
-from reviewapp.operations.models import Event
 from reviewapp.projects import stored_files
 from reviewapp.projects.access import lock_project, log
-from reviewapp.projects.models import Corpus, Document, Project
+from reviewapp.projects.models import Corpus, Document, Erasure, Project
 from reviewapp.review.append_only import erasing
 from reviewapp.runs import scheduling
 from reviewapp.runs.models import Run, Work

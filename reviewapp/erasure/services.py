@@ -5,11 +5,10 @@ from django.db.models import QuerySet
 
 from reviewapp.accounts.models import User
 from reviewapp.certificates.models import Audit
-from reviewapp.erasure.models import Erasure
 from reviewapp.errors import UserError
 from reviewapp.jobs import dispatch
 from reviewapp.projects.access import Can, require
-from reviewapp.projects.models import Corpus, Document, DocumentTally, Project
+from reviewapp.projects.models import Corpus, Document, DocumentTally, Erasure, Project
 from reviewapp.tallies import total
 
 Target = Document | Corpus | Project

@@ -11,12 +11,12 @@ from reviewapp.erasure.copies import cut_from, exports_with_text, runs_with_exam
 from reviewapp.erasure.services import project_of
 from reviewapp.exports.models import Export
 from reviewapp.exports.services import withdraw
-from reviewapp.learning import versions
 from reviewapp.learning.models import WordingVector
 from reviewapp.projects import previews, stored_files
 from reviewapp.projects.models import Corpus, Document, Project, Upload
 from reviewapp.reports.models import Gatecheck, Report, Row
 from reviewapp.runs.models import Run
+from reviewapp.training import versions
 
 
 def remove(target: Document | Corpus, documents: QuerySet[Document]) -> list[str]:

@@ -6,11 +6,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from reviewapp.accounts.models import User
 from reviewapp.erasure import copies, services
-from reviewapp.erasure.models import Erasure
 from reviewapp.erasure.services import Target
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
-from reviewapp.projects.models import Document, Project
+from reviewapp.projects.models import Document, Erasure, Project
 from reviewapp.review.models import Decision
 
 

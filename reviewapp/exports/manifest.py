@@ -12,7 +12,7 @@ from pipeline.formats.writers.folder import Folder
 from reviewapp.certificates.statement import Statement, in_force
 from reviewapp.exports.models import Export
 from reviewapp.exports.selection import Selection
-from reviewapp.runs import document_counts
+from reviewapp.review import document_counts
 from reviewapp.runs.models import CONFIG, Run
 
 NO_CERTIFICATE = "There is no certificate: no audit vouches for any shipped record here."

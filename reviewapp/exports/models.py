@@ -18,8 +18,6 @@ OPTIONS = TypeAdapter(Options)
 class Export(Job):
     """A named snapshot, and the job of writing it. Once it is done, neither it nor its files change."""
 
-    handler = "reviewapp.exports.writing.write_export"
-
     project = models.ForeignKey(Project, models.CASCADE, related_name="exports", db_index=False)
     name = models.CharField(max_length=100)
     requested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")

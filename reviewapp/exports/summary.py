@@ -8,7 +8,7 @@ from django.template.defaultfilters import pluralize
 from pipeline.formats.writers.entries import Provenance
 from pipeline.formats.writers.splits import SIDES
 from reviewapp.exports.models import OPTIONS
-from reviewapp.runs.document_counts import DocumentCounts
+from reviewapp.review.document_counts import DocumentCounts
 
 Manifest = Mapping[str, Any]
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from pipeline.config import Config
 from pipeline.formats.writers.folder import Folder
+from reviewapp.coding.freezing import task_of
 from reviewapp.errors import UserError
 from reviewapp.exports import stored
 from reviewapp.exports.card import card
@@ -20,7 +21,6 @@ from reviewapp.exports.models import Export
 from reviewapp.exports.selection import Selection
 from reviewapp.exports.tally import Tally
 from reviewapp.projects import metadata
-from reviewapp.runs.freezing import task_of
 
 
 def write_export(export: Export) -> None:

@@ -15,6 +15,8 @@ from reviewapp.jobs.models import Job
 
 logger = logging.getLogger(__name__)
 
+PERFORM_TASK = "reviewapp.jobs.tasks.perform"
+"""The name that messages carry. It is no module's path."""
 RESEND_AFTER = timedelta(seconds=20)
 _STAGGER_FROM_ATTEMPT = 3
 _LONGEST_STAGGER = timedelta(minutes=1)
@@ -51,7 +53,7 @@ def sweep() -> None:
 def _send(job: Job) -> None:
     try:
         current_app.send_task(
-            "reviewapp.jobs.tasks.perform",
+            PERFORM_TASK,
             (job._meta.label, job.pk),
             queue=str(job.queue),
             ignore_result=True,

@@ -1,8 +1,8 @@
-from typing import ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 from django.db import models
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from reviewapp.jobs.queues import Queue
 
@@ -14,7 +14,7 @@ class LeaseLost(Exception):
 class Job(models.Model):
     """One idempotent piece of background work.
 
-    A subclass names its `handler`, a function that takes the job. The handler makes its last
+    Each subclass has a handler in `reviewapp/job_kinds.py`. The handler makes its last
     writes and calls `finish()` in one transaction, so that a job ends exactly once.
     """
 
@@ -25,10 +25,8 @@ class Job(models.Model):
         DONE = "done"
         FAILED = "failed"
 
-    handler: ClassVar[str]
-    """Dotted path, so that the web process never imports what only workers need."""
-    on_end: ClassVar[str] = ""
-    """Dotted path of a function that takes the job, in the transaction in which it is done or fails."""
+    on_end: Callable[[Any], None] | None = None
+    """Set by the worker that claims the job, from its `JobKind`."""
     waits_for_space: ClassVar[bool] = False
     """Whether it waits on a full disk. A job that stores much fails instead, or it would keep filling it."""
 
@@ -86,4 +84,4 @@ class Job(models.Model):
         for name, value in fields.items():
             setattr(self, name, value)
         if self.on_end:
-            import_string(self.on_end)(self)
+            self.on_end(self)

@@ -4,14 +4,15 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from datetime import timedelta
+from typing import Generic, TypeVar
 
 from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from reviewapp import storage
 from reviewapp.errors import UserError
@@ -27,30 +28,42 @@ MAX_ATTEMPTS = 15
 ATTEMPTS_PER_FAULT = 5
 """What a fault of the job's own counts as, so that the third one ends it."""
 
+AnyJob = TypeVar("AnyJob", bound=Job)
+
 
 class Postponed(Exception):
     """The job cannot go on for now, through no fault of its own. It costs no attempt."""
 
 
-def perform(model: type[Job], pk: int, lease: uuid.UUID | None = None) -> None:
-    job = _claim(model, pk, lease or uuid.uuid4())
+@dataclass(frozen=True)
+class JobKind(Generic[AnyJob]):
+    model: type[AnyJob]
+    handler: Callable[[AnyJob], None]
+    on_end: Callable[[AnyJob], None] | None = None
+    """Called in the transaction in which the job is done or fails."""
+
+
+def perform(kind: JobKind[AnyJob], pk: int, lease: uuid.UUID | None = None) -> None:
+    job = _claim(kind.model, pk, lease or uuid.uuid4())
     if job is None:
         return
+    job.on_end = kind.on_end
     began = time.monotonic()
     with suppress(LeaseLost), _heartbeat(job):
-        _attempt(job)
-    fields = {"kind": model._meta.label, "id": pk, "state": job.state if job.ended else "put back"}
+        _attempt(job, kind.handler)
+    fields = {"kind": job._meta.label, "id": pk, "state": job.state if job.ended else "put back"}
     logger.info("job", extra={"fields": fields | {"seconds": round(time.monotonic() - began, 3)}})
 
 
-def note_crash(model: type[Job], pk: int, lease: uuid.UUID) -> None:
+def note_crash(kind: JobKind[AnyJob], pk: int, lease: uuid.UUID) -> None:
     """The process that held this lease has died alone, which the job may have caused."""
-    if job := model._default_manager.filter(pk=pk, state=Job.State.RUNNING, lease=lease).first():
+    if job := kind.model._default_manager.filter(pk=pk, state=Job.State.RUNNING, lease=lease).first():
+        job.on_end = kind.on_end
         with suppress(LeaseLost):
             _count_fault(job, "A worker died on this, perhaps for lack of memory.")
 
 
-def _claim(model: type[Job], pk: int, lease: uuid.UUID) -> Job | None:
+def _claim(model: type[AnyJob], pk: int, lease: uuid.UUID) -> AnyJob | None:
     jobs = model._default_manager.filter(pk=pk)
     claimed = jobs.filter(state=Job.State.QUEUED).update(
         state=Job.State.RUNNING,
@@ -62,11 +75,11 @@ def _claim(model: type[Job], pk: int, lease: uuid.UUID) -> Job | None:
     return jobs.filter(lease=lease).first() if claimed else None
 
 
-def _attempt(job: Job) -> None:
+def _attempt(job: AnyJob, handler: Callable[[AnyJob], None]) -> None:
     try:
         if job.attempts > MAX_ATTEMPTS:
             raise UserError("A worker died on this again and again, in restarts or for lack of memory.")
-        import_string(job.handler)(job)
+        handler(job)
     except LeaseLost:
         raise
     except Postponed as reason:

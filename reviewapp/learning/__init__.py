@@ -1,1 +1,1 @@
-"""What later runs learn from decisions."""
+"""What a run may know of decisions: the memory, examples, learners and trust models."""

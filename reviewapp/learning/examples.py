@@ -9,7 +9,7 @@ from pipeline.documents import Annotation
 from pipeline.text.passages import passages
 from pipeline.text.spans import Span, extent, overlap
 from pipeline.training_examples import TrainingExample
-from reviewapp.learning import lessons
+from reviewapp.learning import training_examples
 from reviewapp.projects.models import Project
 from reviewapp.review import wordings
 from reviewapp.review.models import Decision
@@ -32,7 +32,7 @@ def drawn(project: Project, up_to: int) -> list[tuple[str, list[Annotation]]]:
 
 def _examples(ids: Sequence[int], up_to: int) -> Iterator[tuple[str, list[Annotation]]]:
     taken = set()
-    for lesson in lessons.of_documents(ids, up_to):
+    for lesson in training_examples.of_documents(ids, up_to):
         start, end, mentions = max(_excerpts(lesson), key=lambda each: len(each[2]), default=(0, 0, []))
         if mentions and lesson.id not in taken:
             taken.add(lesson.id)

@@ -4,10 +4,10 @@ from functools import lru_cache
 
 from pipeline.memory import Memory, MemoryEntry
 from pipeline.vocabulary import Vocabulary
-from reviewapp.erasure.models import Erasure
 from reviewapp.learning import rulings
 from reviewapp.learning.entries import codes_of, of_decisions, of_rulings
 from reviewapp.learning.index import WordingIndex
+from reviewapp.projects.models import Erasure
 from reviewapp.review import wordings
 from reviewapp.runs.models import Run
 from reviewapp.vocabularies import loading

@@ -54,8 +54,6 @@ class WordingVector(models.Model):
 class Version(Job):
     """A learner, and the job of training it."""
 
-    handler = "reviewapp.learning.training.train_version"
-
     project = models.ForeignKey(Project, models.CASCADE, related_name="learners")
     number = models.PositiveIntegerField()
     """Counts from 1 in each project."""
@@ -116,8 +114,6 @@ class Schedule(models.Model):
 
 class Calibration(Job):
     """A trust model, and the job of fitting it."""
-
-    handler = "reviewapp.learning.fitting.fit_trust"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="calibrations")
     requested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")

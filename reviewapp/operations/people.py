@@ -5,9 +5,8 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from reviewapp.accounts import resetting
-from reviewapp.accounts.models import User
+from reviewapp.accounts.models import Event, User
 from reviewapp.errors import UserError
-from reviewapp.operations.models import Event
 from reviewapp.projects.access import log
 from reviewapp.projects.models import Invitation, Membership, Project, Role
 from reviewapp.review import assignments

@@ -11,9 +11,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from reviewapp.accounts.models import User
+from reviewapp.accounts.models import Event, User
 from reviewapp.operations import condition, people
-from reviewapp.operations.models import Event
 from reviewapp.projects import refusals
 from reviewapp.projects.forms import query_of
 from reviewapp.projects.models import Project

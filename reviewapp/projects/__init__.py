@@ -1,1 +1,1 @@
-"""Projects, their members, and the corpora that they work on."""
+"""Projects, their roles, settings and documents."""

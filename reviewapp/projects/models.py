@@ -124,8 +124,6 @@ class DocumentTally(Tally):
 class Upload(Job):
     """Uploaded files, and the job of importing them. The files are kept only until it ends."""
 
-    on_end = "reviewapp.projects.stored_files.discard"
-
     project: "models.ForeignKey[Project, Project]"
     uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     name = models.CharField(max_length=200)
@@ -175,8 +173,6 @@ class Upload(Job):
 
 
 class CorpusUpload(Upload):
-    handler = "reviewapp.projects.importing.import_corpus"
-
     project = models.ForeignKey(Project, models.CASCADE, related_name="corpus_uploads")
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="uploads", null=True, blank=True)
     """A new corpus exists only once its import has succeeded."""
@@ -218,3 +214,29 @@ class Event(models.Model):
     action = models.TextField()
     """Completes a sentence that starts with the actor: "started run 3"."""
     at = models.DateTimeField(default=timezone.now)
+
+
+class Erasure(Job):
+    """The job of deleting something for good. It outlives that thing, so it has its id and no foreign key."""
+
+    class Kind(models.TextChoices):
+        DOCUMENT = "document"
+        CORPUS = "corpus"
+        PROJECT = "project"
+
+    kind = models.CharField(max_length=8, choices=Kind)
+    target = models.BigIntegerField()
+    in_project = models.BigIntegerField()
+    name = models.TextField()
+    requested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    consequences = models.JSONField(default=list)
+    """A sentence for each thing that went with it."""
+
+    class Meta(Job.Meta):
+        db_table = "erasure_erasure"
+
+    def __str__(self) -> str:
+        return f"the {self.kind} “{self.name}”"
+
+    def get_absolute_url(self) -> str:
+        return reverse("erasure:detail", args=[self.pk])

@@ -1,25 +1,22 @@
 """Knowing when stored figures are stale, and having them made again."""
 
-import time
 from dataclasses import dataclass
 
 from django.db.models import Max
 from django.utils import timezone
 
-from reviewapp.errors import UserError
-from reviewapp.jobs import dispatch, worker
+from reviewapp.coding.freezing import local_synonyms
+from reviewapp.coding.services import cold_runs
+from reviewapp.jobs import dispatch
 from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Corpus
 from reviewapp.reports.models import Gatecheck, Measurement, Report
 from reviewapp.review.wordings import latest_decision_id
-from reviewapp.runs.freezing import local_synonyms
 from reviewapp.runs.models import Run, Splitting
-from reviewapp.runs.services import cold_runs
 from reviewapp.tallies import total
 from reviewapp.vocabularies.models import Vocabulary
 
 _ENDED = (Job.State.DONE, Job.State.FAILED)
-_POLL_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -76,34 +73,11 @@ def standing(job: Measurement, *, refresh: bool) -> Standing:
 
 
 def measure_again(job: Measurement) -> None:
-    if _requeue(job):
+    if requeue(job):
         dispatch.enqueue(job)
 
 
-def measured_now(run: Run, *, afresh: bool = False) -> Report:
-    """For commands: a current report, made in this process unless a worker is making it already."""
-    report, _ = Report.objects.get_or_create(run=run)
-    if report.state == Job.State.RUNNING:
-        _see_through(report)
-    if afresh or report.state == Job.State.FAILED or report.stamp != current_stamp(report):
-        _requeue(report)
-    _see_through(report)
-    if report.state == Job.State.FAILED:
-        raise UserError(f"The report of run {run.number} could not be made. {report.error}")
-    return report
-
-
-def _see_through(report: Report) -> None:
-    while not report.ended:
-        dead = Report.objects.filter(pk=report.pk, state=Job.State.RUNNING, due_at__lte=timezone.now())
-        dead.update(state=Job.State.QUEUED, lease=None)
-        worker.perform(Report, report.pk)
-        report.refresh_from_db()
-        if not report.ended:
-            time.sleep(_POLL_SECONDS)
-
-
-def _requeue(job: Measurement) -> bool:
+def requeue(job: Measurement) -> bool:
     fields = {"state": Job.State.QUEUED, "attempts": 0, "error": "", "progress": 0, "due_at": timezone.now()}
     requeued = type(job)._default_manager.filter(pk=job.pk, state__in=_ENDED).update(**fields)
     job.refresh_from_db(fields=list(fields))

@@ -6,12 +6,12 @@ from django.utils import timezone
 from pipeline import documents, vocabulary
 from pipeline.measure.gatecheck import MOST_DOCUMENTS, Gate, gatecheck
 from pipeline.measure.splits import Split
+from reviewapp.coding.freezing import local_synonyms
 from reviewapp.errors import UserError
 from reviewapp.projects.models import Corpus
 from reviewapp.reports import freshness
 from reviewapp.reports.models import GATE, Gatecheck
 from reviewapp.reports.truth import gold_of
-from reviewapp.runs.freezing import local_synonyms
 from reviewapp.runs.models import Splitting
 from reviewapp.vocabularies import loading
 from reviewapp.vocabularies.branches import require_branches

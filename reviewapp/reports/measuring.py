@@ -1,5 +1,6 @@
 """A worker's job: one pass over a run's documents, which leaves all that its report needs."""
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import astuple
@@ -15,6 +16,9 @@ from pipeline.measure.observing import Case, Truth, observe
 from pipeline.measure.tags import Family
 from pipeline.records import Record as RecordValue
 from pipeline.text.spans import quote_of
+from reviewapp.errors import UserError
+from reviewapp.jobs import worker
+from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Document
 from reviewapp.reports import costs, freshness, gating
 from reviewapp.reports.measured import Measured
@@ -26,7 +30,7 @@ from reviewapp.reports.truth import Truths
 from reviewapp.review.ledger import Ledger, ledgers
 from reviewapp.review.passages import snippet
 from reviewapp.runs import storage
-from reviewapp.runs.models import Record, Work
+from reviewapp.runs.models import Record, Run, Work
 from reviewapp.vocabularies import loading
 
 _DOCUMENTS_AT_ONCE = 100
@@ -148,3 +152,30 @@ class _Survey:
 
 def _outcome(row: observing.Row, family: Family) -> str:
     return next((tag for tag in row.tags if tag.startswith(family(""))), "")
+
+
+REPORT_JOB = worker.JobKind(Report, measure)
+_POLL_SECONDS = 0.25
+
+
+def measured_now(run: Run, *, afresh: bool = False) -> Report:
+    """For commands: a current report, made in this process unless a worker is making it already."""
+    report, _ = Report.objects.get_or_create(run=run)
+    if report.state == Job.State.RUNNING:
+        _see_through(report)
+    if afresh or report.state == Job.State.FAILED or report.stamp != freshness.current_stamp(report):
+        freshness.requeue(report)
+    _see_through(report)
+    if report.state == Job.State.FAILED:
+        raise UserError(f"The report of run {run.number} could not be made. {report.error}")
+    return report
+
+
+def _see_through(report: Report) -> None:
+    while not report.ended:
+        dead = Report.objects.filter(pk=report.pk, state=Job.State.RUNNING, due_at__lte=timezone.now())
+        dead.update(state=Job.State.QUEUED, lease=None)
+        worker.perform(REPORT_JOB, report.pk)
+        report.refresh_from_db()
+        if not report.ended:
+            time.sleep(_POLL_SECONDS)

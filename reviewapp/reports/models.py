@@ -26,8 +26,6 @@ class Measurement(Job):
 
 
 class Report(Measurement):
-    handler = "reviewapp.reports.measuring.measure"
-
     run = models.OneToOneField(Run, models.CASCADE, related_name="report")
     tallies = models.JSONField(default=dict)
     """For the bootstrap: `[right, records, gold]` by the id of each scored document."""
@@ -57,7 +55,5 @@ class Row(models.Model):
 
 class Gatecheck(Measurement):
     """Of a corpus under the project's present settings, so before any run."""
-
-    handler = "reviewapp.reports.gating.gate_corpus"
 
     corpus = models.OneToOneField(Corpus, models.CASCADE, related_name="gatecheck")

@@ -11,7 +11,7 @@ from pipeline.measure.tags import ANY_SIGNAL, Event, Family, Layer, Loss, Signal
 from pipeline.readers.registry import READERS
 from pipeline.records import AnswerKind
 from pipeline.voters.registry import VOTERS
-from reviewapp.runs.shipping import NAMES
+from reviewapp.coding.shipping import NAMES
 
 KINDS = {
     Kind.RIGHT: "Right",

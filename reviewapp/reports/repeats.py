@@ -11,11 +11,11 @@ from pipeline.measure.tags import ANY_SIGNAL, Family, Signal
 from pipeline.records import AnswerKind, Mention
 from pipeline.text.spans import as_segments
 from pipeline.vocabulary import Vocabulary
+from reviewapp.coding.services import cold_runs
 from reviewapp.projects.models import Document
 from reviewapp.reports.phrases import NO_CODE
 from reviewapp.reports.rows import Rows, said
 from reviewapp.runs.models import Record, Run, Work
-from reviewapp.runs.services import cold_runs
 
 
 class Repeats:

@@ -20,11 +20,11 @@ from pipeline.measure.stagecheck import stagecheck
 from pipeline.measure.tags import Event, Family, Layer, Signal
 from pipeline.measure.todo import Task
 from pipeline.measure.voters import VoterFigures, voter_figures
+from reviewapp.coding import shipping
 from reviewapp.reports import costs
 from reviewapp.reports.measured import Basis
 from reviewapp.reports.models import MEASURED, Report
 from reviewapp.reports.truth import held_out_scorings
-from reviewapp.runs import shipping
 from reviewapp.runs.models import Run
 
 

@@ -1,1 +1,1 @@
-"""The review desk, and the decisions that people make there."""
+"""People's decisions, what they add up to, and the queues of records that wait for one."""

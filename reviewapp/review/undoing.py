@@ -11,7 +11,7 @@ from reviewapp.projects.models import Project
 from reviewapp.review.actions import Conflict, acting
 from reviewapp.review.ledger import Ledger
 from reviewapp.review.models import Decision, DecisionQuerySet
-from reviewapp.runs import rereading
+from reviewapp.runs import scheduling
 
 _CHANGED = "That decision has been changed since, so it stays. Earlier ones can be undone from your history."
 
@@ -54,7 +54,7 @@ def undo(
                     action.add(Decision(document_id=row.document_id, kind=Decision.Kind.UNDO, undoes=row))
     undone = list(rows.filter(undo__token=action.token).prefetch_related("mentions").order_by("position"))
     for reopened in {row.document_id for row in undone if row.kind == Decision.Kind.COMPLETE}:
-        rereading.read_reopened(reopened)
+        scheduling.read_reopened(reopened)
     return undone
 
 

@@ -1,1 +1,1 @@
-"""Runs: the pipeline applied to a corpus by workers, and the records that come of it."""
+"""What a run stores: its work, records, verdicts and model calls. `coding` fills it."""

@@ -127,8 +127,6 @@ class LocalSynonym(models.Model):
 class Work(Job):
     """One document's way through one run."""
 
-    handler = "reviewapp.runs.processing.process"
-    on_end = "reviewapp.runs.scheduling.work_ended"
     waits_for_space = True
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="work", db_index=False)
@@ -168,8 +166,6 @@ class WorkTally(Tally):
 
 class Handover(Job):
     """Makes a run a re-read. It waits until that run has finished, and then makes it the active one."""
-
-    handler = "reviewapp.runs.handover.hand_over"
 
     run = models.OneToOneField(Run, models.CASCADE, related_name="handover")
     replaces = models.ForeignKey(Run, models.CASCADE, related_name="rereads")

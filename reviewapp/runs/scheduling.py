@@ -1,6 +1,7 @@
 """Feeding a run's documents to the workers a few at a time, so that no run crowds out another."""
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from reviewapp.errors import UserError
@@ -88,3 +89,15 @@ def set_aside(work: Work) -> None:
 
 def work_ended(work: Work) -> None:
     advance(work.run)
+
+
+@transaction.atomic
+def read_reopened(document_id: int) -> None:
+    """A document that a re-read passed over as complete needs records again once it no longer is."""
+    in_review = Q(active=True) | Q(handover__held=None)
+    rereads = Run.objects.filter(in_review, handover__origin__work__document=document_id)
+    for run in rereads.order_by("pk"):
+        lock(run)
+        _, new = run.work.get_or_create(document_id=document_id, defaults={"state": Work.State.WAITING})
+        if new and run.state != Run.State.CANCELLED:
+            go_on(run)

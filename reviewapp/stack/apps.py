@@ -1,6 +1,6 @@
-from importlib import import_module
-
 from django.apps import AppConfig
+
+from reviewapp.celery import app
 
 
 class StackConfig(AppConfig):
@@ -8,4 +8,4 @@ class StackConfig(AppConfig):
 
     def ready(self) -> None:
         # Makes Holdback's Celery application the one that shared tasks are sent through.
-        import_module("reviewapp.celery").app.set_default()
+        app.set_default()

@@ -141,8 +141,6 @@ class VectorSet(Job):
     would silently shorten menus, and it is written once and dropped whole.
     """
 
-    handler = "reviewapp.vocabularies.embedding.embed"
-
     vocabulary = models.ForeignKey(Vocabulary, models.CASCADE, related_name="vector_sets")
     encoder = models.CharField(max_length=200)
     dimension = models.PositiveSmallIntegerField(default=0)
@@ -166,8 +164,6 @@ class VectorSet(Job):
 
 
 class VocabularyUpload(Upload):
-    handler = "reviewapp.vocabularies.importing.import_vocabulary"
-
     project = models.ForeignKey(Project, models.CASCADE, related_name="vocabulary_uploads")
     vocabulary = models.ForeignKey(Vocabulary, models.CASCADE, related_name="uploads", null=True, blank=True)
     """Set once the import has succeeded."""

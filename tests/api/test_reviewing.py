@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from reviewapp.certificates import closing
+from reviewapp.audits import closing
 from reviewapp.review import notes
 from reviewapp.review.deciding import Subject
 from reviewapp.review.models import Decision, Policy

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pipeline.documents import Annotation
-from reviewapp.certificates import auditing, closing, starting
+from reviewapp.audits import auditing, closing, starting
 from reviewapp.runs import storage
 from tests.review import scene
 

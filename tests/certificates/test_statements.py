@@ -4,10 +4,10 @@ import pytest
 from django.urls import reverse
 
 from pipeline.layers.refusal import Rule
-from reviewapp.certificates import auditing, closing
+from reviewapp.audits import auditing, closing
+from reviewapp.coding import services, shipping
 from reviewapp.erasure.services import request_erasure
 from reviewapp.exports.options import Content
-from reviewapp.runs import services, shipping
 from tests import builders
 from tests.api.calling import Caller
 from tests.certificates.scene import answer_all, audited, start

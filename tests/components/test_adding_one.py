@@ -14,12 +14,13 @@ from pipeline.retrievers.protocol import Retriever
 from pipeline.retrievers.registry import RETRIEVERS
 from pipeline.verdicts import Judgement, JudgeOutcome
 from pipeline.voters.registry import VOTERS
+from reviewapp.coding import services
 from reviewapp.exports.options import Content
-from reviewapp.reports import freshness
-from reviewapp.runs import services, storage
+from reviewapp.reports import measuring
+from reviewapp.runs import storage
 from tests.components import toy_reader, toy_voter
+from tests.desk.drivers import Caller
 from tests.exports.reading import export, lines
-from tests.review.drivers import Caller
 
 DOUBTER = Judge("doubter", "Doubter", lambda context, record: Judgement(JudgeOutcome.NOT_A_MENTION))
 CHILLS = Retriever(
@@ -55,7 +56,7 @@ def test_the_desk_says_what_each_added_component_gave(run, annotator):
 
 @pytest.mark.parametrize(("section", "label"), [("funnel", "Asterisks"), ("ledger", "Shortest name")])
 def test_the_report_has_a_row_that_leads_to_the_records(run, lead, client, section, label):
-    freshness.measured_now(run, afresh=True)
+    measuring.measured_now(run, afresh=True)
     client.force_login(lead)
     page = client.get(reverse(f"reports:{section}", args=[run.project_id, run.number])).text
     link = re.search(rf'{label}</th>\s*<td class="num"><a class="figure" href="([^"]*)"', page)[1]

@@ -3,14 +3,14 @@ from django.core.exceptions import PermissionDenied
 
 from pipeline.measure.consistency.design import Pair
 from pipeline.measure.findings import findings
+from reviewapp.coding.services import start_run
 from reviewapp.consistency import examining, reading, services
 from reviewapp.consistency.models import Batch
 from reviewapp.errors import UserError
 from reviewapp.jobs import worker
-from reviewapp.reports import freshness
+from reviewapp.reports import measuring
 from reviewapp.reports.sheet import sheet_of
 from reviewapp.runs import model_server
-from reviewapp.runs.services import start_run
 from tests import builders
 from tests.consistency.models import Lister
 from tests.scripted import Script, quotes
@@ -184,4 +184,4 @@ def test_only_a_lead_adopts_and_the_next_run_reads_at_that_temperature(
     temperatures = {call.purpose: call.sent["options"]["temperature"] for call in run.calls.all()}
     assert temperatures == {"read": 0.4, "pick": 0, "vote": 0.7, "judge": 0}
     run.refresh_from_db()
-    assert not findings(sheet_of(freshness.measured_now(run)).crosscheck)
+    assert not findings(sheet_of(measuring.measured_now(run)).crosscheck)

@@ -4,10 +4,10 @@ import io
 import json
 import zipfile
 
+from reviewapp import job_kinds
 from reviewapp.exports import services
 from reviewapp.exports.models import Export
 from reviewapp.exports.options import Options
-from reviewapp.jobs import worker
 from reviewapp.review import completing
 from reviewapp.review.ledger import ledger_of
 from reviewapp.review.marks import marks
@@ -16,7 +16,7 @@ from reviewapp.review.marks import marks
 def export(user, name="", **options):
     project = user.memberships.get().project
     row = services.start_export(user=user, project=project, options=Options(**options), name=name)
-    worker.perform(Export, row.pk)
+    job_kinds.perform(Export, row.pk)
     row.refresh_from_db()
     assert row.ready, row.error
     return row

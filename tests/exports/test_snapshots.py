@@ -7,10 +7,10 @@ import pytest
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
+from reviewapp import job_kinds
 from reviewapp.exports import consistency, evidence, services, writing
 from reviewapp.exports.models import Export
 from reviewapp.exports.options import Content, Options
-from reviewapp.jobs import worker
 from reviewapp.runs.models import Record
 from tests.exports.reading import export, lines, quotes
 from tests.review import scene
@@ -70,11 +70,11 @@ def test_a_decision_that_commits_late_is_waited_for(project, corpus, lead, annot
     assert written.wait(60)
     scene.decide(teammate, quick, "S:6")
     row = services.start_export(user=lead, project=project, options=Options())
-    worker.perform(Export, row.pk)
+    job_kinds.perform(Export, row.pk)
     put_off = Export.objects.get()
     may_commit.set()
     saving.result()
-    worker.perform(Export, row.pk)
+    job_kinds.perform(Export, row.pk)
 
     assert (put_off.state, put_off.error) == ("queued", "Waiting for decisions that are being saved.")
     assert quotes(Export.objects.get()) == ["Ache", "Rash"]
@@ -94,7 +94,7 @@ def test_an_export_that_is_deleted_under_way_keeps_no_file(project, lead, monkey
         return results
 
     monkeypatch.setattr(writing, "_write", write_then_delete)
-    worker.perform(Export, row.pk)
+    job_kinds.perform(Export, row.pk)
 
     assert [folder.exists() for folder in folders] == [False]
 
@@ -105,7 +105,7 @@ def test_a_done_export_is_not_written_again(corpus, lead, annotator):
     row = export(lead)
     scene.decide(annotator, second, "S:6")
 
-    worker.perform(Export, row.pk)
+    job_kinds.perform(Export, row.pk)
 
     assert quotes(Export.objects.get()) == ["Ache"]
 

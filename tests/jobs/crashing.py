@@ -4,6 +4,8 @@ import os
 import signal
 
 from reviewapp.celery import app
+from reviewapp.job_kinds import JOB_KINDS
+from reviewapp.jobs.worker import JobKind
 from reviewapp.vocabularies.models import VectorSet
 
 
@@ -11,5 +13,5 @@ def crash(job):
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-VectorSet.handler = f"{__name__}.crash"
+JOB_KINDS[VectorSet] = JobKind(VectorSet, crash)
 app.conf.worker_lost_wait = 0.1

@@ -12,10 +12,10 @@ from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
 from reviewapp.errors import UserError
+from reviewapp.job_kinds import JOB_KINDS
 from reviewapp.jobs import dispatch, worker
 from reviewapp.jobs.models import Job
 from reviewapp.stack.processes import wait_until
-from reviewapp.vocabularies import embedding
 from reviewapp.vocabularies.models import VectorSet
 from tests.isolation import CHECKOUT
 
@@ -26,10 +26,9 @@ def job(vocabulary):
 
 
 @pytest.fixture
-def perform(job, monkeypatch):
+def perform(job):
     def perform_with(handler):
-        monkeypatch.setattr(embedding, "embed", handler)
-        worker.perform(VectorSet, job.pk)
+        worker.perform(worker.JobKind(VectorSet, handler), job.pk)
         job.refresh_from_db()
 
     return perform_with
@@ -40,6 +39,10 @@ def raising(error):
         raise error
 
     return handler
+
+
+def test_every_model_of_a_job_has_a_handler():
+    assert set(JOB_KINDS) == set(dispatch.job_models())
 
 
 def test_a_job_that_is_sent_twice_is_done_once(job, perform):
@@ -105,11 +108,11 @@ def test_jobs_that_keep_dying_together_are_started_apart(job, vocabulary):
 
 
 def test_a_job_whose_process_dies_alone_three_times_fails(job):
-    states = []
+    kind, states = JOB_KINDS[VectorSet], []
     for _ in range(3):
         worker._claim(VectorSet, job.pk, lease := uuid.uuid4())
-        worker.note_crash(VectorSet, job.pk, uuid.uuid4())  # Of an attempt that had lost its lease.
-        worker.note_crash(VectorSet, job.pk, lease)
+        worker.note_crash(kind, job.pk, uuid.uuid4())  # Of an attempt that had lost its lease.
+        worker.note_crash(kind, job.pk, lease)
         job.refresh_from_db()
         states.append(job.state)
     assert states == ["queued", "queued", "failed"]

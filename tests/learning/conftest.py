@@ -6,7 +6,7 @@ import pytest
 
 from pipeline.learner.learner import Learner
 from pipeline.learning import training
-from reviewapp.runs import services
+from reviewapp.coding import services
 from tests.pipeline.learning.teaching import ScriptedTagger
 
 

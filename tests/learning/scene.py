@@ -5,7 +5,7 @@ from collections import defaultdict
 from pipeline.documents import Document
 from pipeline.formats import Report
 from pipeline.learning.training import train_test_split as split
-from reviewapp.review.importing import Corrections
+from reviewapp.corpora.corrections import Corrections
 from tests import builders
 from tests.pipeline.learning.teaching import lesson
 

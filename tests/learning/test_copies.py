@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from reviewapp.certificates import closing
+from reviewapp.audits import closing
 from reviewapp.learning import calibrations
 from reviewapp.learning.overview import remembered
 from reviewapp.review import assignments

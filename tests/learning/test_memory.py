@@ -3,15 +3,16 @@ from django.core.exceptions import PermissionDenied
 from django.urls import reverse
 
 from pipeline.documents import Annotation
+from reviewapp.coding import services
+from reviewapp.coding.freezing import worked_examples
 from reviewapp.errors import UserError
 from reviewapp.learning import rulings
 from reviewapp.learning.overview import remembered
 from reviewapp.review import assignments
 from reviewapp.review.undoing import undo
-from reviewapp.runs import services, storage
-from reviewapp.runs.freezing import worked_examples
+from reviewapp.runs import storage
+from tests.desk.drivers import Caller
 from tests.learning.scene import answers, documents, teach
-from tests.review.drivers import Caller
 from tests.review.scene import decide
 
 pytestmark = pytest.mark.usefixtures("vocabulary")

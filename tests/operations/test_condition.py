@@ -2,7 +2,7 @@ from django.db import OperationalError, connection
 from prometheus_client.parser import text_string_to_metric_families
 
 from reviewapp.api import tokens
-from reviewapp.runs import services
+from reviewapp.coding import services
 from tests import builders
 
 

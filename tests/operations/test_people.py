@@ -4,9 +4,9 @@ from django.test import Client
 
 from reviewapp.accounts.models import User
 from reviewapp.api import tokens
+from reviewapp.dashboard import members
 from reviewapp.errors import UserError
 from reviewapp.operations import people
-from reviewapp.projects import members
 from reviewapp.projects.models import Role
 from reviewapp.review import assignments
 from reviewapp.review.models import Assignment

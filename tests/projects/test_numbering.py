@@ -1,8 +1,8 @@
-from reviewapp.certificates import closing
+from reviewapp.audits import closing
+from reviewapp.coding.services import start_run
 from reviewapp.consistency import planning
 from reviewapp.consistency import services as experiments
 from reviewapp.erasure.services import request_erasure
-from reviewapp.runs.services import start_run
 from tests import builders
 from tests.certificates.scene import start
 

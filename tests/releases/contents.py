@@ -10,16 +10,18 @@ from django.test import Client
 from pipeline.learner.features import text_features
 from pipeline.memory import NO_MEMORY
 from pipeline.text.spans import quote_of
+from reviewapp import job_kinds
 from reviewapp.accounts.models import User
 from reviewapp.certificates.statement import statement_of
+from reviewapp.coding import services
 from reviewapp.exports.models import Export
-from reviewapp.jobs import dispatch, worker
+from reviewapp.jobs import dispatch
 from reviewapp.learning import weights
 from reviewapp.projects.models import Document, Project
 from reviewapp.review import progress
 from reviewapp.review.current import current_mentions
 from reviewapp.review.models import Decision, Pending
-from reviewapp.runs import services, storage
+from reviewapp.runs import storage
 from reviewapp.runs.models import Run
 from reviewapp.vocabularies import loading
 from tests import builders
@@ -86,5 +88,5 @@ def _run_on(text, lead, project):
     builders.document(corpus := project.corpora.create(name="After the upgrade"), text)
     with patch.object(dispatch, "_send"), patch.object(loading, "encoder", lambda name: LetterEncoder()):
         run = services.start_run(user=lead, corpus=corpus, use_models=False)
-        worker.perform(run.work.model, run.work.get().pk)
+        job_kinds.perform(run.work.model, run.work.get().pk)
     return run

@@ -8,12 +8,13 @@ import pytest
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
+from reviewapp.coding import services
 from reviewapp.exports.options import Content
-from reviewapp.learning import calibrations, versions
+from reviewapp.learning import calibrations
 from reviewapp.review import assignments
-from reviewapp.runs import services
 from reviewapp.stack import backups
 from reviewapp.stack.home import Home
+from reviewapp.training import versions
 from tests import builders
 from tests.certificates import scene as audits
 from tests.exports.reading import export

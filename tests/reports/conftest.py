@@ -3,9 +3,9 @@ from django.urls import reverse
 
 from pipeline.config import Config, Mode
 from pipeline.llm.prompts import current_prompts
-from reviewapp.reports import freshness
+from reviewapp.coding import services
+from reviewapp.reports import measuring
 from reviewapp.reports.sheet import sheet_of
-from reviewapp.runs import services
 from tests import builders
 from tests.pipeline.measure.worked import GOLD, RECORDS, TEXT
 from tests.scripted import JUDGE, READER, Script, quotes
@@ -38,7 +38,7 @@ def go(corpus, vocabulary, lead, models, work):
 
 @pytest.fixture
 def sheet():
-    return lambda run: sheet_of(freshness.measured_now(run, afresh=True))
+    return lambda run: sheet_of(measuring.measured_now(run, afresh=True))
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ import pytest
 from django.urls import reverse
 from django.utils.html import strip_tags
 
+from reviewapp.coding import shipping
 from reviewapp.reports import measuring
 from reviewapp.reports.models import Report
 from reviewapp.reports.views.report import SECTIONS
-from reviewapp.runs import shipping
 from tests import builders
 from tests.review import scene
 

@@ -1,10 +1,10 @@
 import pytest
 
 from pipeline.measure.agreement import Agreement
+from reviewapp.coding import services
 from reviewapp.errors import UserError
-from reviewapp.reports import freshness
+from reviewapp.reports import measuring
 from reviewapp.reports.sheet import comparison
-from reviewapp.runs import services
 from tests.scripted import picks
 
 
@@ -29,7 +29,7 @@ def test_repeats_are_cold_frozen_and_inactive_and_give_the_noise_floor(
     shares = {kind: share.part for kind, share in got.noise_floor.agreement.items() if share.part}
     assert shares == {Agreement.ALL_AGREE: 1, Agreement.SAME_SPAN: 1}
     assert [(task.wording, task.signals["repeat"]) for task in got.todo] == [("woozy", 1)]
-    compared = comparison(freshness.measured_now(run), freshness.measured_now(repeats[0]))
+    compared = comparison(measuring.measured_now(run), measuring.measured_now(repeats[0]))
     assert (compared.difference, compared.floor, compared.within_noise) == (0.5, 0.5, True)
     with pytest.raises(UserError, match="already has its three"):
         services.repeat(user=lead, run=repeats[0])

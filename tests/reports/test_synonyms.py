@@ -1,9 +1,9 @@
 import pytest
 from django.core.exceptions import PermissionDenied
 
+from reviewapp.coding import services
 from reviewapp.errors import UserError
 from reviewapp.reports.services import add_synonym, remove_synonym
-from reviewapp.runs import services
 from reviewapp.vocabularies.search import Match, search
 
 

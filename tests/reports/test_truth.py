@@ -5,6 +5,7 @@ from django.urls import reverse
 from pipeline.documents import Annotation
 from pipeline.measure.findings import findings
 from pipeline.measure.splits import Split
+from reviewapp.coding.services import repeat
 from reviewapp.demo import task
 from reviewapp.errors import UserError
 from reviewapp.reports.services import split_corpus
@@ -13,7 +14,6 @@ from reviewapp.review import completing
 from reviewapp.review.ledger import ledger_of
 from reviewapp.review.marks import marks
 from reviewapp.runs.models import Work
-from reviewapp.runs.services import repeat
 from tests.review import scene
 
 

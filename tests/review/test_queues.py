@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 import pytest
 
 from pipeline.verdicts import Judgement, JudgeOutcome, Voting, VotingOutcome
-from reviewapp.projects.members import change_role, remove_member
+from reviewapp.dashboard.members import change_role, remove_member
 from reviewapp.projects.models import Corpus, Role
 from reviewapp.review import assignments
 from tests import builders

@@ -13,9 +13,10 @@ from pipeline.llm.backends import Address
 from pipeline.llm.chat import ServerUnavailable
 from pipeline.llm.ollama import Ollama
 from pipeline.measure.findings import findings
-from reviewapp.reports import freshness
+from reviewapp.coding import services
+from reviewapp.reports import measuring
 from reviewapp.reports.sheet import sheet_of
-from reviewapp.runs import model_server, services
+from reviewapp.runs import model_server
 from reviewapp.runs.fleet import REST_SECONDS
 from reviewapp.runs.models import Run
 from reviewapp.stack import addresses, application
@@ -137,7 +138,7 @@ def test_a_run_on_an_openai_compatible_server_is_stored_and_passes_crosscheck(
     run = finished_run(lead, corpus, work)
     assert run.config.reader.digest == NO_DIGEST
     assert "a bit sleepy" in run.records.values_list("quote", flat=True)
-    assert not findings(sheet_of(freshness.measured_now(run)).crosscheck)
+    assert not findings(sheet_of(measuring.measured_now(run)).crosscheck)
     client.force_login(lead)
     page = client.get(f"/projects/{run.project_id}/runs/{run.number}/calls/{run.calls.earliest('pk').pk}/")
     assert page.context["reply"].startswith('{"mentions"')

@@ -9,10 +9,11 @@ from pipeline.config import ModelSpec
 from pipeline.llm.backends import Address
 from pipeline.llm.chat import Purpose, RateLimited, ServerUnavailable
 from pipeline.measure.findings import findings
+from reviewapp.coding import services
 from reviewapp.errors import UserError
-from reviewapp.reports import freshness
+from reviewapp.reports import measuring
 from reviewapp.reports.sheet import sheet_of
-from reviewapp.runs import model_server, services
+from reviewapp.runs import model_server
 from reviewapp.runs.models import Run
 from tests import builders
 from tests.other_servers import ConvertingOllama, FormatDroppingOllama, ReasoningServer, StrictOpenAI
@@ -59,7 +60,7 @@ def test_a_run_goes_on_when_ollama_has_converted_its_model(only, project, lead, 
     work()
     run.refresh_from_db()
     assert (run.state, server.script.count("read")) == (Run.State.FINISHED, 1)
-    assert not findings(sheet_of(freshness.measured_now(run)).crosscheck)
+    assert not findings(sheet_of(measuring.measured_now(run)).crosscheck)
 
 
 @pytest.mark.parametrize("runner", ["ggml", "llamacpp"])

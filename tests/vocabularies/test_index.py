@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline.vocabulary import Concept
-from reviewapp.jobs import worker
+from reviewapp import job_kinds
 from reviewapp.vocabularies import loading
 from reviewapp.vocabularies.encoder_client import page_index
 from reviewapp.vocabularies.models import VectorSet, Vocabulary
@@ -38,12 +38,12 @@ def twin(vocabulary, outsider):
 
 def test_the_same_file_in_another_project_is_not_encoded_again(vocabulary, twin, monkeypatch):
     monkeypatch.delattr(loading, "encoder")
-    worker.perform(VectorSet, twin.vector_sets.create(encoder=twin.encoder).pk)
+    job_kinds.perform(VectorSet, twin.vector_sets.create(encoder=twin.encoder).pk)
     assert page_index(twin).nearest(["rash"], 5) == page_index(vocabulary).nearest(["rash"], 5)
 
 
 @pytest.mark.parametrize("read", [{"columns": {"code": "Other"}}, {"sheet": "Two"}, {"has_header": False}])
 def test_the_same_file_read_in_another_way_gets_vectors_of_its_own(twin, read):
     twin.uploads.update(**read)
-    worker.perform(VectorSet, twin.vector_sets.create(encoder=twin.encoder).pk)
+    job_kinds.perform(VectorSet, twin.vector_sets.create(encoder=twin.encoder).pk)
     assert [line.code for line in page_index(twin).nearest(["rash"], 5)[0]] == ["T:1"]

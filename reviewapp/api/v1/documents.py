@@ -9,12 +9,12 @@ from ninja import Query, Router
 from pipeline.text.spans import Segments, Span
 from reviewapp.api.v1.paging import Page, Paging, each, page
 from reviewapp.api.v1.shapes import DocumentCounts, Id, Name, Output
+from reviewapp.corpora.counts import counted_corpora
 from reviewapp.projects import models
 from reviewapp.projects.access import Can, member
-from reviewapp.projects.standing import counted_corpora
+from reviewapp.review import document_counts
 from reviewapp.review.ledger import ledger_of
 from reviewapp.review.marks import Mark, State, marks
-from reviewapp.runs import document_counts
 
 router = Router(tags=["Corpora and documents"])
 

@@ -12,8 +12,7 @@ from reviewapp.api.v1.shapes import DocumentCounts, Id, Input, Name, Output, Tex
 from reviewapp.projects import services
 from reviewapp.projects.access import Can, lock_project, member
 from reviewapp.projects.models import Membership, Role
-from reviewapp.review import progress
-from reviewapp.runs import document_counts
+from reviewapp.review import document_counts, progress
 from reviewapp.vocabularies.branches import set_branches
 
 router = Router(tags=["Projects"])

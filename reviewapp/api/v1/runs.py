@@ -14,9 +14,10 @@ from reviewapp.api.errors import Invalid
 from reviewapp.api.v1.paging import Page, Paging, each, page
 from reviewapp.api.v1.shapes import Count, Id, Input, Natural, Output, spelt_out
 from reviewapp.certificates.statement import statement_of
+from reviewapp.coding import progress, services, shipping
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Project
-from reviewapp.runs import models, progress, services, shipping
+from reviewapp.runs import models
 from reviewapp.runs.access import run_of
 from reviewapp.tallies import counted
 

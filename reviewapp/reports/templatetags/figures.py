@@ -17,9 +17,9 @@ from pipeline.measure.dial import Outcome
 from pipeline.measure.funnel import Funnel
 from pipeline.measure.ledger import Position
 from pipeline.measure.tags import Loss
+from reviewapp.coding.shipping import rule_name
 from reviewapp.reports import phrases
 from reviewapp.reports.phrases import KINDS, LOSSES
-from reviewapp.runs.shipping import rule_name
 
 register = template.Library()
 

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_GET
 
 from pipeline.records import AnswerKind
 from reviewapp.certificates.sealing import blinding, record_is_sealed
+from reviewapp.coding.services import cold_runs
 from reviewapp.conditions import among
 from reviewapp.projects.access import Can
 from reviewapp.reports import freshness, phrases
@@ -21,7 +22,6 @@ from reviewapp.reports.rows import said
 from reviewapp.review.passages import Snippet, with_snippets
 from reviewapp.runs.access import run_of
 from reviewapp.runs.models import Record, Run
-from reviewapp.runs.services import cold_runs
 from reviewapp.vocabularies.names import names_of
 
 ROWS = 50

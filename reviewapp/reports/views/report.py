@@ -12,6 +12,8 @@ from pipeline.layers.refusal import Rule
 from pipeline.measure.agreement import REPEATS
 from pipeline.measure.findings import findings
 from reviewapp.certificates.statement import statement_of
+from reviewapp.coding import progress, services, shipping
+from reviewapp.coding.forms import RuleForm
 from reviewapp.errors import UserError
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can
@@ -19,9 +21,7 @@ from reviewapp.projects.models import Membership
 from reviewapp.reports import freshness, phrases
 from reviewapp.reports.models import Report
 from reviewapp.reports.sheet import Sheet, comparison, sheet_of
-from reviewapp.runs import progress, services, shipping
 from reviewapp.runs.access import run_of
-from reviewapp.runs.forms import RuleForm
 from reviewapp.runs.models import Run
 from reviewapp.vocabularies.names import names_of
 

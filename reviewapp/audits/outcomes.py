@@ -1,0 +1,33 @@
+"""What learning may know of audits."""
+
+from django.db.models import F
+
+from pipeline.documents import Annotation
+from pipeline.measure.certificate import is_right
+from reviewapp.certificates.models import Draw
+from reviewapp.projects.models import Document, Project
+from reviewapp.review.ledger import Ledger, ledgers
+from reviewapp.runs.models import Record
+
+
+def closed_outcomes(project: Project) -> list[tuple[Record, bool]]:
+    """Each record that was answered in an audit which has ended, with its run, and whether it was right.
+
+    An answer that has since been undone, disputed or overturned is left out.
+    """
+    draws = Draw.objects.filter(audit__project=project, sealed=False, record__code=F("code"))
+    answered = draws.exclude(right=None).select_related("record__run").order_by("pk")
+    decided = ledgers(list(Document.objects.filter(pk__in=answered.values("document")).only("pk")))
+    return [
+        (draw.record, bool(draw.right))
+        for draw in answered
+        if draw.record and _stands(draw, decided[draw.document_id])
+    ]
+
+
+def _stands(draw: Draw, ledger: Ledger) -> bool:
+    decision = ledger.places.get(draw.claim.segments)
+    if decision is None or ledger.dispute(decision):
+        return False
+    said = (Annotation(each.segments, tuple(each.codes), each.denied) for each in decision.resulting)
+    return draw.right == any(is_right(draw.claim, each) for each in said)

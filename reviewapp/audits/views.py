@@ -1,0 +1,180 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_POST
+
+from reviewapp.audits import auditing, recall, sheet, starting
+from reviewapp.audits.forms import AnswerForm, DrawingForm, TermsForm
+from reviewapp.certificates.budget import budget_of
+from reviewapp.certificates.models import Audit, Draw, DrawnDocument
+from reviewapp.certificates.statement import Statement, in_force, statement_of, statement_of_unread
+from reviewapp.projects import refusals
+from reviewapp.projects.access import Can, member
+from reviewapp.projects.models import Membership
+from reviewapp.runs.access import run_of
+from reviewapp.vocabularies.models import Vocabulary
+from reviewapp.vocabularies.names import names_of
+
+_ROWS = 25
+
+
+@require_GET
+def audit_list(request: HttpRequest, project_id: int) -> HttpResponse:
+    membership = member(request, project_id)
+    project = membership.project
+    audits = project.audits.select_related("corpus", "run").order_by("-number")
+    # A run whose recall is being measured stays in reach when a re-read replaces it.
+    sampled = DrawnDocument.objects.filter(run__project=project).values("run")
+    runs = project.runs.filter(Q(active=True) | Q(pk__in=sampled)).select_related("corpus")
+    context = {
+        "page": Paginator(audits, _ROWS).get_page(request.GET.get("page")),
+        "runs": runs.order_by("-active", "-number")[:_ROWS] if Can.EXPORT.allows(membership.role) else None,
+    }
+    return render(request, "certificates/list.html", _frame(membership) | context)
+
+
+def new(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    """A GET shows the plan for the terms in its query, and a POST of the same terms starts the audit."""
+    membership, run = run_of(request, project_id, number, Can.MANAGE)
+    budget, usual = budget_of(run.corpus), starting.Terms()
+    suggested = {
+        "precision": f"{usual.precision * 100:g}",
+        "confidence": f"{(budget.confidence or usual.confidence) * 100:g}",
+        "most_audits": usual.most_audits,
+    }
+    starts = request.method == "POST"
+    form, proposal = TermsForm(request.POST if starts else request.GET or suggested), None
+    if form.is_valid():
+        with refusals.on_form(form):
+            if starts:
+                return redirect(starting.start_audit(user=membership.user, run=run, terms=form.terms()))
+            proposal = starting.propose(run, form.terms())
+    context = {"run": run, "form": form, "proposal": proposal, "budget": budget, "standing": in_force(run)}
+    return render(request, "certificates/new.html", _frame(membership) | context)
+
+
+@require_GET
+def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    membership, audit = _audit(request, project_id, number, Can.VIEW)
+    findings = audit.findings
+    context: dict[str, Any] = {
+        "audit": audit,
+        "answered": findings.answered,
+        "unanswered": findings.unanswered,
+    }
+    if audit.is_open:
+        context["previous"] = _last_answered(audit, membership)
+    else:
+        context |= _findings(request, audit)
+    return render(request, "certificates/detail.html", _frame(membership) | context)
+
+
+@require_GET
+@never_cache
+def next_record(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    membership, audit = _audit(request, project_id, number, Can.REVIEW)
+    return _onward(request, membership, audit)
+
+
+@never_cache
+def record(request: HttpRequest, project_id: int, number: int, position: int) -> HttpResponse:
+    membership, audit = _audit(request, project_id, number, Can.REVIEW)
+    draw = get_object_or_404(audit.draws.exclude(shown_at=None), position=position)
+    answers = request.method == "POST"
+    taken = draw.right is not None and draw.auditor_id != membership.user_id
+    if taken and answers:
+        messages.warning(request, "Someone else answered that record meanwhile. Their answer stands.")
+    if taken or not audit.is_open:
+        return _onward(request, membership, audit)
+    form = AnswerForm(draw, request.POST if answers else None)
+    if form.is_valid():
+        with refusals.on_form(form):
+            auditing.answer(user=membership.user, draw=draw, accepted=form.accepted())
+            return _onward(request, membership, audit)
+    own = draw.accepted.codes if draw.accepted else ()
+    context = {
+        "audit": audit,
+        "draw": draw,
+        "form": form,
+        "answered": audit.draws.exclude(right=None).count(),
+        "previous": _last_answered(audit, membership, before=draw),
+        "pieces": sheet.pieces(draw.document.text, draw.claim.segments),
+        "lines": sheet.menu(draw, Vocabulary.current_in(membership.project), own),
+        "by_meaning": True,
+    }
+    return render(request, "certificates/record.html", _frame(membership) | context)
+
+
+@require_POST
+def end(request: HttpRequest, project_id: int, number: int, service: Callable[..., None]) -> HttpResponse:
+    membership, audit = _audit(request, project_id, number, Can.MANAGE)
+    with refusals.on_next_page(request):
+        service(user=membership.user, audit=audit)
+    return redirect(audit)
+
+
+def run_recall(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    membership, run = run_of(request, project_id, number, Can.EXPORT)
+    form = DrawingForm(request.POST or None)
+    if form.is_valid():
+        with refusals.on_form(form):
+            recall.draw_documents(user=membership.user, run=run, **form.cleaned_data)
+            return redirect("certificates:recall", project_id, number)
+    certificate = statement_of_unread(run)
+    context = {"run": run, "form": form, "reading": recall.reading_of(run), "certificate": certificate}
+    return render(request, "certificates/recall.html", _frame(membership) | context)
+
+
+def _onward(request: HttpRequest, membership: Membership, audit: Audit) -> HttpResponse:
+    with refusals.on_next_page(request):
+        if draw := auditing.next_draw(user=membership.user, audit=audit):
+            return redirect("certificates:record", audit.project_id, audit.number, draw.position)
+    return redirect(audit)
+
+
+def _findings(request: HttpRequest, audit: Audit) -> dict[str, Any]:
+    wrong = audit.draws.filter(right=False).select_related("document").order_by("-trust", "position")
+    page = Paginator(wrong.defer("document__gold"), _ROWS).get_page(request.GET.get("page"))
+    answers = [(draw, draw.accepted) for draw in page]
+    codes = [code for draw, said in answers for code in (draw.code, *(said.codes if said else ()))]
+    names = names_of(audit.run.vocabulary, codes)
+    active = audit.corpus.runs.filter(active=True).first()
+    return {
+        "findings": audit.findings,
+        "deleted_mistakes": audit.findings.wrong - page.paginator.count,
+        "page": page,
+        "mistakes": [
+            (draw, *(sheet.described(draw.document.text, each, names) for each in (draw.claim, said)))
+            for draw, said in answers
+        ],
+        "issued": audit.certificate and Statement(audit, audit.certified),
+        "now": statement_of(active) if active and in_force(active) == audit else None,
+        "active": active,
+    }
+
+
+def _last_answered(audit: Audit, membership: Membership, before: Draw | None = None) -> Draw | None:
+    own = audit.draws.filter(auditor=membership.user).exclude(right=None)
+    if before and before.answered_at:
+        own = own.filter(answered_at__lt=before.answered_at)
+    return own.order_by("answered_at").last()
+
+
+def _frame(membership: Membership) -> dict[str, Any]:
+    return {
+        "project": membership.project,
+        "leads": Can.MANAGE.allows(membership.role),
+        "reviews": Can.REVIEW.allows(membership.role),
+    }
+
+
+def _audit(request: HttpRequest, project_id: int, number: int, can: Can) -> tuple[Membership, Audit]:
+    membership = member(request, project_id, can)
+    audits = membership.project.audits.select_related("corpus", "run", "started_by")
+    return membership, get_object_or_404(audits, number=number)

@@ -1,0 +1,30 @@
+"""Which records a certificate covers: those, in any run, that say just what a certified record said."""
+
+from django.db.models import Exists, F, Func, OuterRef, Q, Value
+
+from pipeline.layers.refusal import Condition
+from reviewapp.certificates.statement import in_force
+from reviewapp.coding import shipping
+from reviewapp.projects.models import Document
+from reviewapp.runs.models import Record, Run
+
+SAME_CLAIM = Q(**{name: OuterRef(name) for name in ("document", "segments", "code", "denied")})
+_MARKED = Q(conditions__contains=[Condition.CERTIFIED])
+
+
+def mark(run: Run, document: Document | None = None) -> None:
+    """Bring the records' conditions in line with the corpus's certificate. Hold the run's lock."""
+    audit = in_force(run)
+    if audit is None and document:
+        return
+    records = run.records.filter(document=document) if document else run.records.all()
+    covered = Q(pk=None)
+    if audit:
+        covered = Q(Exists(audit.candidates.filter(SAME_CLAIM)), conditions__contains=[Condition.EVERYTHING])
+    for changing, function in ((covered & ~_MARKED, "array_append"), (_MARKED & ~covered, "array_remove")):
+        kind = Record._meta.get_field("conditions")
+        changed = Func(
+            F("conditions"), Value(Condition.CERTIFIED.value), function=function, output_field=kind
+        )
+        records.filter(changing).update(conditions=changed)
+    shipping.apply_rule(run.shipping_rule, records)

@@ -1,0 +1,102 @@
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.core.management import BaseCommand, CommandError
+
+from pipeline.formats import columns
+from reviewapp.accounts.models import User
+from reviewapp.console import arguments, headless, table_options
+from reviewapp.corpora.uploads import upload_corpus
+from reviewapp.errors import UserError
+from reviewapp.projects.models import Project
+from reviewapp.stack.progress import say
+from reviewapp.stack.session import running_stack
+
+_OF_A_CORPUS = ("type", "limit", "corrections")
+_OF_A_VOCABULARY = ("release", "credit")
+
+
+class Command(BaseCommand):
+    help = "Import documents, or a vocabulary, into a project."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        arguments.add_project(parser)
+        add = parser.add_argument
+        add("files", metavar="FILE", type=Path, nargs="+", help="a file or a folder")
+        add("--name", default="", help="of the corpus or vocabulary; by default the file's")
+        table_options.add_to(parser)
+        add = parser.add_argument_group("a corpus").add_argument
+        add("--type", metavar="LABEL", default="", help="keep one entity type of an annotated file")
+        add("--limit", metavar="N", type=arguments.count, help="keep the first N documents only")
+        add("--corrections", action="store_true", help="marked mentions become decisions, not gold")
+        add = parser.add_argument_group("a vocabulary").add_argument
+        add("--vocabulary", action="store_true", help="the file becomes the project's current release")
+        add("--release", metavar="VERSION", default="", help="by default the one that the file states")
+        add("--credit", metavar="TEXT", default="", help="who made it, and its licence's notice")
+
+    def handle(self, *args: Any, files: Sequence[Path], **given: Any) -> None:
+        try:
+            _check(files, given)
+            choices = table_options.chosen(
+                given, columns.VOCABULARY if given["vocabulary"] else columns.CORPUS
+            )
+            with running_stack(models=False):
+                user, project = arguments.asker(given)
+                details = {"name": given["name"], "choices": choices}
+                if given["vocabulary"]:
+                    _vocabulary(
+                        user, project, files[0], version=given["release"], credit=given["credit"], **details
+                    )
+                else:
+                    details |= {"label": given["type"], "limit": given["limit"]}
+                    _corpus(user, project, files, as_corrections=given["corrections"], **details)
+        except (UserError, PermissionDenied) as error:
+            raise CommandError(str(error)) from error
+
+
+def _check(files: Sequence[Path], given: dict[str, Any]) -> None:
+    """What can be refused at once is refused before any service starts."""
+    for path in files:
+        if not path.exists():
+            raise UserError(f"There is no file {path}.")
+    if given["vocabulary"] and len(files) > 1:
+        raise UserError("A vocabulary's release is one file.")
+    for option in _OF_A_CORPUS if given["vocabulary"] else _OF_A_VOCABULARY:
+        if given[option]:
+            raise UserError(
+                f"--{option} {'does not go with' if given['vocabulary'] else 'needs'} --vocabulary."
+            )
+
+
+def _corpus(user: User, project: Project, paths: Sequence[Path], **details: Any) -> None:
+    # A brat `.ann` brings its text along, so `*` in a shell would send that twice.
+    texts = {path.with_suffix(".txt") for path in paths if path.suffix == ".ann"}
+    with ExitStack() as opened:
+        files = [opened.enter_context(headless.as_upload(path)) for path in paths if path not in texts]
+        upload = upload_corpus(user=user, project=project, files=files, **details)
+    headless.wait_for_import(upload)
+    marked = (
+        f"Corrections: {upload.corrections:,}"
+        if upload.as_corrections
+        else f"Gold mentions: {upload.gold_mentions:,}"
+    )
+    say(
+        f"Imported into the corpus {upload.corpus}. Documents: {upload.added:,} new, {upload.known:,} known. "
+        f"{marked}. Skipped: {upload.report.skipped:,}."
+    )
+
+
+def _vocabulary(user: User, project: Project, path: Path, **details: Any) -> None:
+    vocabulary = headless.import_vocabulary(user, project, path, **details)
+    # A stack that this command started stops with it, so the embedding is seen through.
+    if (vectors := vocabulary.vectors) and not vectors.ready:
+        headless.wait_for_job(vectors, "Embedding the vocabulary's names")
+    say(
+        f"{project} now uses {vocabulary}. "
+        f"Concepts: {vocabulary.concept_count:,}. Names: {vocabulary.name_count:,}."
+    )

@@ -1,0 +1,125 @@
+import signal
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
+from django.core.management import BaseCommand, CommandError
+
+from pipeline.config import Mode
+from pipeline.layers.refusal import Condition, Rule
+from pipeline.measure.splits import Split
+from reviewapp.accounts.models import User
+from reviewapp.certificates.statement import statement_of
+from reviewapp.coding import services, shipping
+from reviewapp.console import arguments, headless
+from reviewapp.errors import UserError
+from reviewapp.projects.models import Corpus, Project
+from reviewapp.review import document_counts
+from reviewapp.runs.models import Run
+from reviewapp.stack.progress import say
+from reviewapp.stack.session import running_stack
+
+
+class Command(BaseCommand):
+    help = "Run the pipeline over one of a project's corpora, and wait until it ends."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        arguments.add_project(parser)
+        add = parser.add_argument
+        which = parser.add_mutually_exclusive_group().add_argument
+        which("--corpus", metavar="NAME", help="needed if the project has several")
+        which("--resume", metavar="N", type=arguments.count, help="go on with run N, as it was started")
+        which("--retry", metavar="N", type=arguments.count, help="try the failures of run N again")
+        add("--no-model", action="store_true", help="call no language model")
+        add("--no-learner", action="store_true", help="do not read with what the project has trained")
+        add("--mode", choices=[each.value for each in Mode], default=Mode.STANDARD)
+        add("--split", choices=[each.value for each in Split], help="one side of a corpus that is split")
+        add("--limit", metavar="N", type=arguments.count, help="the first N documents only")
+        add("--cold", action="store_true", help="reuse no reply from an earlier run")
+        add("--seed", type=arguments.seed, default=0)
+        add(
+            "--rule",
+            choices=[each.value for each in Condition],
+            action="append",
+            help="what ships (by default, as in the active run); if repeated, a record must meet them all",
+        )
+
+    def handle(self, *args: Any, **given: Any) -> None:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            # Only the database knows whether a model server is needed, so the stores come first.
+            with running_stack(models=False):
+                user, project = arguments.asker(given)
+                earlier = _earlier(project, given["resume"] or given["retry"])
+                asked = bool(project.reader_model) and not given["no_model"]
+                models = bool(earlier.config.reader) if earlier else asked
+                # A project may have chosen a model on an instance that has no default one.
+                with running_stack(models, defaults=bool(settings.DEFAULT_READER_MODEL)):
+                    run = _restart(user, earlier, given) if earlier else _start(user, project, given)
+                    headless.see_through(user, run, f"Go on with --resume {run.number}.")
+                    self.stdout.write(str(run.number))
+                    if given["rule"]:
+                        _set_rule(user, run, Rule.of(given["rule"]))
+                    _say_what_it_leaves(run)
+                    headless.sum_up(run, f"{run} has ended.", f"Try them again with --retry {run.number}.")
+        except (UserError, PermissionDenied) as error:
+            raise CommandError(str(error)) from error
+
+
+def _earlier(project: Project, number: int | None) -> Run | None:
+    run = project.runs.filter(number=number).first() if number else None
+    if number and not run:
+        raise UserError(f"{project} has no run {number}.")
+    return run
+
+
+def _corpus(project: Project, name: str | None) -> Corpus:
+    corpora = list(project.corpora.order_by("pk"))
+    if not corpora:
+        raise UserError(f"{project} has no corpus yet. Bring one in with `holdback import`.")
+    if len(fitting := [each for each in corpora if name in (None, each.name)]) != 1:
+        raise UserError(f"Name one corpus with --corpus. {project} has: {', '.join(map(str, corpora))}.")
+    return fitting[0]
+
+
+def _start(user: User, project: Project, given: dict[str, Any]) -> Run:
+    return services.start_run(
+        user=user,
+        corpus=_corpus(project, given["corpus"]),
+        mode=Mode(given["mode"]),
+        use_models=not given["no_model"],
+        use_learner=not given["no_learner"],
+        seed=given["seed"],
+        cold=given["cold"],
+        limit=given["limit"],
+        split=given["split"] and Split(given["split"]),
+    )
+
+
+def _restart(user: User, run: Run, given: dict[str, Any]) -> Run:
+    if given["retry"]:
+        services.retry_failed(user=user, run=run)
+    elif run.state != Run.State.RUNNING:
+        services.resume(user=user, run=run)
+    run.refresh_from_db()
+    return run
+
+
+def _say_what_it_leaves(run: Run) -> None:
+    run.refresh_from_db()
+    say(f"Shipping rule: {shipping.rule_name(run.shipping_rule).lower()}. {run.rule_notice}".strip())
+    if statement := statement_of(run):
+        say(str(statement))
+    if not run.active:
+        say(f"{run} is not the active run of {run.corpus}, so its records are not reviewed or exported.")
+    elif gaps := document_counts.of_corpus(run.corpus).sentence:
+        say(f"{run.corpus}: {gaps}")
+
+
+def _set_rule(user: User, run: Run, rule: Rule) -> None:
+    try:
+        shipping.set_rule(user=user, run=run, rule=rule)
+    except UserError as error:
+        raise UserError(f"{run} has ended, and keeps its rule. {error}") from error

@@ -1,0 +1,59 @@
+"""Handing a corpus's files to a worker."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.files import File
+
+from pipeline.formats.source import Choices
+from reviewapp.accounts.models import User
+from reviewapp.corpora.corrections import required_vocabulary
+from reviewapp.errors import UserError
+from reviewapp.projects import previews, stored_files
+from reviewapp.projects.access import Can, require
+from reviewapp.projects.checks import check_fields
+from reviewapp.projects.models import Corpus, CorpusUpload, Project
+
+
+def upload_corpus(
+    *,
+    user: User,
+    project: Project,
+    files: Sequence["File[Any]"],
+    name: str = "",
+    corpus: Corpus | None = None,
+    label: str = "",
+    limit: int | None = None,
+    as_corrections: bool = False,
+    choices: Choices | None = None,
+    preview: bool = False,
+) -> CorpusUpload:
+    """Queue an import into `corpus`, or else into the corpus called `name`, which is made if need be.
+
+    `label` keeps the mentions of one entity type, and `limit` the first documents only. Marked mentions
+    become gold, or with `as_corrections` decisions that runs learn from. `choices` overrules the guesses
+    about a table. With `preview` the upload waits for `previews.confirm`.
+    """
+    require(user, project, Can.MANAGE)
+    if corpus and corpus.project_id != project.pk:
+        raise UserError("That corpus belongs to another project.")
+    if limit is not None and limit < 1:
+        raise UserError("The limit must be at least one document.")
+    if as_corrections:
+        required_vocabulary(project)
+    name = corpus.name if corpus else name.strip()
+    upload = CorpusUpload(
+        project=project,
+        uploaded_by=user,
+        corpus=corpus,
+        name=name,
+        label=label,
+        limit=limit,
+        as_corrections=as_corrections,
+    )
+    upload.choose(choices or Choices())
+    check_fields(upload, "sheet", "label", "limit", *(["name"] if name else []))
+    with stored_files.storing(files) as upload.files:
+        upload.name = name or stored_files.default_name(upload.files)
+        previews.submit(upload, f"uploaded {upload} to the corpus {upload.name}", preview=preview)
+    return upload

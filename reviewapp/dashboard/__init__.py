@@ -1,0 +1,1 @@
+"""A project's own pages: its overview, corpora, vocabulary, settings and members."""

@@ -1,0 +1,87 @@
+"""Where a project stands, and what it needs next."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from django.db.models import Q
+
+from reviewapp.coding.progress import Progress
+from reviewapp.coding.progress import progress as progress_of
+from reviewapp.projects.models import Corpus, Project
+from reviewapp.review import document_counts, progress
+from reviewapp.review.document_counts import DocumentCounts
+from reviewapp.runs.models import Run
+from reviewapp.vocabularies.branches import named_branches
+from reviewapp.vocabularies.models import Vocabulary
+
+
+class Step(IntEnum):
+    VOCABULARY = 1
+    CORPUS = 2
+    RUN = 3
+    REVIEW = 4
+    EXPORT = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    vocabulary: Vocabulary | None
+    corpora: list[Corpus]
+    runs: list[Run]
+    """The active run of each corpus, newest first."""
+    coming: list[Run]
+    """Runs that take over once they have coded a document."""
+    counts: progress.Counts
+    by_corpus: dict[int, DocumentCounts]
+    lost_branches: list[str]
+
+    @property
+    def running(self) -> bool:
+        return any(run.state == Run.State.RUNNING for run in (*self.runs, *self.coming))
+
+    @property
+    def documents(self) -> DocumentCounts:
+        return document_counts.summed(self.by_corpus.values())
+
+    @property
+    def run_rows(self) -> list[tuple[Run, Progress, DocumentCounts]]:
+        return [(run, progress_of(run), self.by_corpus[run.corpus_id]) for run in self.runs]
+
+    @property
+    def takeovers(self) -> list[tuple[Run, Run]]:
+        """Each coming run, with the active run that it would replace."""
+        return [(run, old) for run in self.coming for old in self.runs if old.corpus_id == run.corpus_id]
+
+    @property
+    def done(self) -> dict[Step, bool]:
+        return {
+            Step.VOCABULARY: self.vocabulary is not None,
+            Step.CORPUS: bool(self.corpora),
+            Step.RUN: bool(self.runs),
+            Step.REVIEW: self.counts.reviewed > 0 or (self.counts.shipped > 0 and not self.counts.held),
+            Step.EXPORT: False,
+        }
+
+    @property
+    def next_step(self) -> Step:
+        return next(step for step, done in self.done.items() if not done)
+
+    @property
+    def guided(self) -> bool:
+        return self.next_step < Step.EXPORT
+
+
+def standing(project: Project) -> Standing:
+    runs = list(
+        project.runs.filter(Q(active=True) | Q(takes_over=True)).select_related("corpus").order_by("-number")
+    )
+    corpora = list(project.corpora.order_by("-pk"))
+    return Standing(
+        vocabulary=Vocabulary.current_in(project),
+        corpora=corpora,
+        runs=[run for run in runs if run.active],
+        coming=[run for run in runs if run.takes_over and run.state != Run.State.CANCELLED],
+        by_corpus=document_counts.by_corpus(corpus.pk for corpus in corpora),
+        counts=progress.counts(project),
+        lost_branches=[code for code, concept in named_branches(project).items() if concept is None],
+    )

@@ -1,0 +1,37 @@
+from typing import cast
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from reviewapp.accounts.models import User
+from reviewapp.dashboard.overview import standing
+from reviewapp.projects import refusals, services
+from reviewapp.projects.access import member
+from reviewapp.projects.forms import ProjectForm
+
+
+def project_list(request: HttpRequest) -> HttpResponse:
+    memberships = cast(User, request.user).memberships.select_related("project").order_by("-project_id")
+    return render(request, "projects/list.html", {"memberships": memberships})
+
+
+def new_project(request: HttpRequest) -> HttpResponse:
+    form = ProjectForm(request.POST or None)
+    if form.is_valid():
+        with refusals.on_form(form):
+            return redirect(services.create_project(user=cast(User, request.user), **form.cleaned_data))
+    return render(request, "projects/new.html", {"form": form})
+
+
+def overview(request: HttpRequest, project_id: int) -> HttpResponse:
+    membership = member(request, project_id)
+    project = membership.project
+    now = standing(project)
+    context = {
+        "project": project,
+        "role": membership.role,
+        "now": now,
+        "steps": [(step.name.lower(), done, step is now.next_step) for step, done in now.done.items()],
+        "events": project.events.select_related("actor").order_by("-pk")[:6],
+    }
+    return render(request, "projects/overview.html", context)

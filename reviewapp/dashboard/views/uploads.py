@@ -1,0 +1,78 @@
+"""Uploading a corpus: the files, a preview, then progress and the report."""
+
+from collections import Counter
+
+from django.conf import settings
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from pipeline.formats import columns
+from pipeline.formats.preview import preview_corpus
+from reviewapp.corpora import uploads
+from reviewapp.projects import previews, refusals, stored_files
+from reviewapp.projects.access import Can, member
+from reviewapp.projects.forms import CorpusUploadForm, MarksForm
+from reviewapp.vocabularies.models import Vocabulary
+
+
+def upload(request: HttpRequest, project_id: int, corpus_id: int | None = None) -> HttpResponse:
+    lead = member(request, project_id, Can.MANAGE)
+    project = lead.project
+    corpus = None if corpus_id is None else get_object_or_404(project.corpora, pk=corpus_id)
+    form = CorpusUploadForm(request.POST, request.FILES) if request.method == "POST" else CorpusUploadForm()
+    form.fields["files"].widget.attrs["data-most-files"] = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+    if corpus:
+        del form.fields["name"]
+    if form.is_valid():
+        with refusals.on_form(form):
+            sent = uploads.upload_corpus(
+                user=lead.user, project=project, corpus=corpus, preview=True, **form.cleaned_data
+            )
+            return redirect(sent)
+    context = {"project": project, "corpus": corpus, "form": form}
+    return render(request, "projects/corpora/upload.html", context)
+
+
+def preview(request: HttpRequest, project_id: int, upload_id: int) -> HttpResponse:
+    lead = member(request, project_id, Can.MANAGE)
+    project = lead.project
+    found = get_object_or_404(project.corpus_uploads, pk=upload_id)
+    if not found.waiting:
+        return redirect(found)
+    if "discard" in request.POST:
+        with refusals.on_next_page(request):
+            previews.discard(user=lead.user, upload=found)
+        return redirect("projects:corpora", project_id)
+    seen, choices = previews.look(found, request.POST, columns.CORPUS, preview_corpus)
+    labels = Counter(mention.label for each in seen.items for mention in each.annotations or ())
+    marks = MarksForm(request.POST, labels, can_correct=Vocabulary.current_in(project) is not None)
+    if "start" in request.POST and marks.is_valid() and not seen.error:
+        previews.confirm(user=lead.user, upload=found, choices=choices, **marks.cleaned_data)
+        return redirect(found)
+    label = request.POST.get("label", "")
+    context = {
+        "project": project,
+        "upload": found,
+        "preview": seen,
+        "columns": previews.ColumnsForm(columns.CORPUS, seen.report, choices),
+        "marks": marks if any(each.annotations is not None for each in seen.items) else None,
+        "joins": found.corpus or project.corpora.filter(name=found.name).first(),
+        "rows": [
+            (each, list(each.metadata.items()), sum(label in ("", m.label) for m in each.annotations or ()))
+            for each in seen.items[: previews.SHOWN_ROWS]
+        ],
+    }
+    return render(request, "projects/corpora/preview.html", context)
+
+
+def report(request: HttpRequest, project_id: int, upload_id: int) -> HttpResponse:
+    project = member(request, project_id, Can.EXPORT).project
+    found = get_object_or_404(project.corpus_uploads, pk=upload_id)
+    if found.waiting:
+        return redirect(found)
+    return render(request, "projects/corpora/report.html", {"project": project, "upload": found})
+
+
+def problems(request: HttpRequest, project_id: int, upload_id: int) -> FileResponse:
+    project = member(request, project_id, Can.EXPORT).project
+    return stored_files.problems(get_object_or_404(project.corpus_uploads, pk=upload_id))

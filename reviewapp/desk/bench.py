@@ -1,0 +1,199 @@
+"""The workbench: everything on the screen for one mention, at the desk or in its document."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.core import signing
+from django.db.models import QuerySet
+
+from pipeline import records as values
+from pipeline.text.spans import Span, as_segments, overlap, quote_of
+from reviewapp.desk import evidence, hints
+from reviewapp.prepared import first, prepared
+from reviewapp.projects.access import Can
+from reviewapp.projects.models import Document, Membership
+from reviewapp.review import lines, notes, outdated, passages, repeats, results
+from reviewapp.review.groups import ReviewGroup
+from reviewapp.review.ledger import Ledger
+from reviewapp.review.marks import Mark, State
+from reviewapp.runs import storage
+from reviewapp.runs.models import Record
+from reviewapp.vocabularies import search
+from reviewapp.vocabularies.models import Concept, Vocabulary
+from reviewapp.vocabularies.names import names_of
+
+_signer = signing.Signer(salt="review.shown")
+
+
+@dataclass
+class Bench:
+    context: dict[str, Any] = field(default_factory=dict)
+    """For the template."""
+    state: dict[str, Any] = field(default_factory=dict)
+    """For the page's scripts, which draw the text themselves so that no offset depends on HTML."""
+
+
+def seal(shown: dict[str, Any]) -> str:
+    """What was shown travels with the page and comes back with the decision, so it is what they saw."""
+    return _signer.sign_object(shown)
+
+
+def unseal(sealed: str) -> dict[str, Any]:
+    try:
+        return dict(_signer.unsign_object(sealed))
+    except signing.BadSignature:
+        return {}  # Nothing was shown, or the key has changed: neither is worth losing a decision for.
+
+
+def concept_details(vocabulary: Vocabulary | None, code: str) -> dict[str, Any]:
+    concept = first(_concept(vocabulary=vocabulary.pk, code=code)) if vocabulary and code else None
+    related = names_of(vocabulary, [*concept.parents, *concept.successors]) if concept else {}
+    return {
+        "concept": concept,
+        "parents": [related.get(each, each) for each in concept.parents] if concept else [],
+        "successors": [related.get(each, each) for each in concept.successors] if concept else [],
+    }
+
+
+@prepared
+def _concept(*, vocabulary: int, code: str) -> QuerySet[Concept]:
+    return Concept.objects.filter(vocabulary=vocabulary, code=code)
+
+
+class Builder:
+    def __init__(self, member: Membership, document: Document, ledger: Ledger) -> None:
+        self._member, self._document, self._ledger = member, document, ledger
+        self._seen = ledger.as_seen_by(member.user)
+        self._vocabulary = Vocabulary.current_in(member.project)
+        self._names: dict[str, str] = {}
+
+    def build(self, window: Span, every: Sequence[Mark], focus: Mark | None) -> Bench:
+        text = self._document.text
+        shown = [m for m in every if not m.segments or overlap(m.segments, (window,))]
+        bench = Bench({"document": self._document, "focus": focus, "vocabulary": self._vocabulary})
+        self._name([code for mark in shown for code in mark.codes])
+        bench.state = {
+            "document": self._document.pk,
+            "offset": window[0],
+            "text": text[window[0] : window[1]],
+            "length": len(text),
+            "marks": [self._plain(mark) for mark in shown],
+            "focus": focus and self._plain(focus),
+        }
+        if focus:
+            self._add_focus(bench, focus)
+        return bench
+
+    def _add_focus(self, bench: Bench, focus: Mark) -> None:
+        row = focus.record
+        record = storage.load([row])[0] if row else None
+        run = row.run if row else None
+        stale = outdated.around(self._member.project, self._vocabulary, run, record, focus.codes)
+        record = record and stale.mend(record)
+        leading = stale.leading(focus.codes) if focus.undecided else focus.codes
+        hidden = self._ledger.hidden_on(self._member.user, focus.segments, focus.wording)
+        second = focus.undecided and hidden is not None
+        group = self._seen.group_of[focus.decision.pk] if focus.decision else None
+        besides = focus.decision.pk if focus.decision else 0
+        earlier = hints.earlier(
+            self._member, focus.wording, besides=besides, own_only=second, usable=stale.usable
+        )
+        self._names |= {line.code: line.name for line in record.menu} if record else {}
+        self._name([*focus.codes, *leading, *(lines.codes_in(record) if record else ())])
+        self._name([code for hint in earlier for code in hint.codes or ()])
+        leads = Can.MANAGE.allows(self._member.role)
+        locked = focus.state is State.DISPUTED and not leads
+        places = {focus.segments, *(focus.decision.replaced if focus.decision else ())}
+        rivals = record.mention.alternatives if record and focus.undecided else ()
+        bench.context |= {
+            **concept_details(self._vocabulary, leading[0] if leading else ""),
+            "outdated_codes": stale.fates,
+            "second_review": second,
+            "locked": locked,
+            "evidence": row and record and evidence.explain(record, row.run.shipping_rule, self._names),
+            "overlapped": "" if second else self._overlapped(focus),
+            "hints": [(lines.label(hint.codes, self._names), hint) for hint in earlier],
+            "suggested": earlier and focus.undecided and earlier[0].codes != leading,
+            "notes": notes.on(self._seen, places, focus.wording),
+            "rivals": [quote_of(self._document.text, segments) for segments in rivals],
+        }
+        bench.state |= {
+            "hints": [self._concepts(hint.codes) for hint in earlier],
+            "rivals": rivals,
+            "locked": locked,
+            "referred": bool(leads and group and group.awaiting and self._seen.referrals_of(group.rows[0])),
+        }
+        bench.state["focus"] |= self._concepts(leading)
+        self._add_lines(bench, focus, record, stale.unusable)
+        if row and focus.undecided and focus.segments:
+            self._add_repeats(bench, row, second)
+        if group and group.disputed and not locked:
+            self._add_dispute(bench, group)
+
+    def _add_lines(self, bench: Bench, focus: Mark, record: values.Record | None, unusable: set[str]) -> None:
+        decided = focus.codes if focus.state is State.REVIEWED else ()
+        if record and record.mention.segments == focus.segments and record.menu:
+            listed, by_meaning = lines.of_record(record, decided, self._names, unusable), True
+        else:
+            words = results.words(self._document.text, focus.segments) or focus.quote
+            branches = self._member.project.branches
+            found = search.menu(self._vocabulary, words, branches) if self._vocabulary else search.Found(())
+            listed, by_meaning = lines.of_hits(found.hits, decided, self._names), found.by_meaning
+        bench.context |= {"lines": listed, "by_meaning": by_meaning}
+        bench.state["shown"] = seal(lines.shown(listed, record))
+
+    def _add_repeats(self, bench: Bench, row: Record, second: bool) -> None:
+        count, here = repeats.offered(self._member, row, second_review=second)
+        snippets = [
+            (pk, passages.snippet(self._document.text, as_segments(segments))) for pk, segments in here
+        ]
+        bench.context |= {
+            "repeats": f"{repeats.COUNTED}+" if count > repeats.COUNTED else count,
+            "repeats_here": snippets,
+        }
+
+    def _add_dispute(self, bench: Bench, group: ReviewGroup) -> None:
+        reviews = [(rows[0], group.mentions_by(person)) for person, rows in group.by_person.items()]
+        self._name([code for _, mentions in reviews for each in mentions for code in each.codes])
+        bench.context["reviews"] = [
+            (review, [(each, lines.label(each.codes, self._names)) for each in mentions])
+            for review, mentions in reviews
+        ]
+        bench.state["reviews"] = [
+            [{"segments": m.segments, "codes": m.codes, "denied": m.denied} for m in mentions]
+            for _, mentions in reviews
+        ]
+
+    def _overlapped(self, focus: Mark) -> str:
+        """What a record in conflict runs into. It does not say that a hidden review exists."""
+        if not (focus.undecided and focus.record and focus.record.standing == Record.Standing.CONFLICT):
+            return ""
+        places = [each for each in self._seen.places if overlap(each, focus.segments)]
+        # The mentions of reviews that disagree are for the lead to see.
+        asked = {segments for row in self._seen.decisions for segments in row.replaced}
+        if known := [each for each in places if each in asked or each in self._seen.mentions]:
+            return f"“{quote_of(self._document.text, known[0])}”"
+        return "other words" if places else ""
+
+    def _plain(self, mark: Mark) -> dict[str, Any]:
+        answered = mark.codes or mark.no_concept
+        label = lines.label(mark.codes, self._names) if answered else "No answer"
+        return {
+            "segments": mark.segments,
+            "quote": mark.quote,
+            "state": mark.state,
+            **self._concepts(mark.codes),
+            "label": {State.REJECTED: "Not a mention", State.DISPUTED: "Disagreement"}.get(mark.state, label),
+            "noConcept": mark.no_concept,
+            "denied": mark.denied,
+            "record": mark.record and mark.record.pk,
+            "seen": mark.decision.pk if mark.decision else 0,
+        }
+
+    def _concepts(self, codes: Sequence[str] | None) -> dict[str, Any]:
+        return {"codes": codes, "names": [self._names.get(code, code) for code in codes or ()]}
+
+    def _name(self, codes: Sequence[str]) -> None:
+        if unknown := set(codes) - self._names.keys():
+            self._names |= names_of(self._vocabulary, unknown)

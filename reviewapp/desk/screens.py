@@ -1,0 +1,97 @@
+"""What the desk and the document view each put on the bench."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from pipeline.text.spans import Segments, as_segments
+from reviewapp.desk.bench import Bench, Builder
+from reviewapp.projects.access import Can
+from reviewapp.projects.models import Document, Membership
+from reviewapp.review import completing, leases, passages
+from reviewapp.review.ledger import ledger_of
+from reviewapp.review.marks import Mark, State, marks, on_record
+from reviewapp.review.models import Decision
+from reviewapp.review.queues import Queue
+from reviewapp.runs.models import Record
+
+
+@dataclass(frozen=True, slots=True)
+class Cursor:
+    """Which mention of a document is wanted. The first of these that is given and found counts."""
+
+    record: Record | None = None
+    place: Segments = ()
+    after: int = -1
+    """The next held mention from this offset on, or failing that the next of any kind."""
+
+
+def desk(member: Membership, tab: UUID, queue: Queue, record: Record | None, context: int) -> Bench:
+    """The given record, or else the next of the queue, under a lease."""
+    taken = record is not None and not leases.claim(member, tab, record.pk)
+    record = record or leases.claim_next(member, tab, queue)
+    if record is None:
+        has_runs = member.project.runs.filter(active=True).exists()
+        return Bench({"leftovers": leases.leftovers(member, queue), "queue": queue, "has_runs": has_runs})
+    bench = of_record(member, record, context)
+    bench.context["taken"] = taken
+    return bench
+
+
+def of_record(member: Membership, record: Record, context: int = 0) -> Bench:
+    document, ledger = record.document, ledger_of(record.document)
+    seen = ledger.as_seen_by(member.user)
+    every = marks(document, seen, passages.around(document.text, as_segments(record.segments), context))
+    focus = on_record(record, every, seen)
+    window = passages.around(document.text, focus.segments, context)
+    bench = Builder(member, document, ledger).build(window, every, focus)
+    more = window != (0, len(document.text)) and context + 1 < len(passages.CONTEXTS)
+    bench.context["more_context"] = more
+    bench.state["record"] = record.pk
+    return bench
+
+
+def reading(member: Membership, document: Document, page: int, cursor: Cursor) -> Bench:
+    """A page of a document with all its mentions. A cursor that names a place turns to its page."""
+    text, ledger = document.text, ledger_of(document)
+    seen, pages = ledger.as_seen_by(member.user), passages.page_count(text)
+    wanted = cursor.place or (as_segments(cursor.record.segments) if cursor.record else ())
+    page = passages.page_of(text, wanted[0][0]) if wanted else min(page, pages)
+    stretch = passages.page(text, page)
+    every = marks(document, seen, stretch)
+    on_page = completing.within(every, stretch)
+    listed = [*on_page, *(mark for mark in every if not mark.segments)]
+    focus = on_record(cursor.record, every, seen) if cursor.record else None
+    if focus is None or (focus.undecided and focus.segments not in [mark.segments for mark in listed]):
+        focus = _at(listed, cursor)
+    bench = Builder(member, document, ledger).build(passages.with_margins(text, stretch), listed, focus)
+    undecided = [mark for mark in listed if mark.undecided]
+    completions = [row for row in seen.of_kind(Decision.Kind.COMPLETE) if (row.start, row.end) == stretch]
+    reopenable = [
+        row for row in completions if row.user_id == member.user_id or Can.MANAGE.allows(member.role)
+    ]
+    bench.state["completion"] = reopenable[-1].token if reopenable else None
+    bench.context |= {
+        "reopenable": bool(reopenable),
+        "page": page,
+        "pages": pages,
+        "complete": seen.is_complete(*stretch),
+        "held": sum(mark.state is State.HELD and bool(mark.segments) for mark in undecided),
+        "disputed": sum(mark.state is State.DISPUTED for mark in listed),
+        "shipped": sum(mark.state is State.SHIPPED for mark in undecided),
+        "unplaced": sum(not mark.segments for mark in undecided),
+    }
+    bench.state |= {
+        "page": page,
+        "pages": pages,
+        "stretch": stretch,
+        "fingerprint": completing.fingerprint(on_page),
+    }
+    return bench
+
+
+def _at(listed: list[Mark], cursor: Cursor) -> Mark | None:
+    here = [mark for mark in listed if cursor.place and mark.segments == cursor.place]
+    held = [mark for mark in listed if mark.state is State.HELD]
+    onward = [mark for mark in held if mark.start >= cursor.after] + held
+    onward += [mark for mark in listed if mark.start > cursor.after]
+    return next(iter(here + onward + listed[-1:]), None)

@@ -1,0 +1,164 @@
+"""Endpoints that change something, or move on. Each answers with the next bench, to save a round trip."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import QueryDict
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+
+from reviewapp.certificates.sealing import not_sealed
+from reviewapp.desk import history, screens
+from reviewapp.desk.bench import Bench, unseal
+from reviewapp.desk.forms import QueueForm
+from reviewapp.desk.views import protocol
+from reviewapp.desk.views.protocol import endpoint
+from reviewapp.prepared import prepared
+from reviewapp.projects.access import Can
+from reviewapp.projects.models import Document, Membership
+from reviewapp.review import completing, deciding, leases, notes, undoing
+from reviewapp.review.actions import Conflict
+from reviewapp.review.deciding import Subject
+from reviewapp.review.models import Decision
+from reviewapp.review.queues import Queue
+from reviewapp.runs.models import Record
+
+Reply = dict[str, Any]
+
+
+@endpoint(protocol.Request)
+def show(member: Membership, sent: protocol.Request) -> Reply:
+    return _bench(member, sent.view)
+
+
+@endpoint(protocol.OnRecord)
+def peek(member: Membership, sent: protocol.OnRecord) -> Reply:
+    """The bench that will probably follow this record, for the page to show while a decision is saved."""
+    record = leases.likely_next(member, sent.view.tab, _queue(member, sent.view), after=sent.record or 0)
+    return _rendered(member, sent.view, screens.of_record(member, record)) if record else {}
+
+
+@endpoint(protocol.Decide)
+def decide(member: Membership, sent: protocol.Decide) -> Reply:
+    repeats = list(_records(member).filter(pk__in=sent.repeats).order_by("pk")) if sent.repeats else []
+    listed = unseal(sent.listed).get("menu")
+    first, *copies = deciding.decide(
+        user=member.user,
+        project=member.project,
+        subject=_subject(member, sent.about),
+        mentions=[mention.as_value() for mention in sent.mentions],
+        repeats=repeats,
+        token=sent.token,
+        shown=unseal(sent.shown) | ({"chosen_from": listed} if listed else {}),
+        seconds=sent.seconds,
+    )
+    message = ""
+    if missed := len(set(sent.repeats)) - len(copies):
+        message = (
+            f"{missed} of the repeats had been taken by someone else meanwhile, and stayed as they were."
+        )
+    return _bench(member, sent.view) | {"decision": first.pk, "repeated": len(copies), "warning": message}
+
+
+@endpoint(protocol.Note)
+def note(member: Membership, sent: protocol.Note) -> Reply:
+    notes.leave(
+        user=member.user,
+        project=member.project,
+        subject=_subject(member, sent.about),
+        note=sent.note,
+        for_lead=sent.for_lead,
+        token=sent.token,
+    )
+    return _bench(member, sent.view)
+
+
+@endpoint(protocol.Complete)
+def complete(member: Membership, sent: protocol.Complete) -> Reply:
+    completing.complete(
+        user=member.user,
+        project=member.project,
+        document_id=sent.document,
+        stretch=sent.stretch,
+        seen=sent.fingerprint,
+        token=sent.token,
+    )
+    return _bench(member, sent.view)
+
+
+@endpoint(protocol.Undo)
+def undo(member: Membership, sent: protocol.Undo) -> Reply:
+    """The bench goes back to what was undone, where that can be shown here."""
+    rows = undoing.undo(user=member.user, project=member.project, of=sent.of, token=sent.token)
+    first, view, undone = rows[0], sent.view, history.undone(rows)
+    if view.document == first.document_id and first.replaces:
+        view = view.model_copy(update={"record": None, "place": undone.change.place_before})
+    elif view.document is None and first.record_id and first.kind != Decision.Kind.NOTE:
+        view = view.model_copy(update={"record": first.record_id})
+    return _bench(member, view) | {"message": undone.message, "warning": undone.warning}
+
+
+@endpoint(protocol.OnRecord)
+def skip(member: Membership, sent: protocol.OnRecord) -> Reply:
+    """A record that has been deleted needs no skip, and the desk moves on all the same."""
+    if record := _records(member).filter(pk=sent.record or 0).first():
+        leases.skip(member=member, record=record)
+    return _bench(member, sent.view)
+
+
+@endpoint(protocol.OnRecord)
+def unskip(member: Membership, sent: protocol.OnRecord) -> Reply:
+    if sent.record is None:
+        leases.unskip(member=member)
+    elif record := _records(member).filter(pk=sent.record).first():
+        leases.unskip(member=member, record=record)
+    return _bench(member, sent.view)
+
+
+def _bench(member: Membership, view: protocol.View) -> Reply:
+    # Not a 404 if the record is gone: the change that came before this has been written.
+    record = (
+        _records(member).select_related("run", "document").filter(not_sealed(), pk=view.record).first()
+        if view.record
+        else None
+    )
+    if view.document is None:
+        bench = screens.desk(member, view.tab, _queue(member, view), record, view.context)
+    else:
+        document = get_object_or_404(Document, pk=view.document, corpus__project=member.project)
+        record = record if record and record.document_id == document.pk else None
+        bench = screens.reading(member, document, view.page, screens.Cursor(record, view.place, view.after))
+    return _rendered(member, view, bench)
+
+
+def _queue(member: Membership, view: protocol.View) -> Queue:
+    return QueueForm(member, QueryDict(view.queue)).queue() if view.queue else Queue()
+
+
+def _rendered(member: Membership, view: protocol.View, bench: Bench) -> Reply:
+    template = "review/bench.html" if bench.state else "review/bench/empty.html"
+    context = {"project": member.project, "lead": Can.MANAGE.allows(member.role), "view": view}
+    return {"html": render_to_string(template, bench.context | context), "state": bench.state}
+
+
+def _subject(member: Membership, about: protocol.About) -> Subject:
+    if about.record is None:
+        return Subject(about.document, about.segments, None, about.seen)
+    if not (found := _record(member, record=about.record, document=about.document)):
+        # A conflict, since that makes the page ask for its bench again.
+        raise Conflict("That record is no longer there. Its document may have been deleted.")
+    [record] = found
+    return (
+        Subject(about.document, about.segments or (), record, about.seen)
+        if about.seen
+        else Subject.of(record)
+    )
+
+
+def _records(member: Membership) -> QuerySet[Record]:
+    return Record.objects.filter(run__project=member.project_id)
+
+
+@prepared
+def _record(member: Membership, *, record: int, document: int) -> QuerySet[Record]:
+    return _records(member).filter(pk=record, document=document)

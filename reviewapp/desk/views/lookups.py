@@ -1,0 +1,81 @@
+"""What the bench fetches on demand. None of it changes a decision."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.views.decorators.http import require_GET
+
+from pipeline.text.denial import is_denied
+from reviewapp.desk import bench
+from reviewapp.desk.views import protocol
+from reviewapp.desk.views.protocol import endpoint
+from reviewapp.errors import UserError
+from reviewapp.projects.access import member
+from reviewapp.projects.models import Document, Membership
+from reviewapp.review import leases, lines, passages, progress, repeats, results
+from reviewapp.runs.models import Record
+from reviewapp.vocabularies import search as finding
+from reviewapp.vocabularies.models import Vocabulary
+
+_LONGEST_QUERY = 200
+
+
+@require_GET
+def search(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = member(request, project_id).project
+    query = request.GET.get("q", "")[:_LONGEST_QUERY]
+    vocabulary = Vocabulary.current_in(project)
+    found = finding.search(vocabulary, query, project.branches) if vocabulary else finding.Found(())
+    return JsonResponse(_listing(found))
+
+
+@endpoint(protocol.Words)
+def menu(membership: Membership, sent: protocol.Words) -> dict[str, Any]:
+    """A menu for words that a person has selected."""
+    document = get_object_or_404(Document, pk=sent.document, corpus__project=membership.project)
+    results.check_segments(document.text, sent.segments)
+    if (vocabulary := Vocabulary.current_in(membership.project)) is None:
+        raise UserError("This project has no vocabulary yet. Ask its lead to upload one.")
+    found = finding.menu(vocabulary, results.words(document.text, sent.segments), membership.project.branches)
+    return _listing(found) | {"denied": is_denied(document.text, sent.segments)}
+
+
+@require_GET
+def concept(request: HttpRequest, project_id: int) -> HttpResponse:
+    vocabulary = Vocabulary.current_in(member(request, project_id).project)
+    details = bench.concept_details(vocabulary, request.GET.get("code", "").replace("\0", ""))
+    return JsonResponse({"html": render_to_string("review/bench/concept.html", details)})
+
+
+@endpoint(protocol.OnRecord)
+def preview(membership: Membership, sent: protocol.OnRecord) -> dict[str, Any]:
+    record = get_object_or_404(Record, pk=sent.record, run__project=membership.project)
+    others = repeats.of(membership, record, second_review=repeats.is_second_review(membership, record))
+    rows = passages.with_snippets(others[: repeats.MOST])
+    html = render_to_string("review/bench/preview.html", {"rows": rows, "capped": len(rows) == repeats.MOST})
+    return {"html": html, "records": [row.pk for row, _ in rows]}
+
+
+@endpoint(protocol.OnRecord)
+def pulse(membership: Membership, sent: protocol.OnRecord) -> dict[str, Any]:
+    """Renew the lease on the record that is on screen, and give the counts for the page's heading."""
+    if sent.record:
+        leases.renew(membership, sent.view.tab, sent.record)
+    return {
+        "held": progress.held(membership.project),
+        "done": progress.done_today(membership.project, membership.user_id),
+    }
+
+
+def _listing(found: finding.Found) -> dict[str, Any]:
+    listed = lines.of_hits(found.hits)
+    return {
+        "html": render_to_string(
+            "review/bench/lines.html", {"lines": listed, "by_meaning": found.by_meaning}
+        ),
+        "codes": [line.code for line in listed],
+        "exact": any(line.exact for line in listed),
+        "shown": bench.seal(lines.shown(listed)),
+    }

@@ -1,0 +1,51 @@
+"""Every kind of background job, with the function that does it. A new one is a model and a line here."""
+
+from typing import Any
+from uuid import UUID
+
+from reviewapp.coding.handover import hand_over
+from reviewapp.coding.processing import process
+from reviewapp.consistency.examining import examine
+from reviewapp.consistency.models import Batch
+from reviewapp.consistency.scheduling import batch_ended
+from reviewapp.corpora.importing import import_corpus
+from reviewapp.erasure.erasing import erase
+from reviewapp.exports.models import Export
+from reviewapp.exports.writing import write_export
+from reviewapp.jobs import worker
+from reviewapp.jobs.models import Job
+from reviewapp.jobs.worker import JobKind
+from reviewapp.learning.models import Calibration, Version
+from reviewapp.projects import stored_files
+from reviewapp.projects.models import CorpusUpload, Erasure
+from reviewapp.reports.gating import gate_corpus
+from reviewapp.reports.measuring import REPORT_JOB
+from reviewapp.reports.models import Gatecheck
+from reviewapp.runs.models import Handover, Work
+from reviewapp.runs.scheduling import work_ended
+from reviewapp.training.fit_trust import fit_trust
+from reviewapp.training.train_learner import train_version
+from reviewapp.vocabularies.embedding import embed
+from reviewapp.vocabularies.importing import import_vocabulary
+from reviewapp.vocabularies.models import VectorSet, VocabularyUpload
+
+_KINDS: list[JobKind[Any]] = [
+    JobKind(CorpusUpload, import_corpus, on_end=stored_files.discard),
+    JobKind(VocabularyUpload, import_vocabulary, on_end=stored_files.discard),
+    JobKind(VectorSet, embed),
+    JobKind(Work, process, on_end=work_ended),
+    JobKind(Handover, hand_over),
+    JobKind(Version, train_version),
+    JobKind(Calibration, fit_trust),
+    REPORT_JOB,
+    JobKind(Gatecheck, gate_corpus),
+    JobKind(Export, write_export),
+    JobKind(Batch, examine, on_end=batch_ended),
+    JobKind(Erasure, erase),
+]
+JOB_KINDS: dict[type[Job], JobKind[Any]] = {kind.model: kind for kind in _KINDS}
+
+
+def perform(model: type[Job], pk: int, lease: UUID | None = None) -> None:
+    """Do a queued job in this process."""
+    worker.perform(JOB_KINDS[model], pk, lease)

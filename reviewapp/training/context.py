@@ -1,0 +1,45 @@
+"""A project as it stands now, made ready for training or fitting."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+
+from pipeline.config import Config
+from pipeline.learning.training_context import TrainingContext
+from reviewapp.coding.freezing import local_synonyms
+from reviewapp.errors import UserError
+from reviewapp.jobs.models import Job
+from reviewapp.jobs.worker import Postponed
+from reviewapp.projects.models import Project
+from reviewapp.vocabularies import loading
+from reviewapp.vocabularies.branches import require_branches
+from reviewapp.vocabularies.index import VectorIndex
+from reviewapp.vocabularies.models import Vocabulary
+
+_STEPS = 100
+
+
+def workshop_of(project: Project) -> TrainingContext:
+    release = Vocabulary.current_in(project)
+    if release is None or (vectors := release.vectors) is None:
+        raise UserError("The project has no vocabulary yet. Upload one first.")
+    if vectors.state == Job.State.FAILED:
+        raise UserError(f"{release} could not be embedded. {vectors.error}")
+    if not vectors.ready:
+        raise Postponed("The vocabulary is still being embedded.")
+    require_branches(release, project.branches)
+    config = Config(project.entity, branches=tuple(project.branches), synonyms=local_synonyms(project))
+    encode = loading.encoder(vectors.encoder).encode
+    vocabulary = loading.vocabulary(release, config.branches, config.synonyms)
+    index = VectorIndex(vectors, encode, config.branches)
+    return TrainingContext(config, vocabulary, index, encode, vectors.encoder, settings.DEVICE)
+
+
+def progress_of(job: Job, up_to: float) -> Callable[[float], None]:
+    """Takes the share of a step that is done, where the step fills `up_to` of the job's bar."""
+    job.progress, job.total = 0, _STEPS
+
+    def report(share: float) -> None:
+        job.progress = int(share * up_to * _STEPS)
+
+    return report

@@ -1,0 +1,96 @@
+"""A worker's job: fit the trust model on records whose truth is known, and score the runs in review with it.
+
+Held records that people decided are a biased sample, so only complete text and closed audits count.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from django.db import transaction
+from django.db.models import Q
+from django.db.models.functions import MD5
+
+from pipeline.learning import training as method
+from pipeline.learning import trust
+from pipeline.learning.trust import LabelledRecord
+from pipeline.measure.crosscheck import shows
+from pipeline.training_examples import TrainingExample
+from pipeline.vocabulary import Vocabulary
+from reviewapp.audits.outcomes import closed_outcomes
+from reviewapp.learning import calibrations
+from reviewapp.learning.models import Calibration, Version
+from reviewapp.learning.seen import taught_texts
+from reviewapp.learning.training_examples import lessons
+from reviewapp.projects.access import lock_project
+from reviewapp.projects.models import Document, Project
+from reviewapp.review import wordings
+from reviewapp.runs import storage
+from reviewapp.runs.models import Run
+from reviewapp.runs.trust import TRUST_MODEL
+from reviewapp.training.context import progress_of, workshop_of
+from reviewapp.training.rescoring import rescore
+
+
+def fit_trust(job: Calibration) -> None:
+    project, workshop = job.project, workshop_of(job.project)
+    every = lessons(project, wordings.latest_decision_id(project), workshop.vocabulary)
+    complete = [each for each in every if each.complete]
+    outcomes = list(_of_model_runs(project, complete, workshop.vocabulary))
+    outcomes += _of_audits(project, {each.id for each in complete if each.whole})
+    learner = Version.number_in_use(project)
+    if complete:
+        outcomes += method.out_of_fold(workshop, every, bool(learner), progress_of(job, up_to=0.9))
+    model = trust.fit(outcomes)
+    in_review = Q(active=True) | Q(takes_over=True) | Q(handover__replaces__active=True, handover__held=None)
+    for run in project.runs.filter(in_review).order_by("pk"):
+        rescore(run, model if model and model.covers(run.config) else None)
+    stored = model and TRUST_MODEL.dump_python(model, mode="json")
+    with transaction.atomic():
+        lock_project(project.pk)
+        job.finish(trust_model=stored, outcomes=len(outcomes))
+        # A change of version could not ask for a fit while this one was under way.
+        if Version.number_in_use(project) != learner:
+            calibrations.renew(job.requested_by, project)
+
+
+def _of_audits(project: Project, counted: set[str]) -> Iterator[LabelledRecord]:
+    """Outside the texts that count in full already. A place counts once, in however many audits or copies."""
+    outcomes = closed_outcomes(project)
+    audited = Document.objects.filter(pk__in={row.document_id for row, _ in outcomes})
+    digests = dict(audited.values_list("pk", MD5("text")))
+    answered = {(digests[row.document_id], str(row.segments)): (row, right) for row, right in outcomes}
+    rows = [row for row, _ in answered.values()]
+    for (row, right), record in zip(answered.values(), storage.load(rows), strict=True):
+        if digests[row.document_id] not in counted:
+            yield LabelledRecord(digests[row.document_id], record, right)
+
+
+def _of_model_runs(
+    project: Project, complete: Sequence[TrainingExample], vocabulary: Vocabulary
+) -> Iterator[LabelledRecord]:
+    """Folds call no language model, so what votes and the judge are worth is learned from stored records.
+
+    Each text counts once, as read by the newest run that had not learned from it.
+    """
+    waiting = {each.id: each for each in complete}
+    runs = [run for run in project.runs.order_by("-number") if run.config.reader]
+    if not (waiting and runs):
+        return
+    # Copies too: corrections may have been imported into a corpus of their own.
+    documents = Document.objects.filter(corpus__in={run.corpus_id for run in runs})
+    digests = dict(
+        documents.annotate(digest=MD5("text")).filter(digest__in=waiting).values_list("pk", "digest")
+    )
+    for run in runs:
+        if not waiting:
+            return
+        read = run.work.filter(stored=True, document__in=digests).values_list("document", flat=True)
+        seen = taught_texts(run)
+        for pk in read:
+            lesson = waiting.get(digests[pk])
+            if lesson and lesson.id not in seen and not shows(run.config, lesson.text):
+                yield from _of_document(run, pk, waiting.pop(lesson.id), vocabulary)
+
+
+def _of_document(run: Run, pk: int, lesson: TrainingExample, vocabulary: Vocabulary) -> list[LabelledRecord]:
+    rows = list(run.records.filter(document=pk).order_by("pk"))
+    return trust.labelled_records(lesson, storage.load(rows), vocabulary)

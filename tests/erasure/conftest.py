@@ -1,0 +1,1 @@
+from tests.learning.conftest import run_now, trainer  # noqa: F401

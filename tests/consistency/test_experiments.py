@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from django.core.exceptions import PermissionDenied
 
@@ -33,7 +35,7 @@ def test_a_grid_runs_model_by_model_and_stores_every_call(start, work, models):
     assert cells == [
         cell for cell in [("reader", 0), ("reader", 0.8), ("judge", 0), ("judge", 0.8)] for _ in range(8)
     ]
-    assert all('"done": true' in call.received for call in calls)
+    assert all(json.loads(call.received)["done"] is True for call in calls)
     progress = reading.progress(experiment)
     assert (state(experiment), progress.calls, progress.expected, asked(models)) == ("finished", 32, 32, 32)
     assert [

@@ -12,10 +12,8 @@ from reviewapp.accounts.models import User
 from reviewapp.conditions import among
 from reviewapp.prepared import prepared
 from reviewapp.projects.models import Document
-from reviewapp.review.groups import PAIRED, ReviewGroup, grouped
+from reviewapp.review.groups import ReviewGroup, grouped
 from reviewapp.review.models import DecidedMention, Decision
-
-__all__ = ["PAIRED", "Ledger", "ledger_of", "ledgers"]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from pipeline.memory import Observation
 from pipeline.text.wording import wording as key_of
 from reviewapp.conditions import among
 from reviewapp.projects.models import Document, Project
-from reviewapp.review.ledger import PAIRED, Ledger
+from reviewapp.review.groups import PAIRED
+from reviewapp.review.ledger import Ledger
 from reviewapp.review.models import DecidedMention, Decision, DecisionQuerySet
 
 _ROWS_A_FETCH = 10_000

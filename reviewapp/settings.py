@@ -144,7 +144,7 @@ MEDIA_ROOT = _home.files
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 FILE_UPLOAD_HANDLERS = [
     "django.core.files.uploadhandler.MemoryFileUploadHandler",
-    "reviewapp.projects.receiving.UnnamedFileUploadHandler",
+    "reviewapp.projects.upload_handler.UnnamedFileUploadHandler",
 ]
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700

@@ -8,7 +8,7 @@ from pipeline.text.spans import quote_of
 from pipeline.verdicts import Check, CheckOutcome
 from reviewapp import job_kinds
 from reviewapp.jobs.models import Job
-from reviewapp.runs import storage
+from reviewapp.runs import record_storage
 from reviewapp.runs.models import CONFIG, Run
 from reviewapp.vocabularies.models import Concept, VectorSet, Vocabulary
 from reviewapp.vocabularies.search_terms import index_terms
@@ -66,5 +66,5 @@ def run(corpus, lead, records_by_document=None, config=None):
     )
     for each, records in (records_by_document or {}).items():
         row.work.create(document=each, state=Job.State.DONE, stored=True)
-        storage.save(row, each, records)
+        record_storage.save(row, each, records)
     return row

@@ -30,15 +30,15 @@ def furnish(lead, corpus, models, work):
     decided, record = run.records.exclude(pk__in=audit.draws.values("record")).order_by("pk")[:2]
     decision = scene.decide(lead, decided, "S:1")
     models.script = Lister([["rash"]])
-    wish = planning.Wish(
+    requested = planning.ExperimentRequest(
         "symptoms", models=["reader"], text=POST, pairs=["soft"], temperatures=[0.4], trials=2
     )
-    experiments.start(user=lead, plan=planning.plan(**by, wish=wish))
+    experiments.start(user=lead, plan=planning.plan(**by, requested=requested))
     documents = upload_corpus(**by, files=[ContentFile(b"id,text\n1,A rash.\n", "letters.csv")])
     # It fails, and so leaves the current release as it is.
     release = upload_vocabulary(**by, file=ContentFile(b"colour,size\nred,1\n", "terms.csv"))
     export = start_export(**by, options=Options())
-    freshness.standing(freshness.report_of(run), refresh=True)
+    freshness.check(freshness.report_of(run), refresh=True)
     work()
     call = run.calls.create(document=record.document, purpose="pick", model="reader", sent={"messages": []})
     return {

@@ -18,7 +18,7 @@ from reviewapp.stack import control, health, processes
 from reviewapp.stack.addresses import free_ports
 from reviewapp.stack.board import Board
 from reviewapp.stack.home import Home, let_others_through
-from reviewapp.stack.plan import Plan
+from reviewapp.stack.plan import StackPlan
 from tests.isolation import CACHE, isolated_environment
 
 READER = "smollm2-instruct:360m"
@@ -95,7 +95,7 @@ class Instance:
     @property
     def services(self):
         """DATABASE_URL, REDIS_URL, OLLAMA_HOST, ENCODER_URL and the rest of what the stack published."""
-        return Plan.published(self.home).environment
+        return StackPlan.published(self.home).environment
 
     def status(self):
         return {
@@ -123,7 +123,7 @@ class Instance:
 
     def start(self, service):
         self.board.resume(service)
-        plan = Plan.published(self.home)
+        plan = StackPlan.published(self.home)
         # Postgres and the workers can be asked only with the instance's own settings.
         askable = service in ("redis", "ollama", "encoder", "web")
         control.wait_for(self.home, [service], lambda: not (askable and health.fault(plan, service)))

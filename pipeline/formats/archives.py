@@ -18,7 +18,7 @@ from typing import BinaryIO, cast
 from pipeline.formats import limits
 from pipeline.formats.files import File
 from pipeline.formats.report import FormatError
-from pipeline.formats.source import SeenEnough, Source
+from pipeline.formats.source import PreviewLimitReached, Source
 
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError)
 _CHUNK_BYTES = 1024**2
@@ -30,7 +30,7 @@ class ArchiveError(FormatError):
 
 
 @dataclass(slots=True)
-class Allowance:
+class UnpackLimit:
     """What an upload may unpack to, over all of its archives and those inside them."""
 
     packed: int
@@ -72,7 +72,7 @@ def names_in_zip(source: Source) -> list[str]:
 
 
 @contextmanager
-def unpacked(source: Source, allowance: Allowance) -> Iterator[tuple[Source, list[File]]]:
+def unpacked(source: Source, allowance: UnpackLimit) -> Iterator[tuple[Source, list[File]]]:
     """An archive's files, counted against the allowance before any is read, and the archive on disk."""
     try:
         if is_gzip(source):
@@ -87,7 +87,7 @@ def unpacked(source: Source, allowance: Allowance) -> Iterator[tuple[Source, lis
         ) from None
 
 
-def _gunzipped(source: Source, allowance: Allowance) -> File:
+def _gunzipped(source: Source, allowance: UnpackLimit) -> File:
     def opened() -> BinaryIO:
         source.file.seek(0)
         return cast(BinaryIO, gzip.GzipFile(fileobj=source.file, mode="rb"))
@@ -102,18 +102,18 @@ def _gunzipped(source: Source, allowance: Allowance) -> File:
 
 
 @contextmanager
-def _on_disk(source: Source, allowance: Allowance) -> Iterator[Source]:
+def _on_disk(source: Source, allowance: UnpackLimit) -> Iterator[Source]:
     """Inside another archive, every step backwards would unpack that one again from its start."""
     source.file.seek(0)
     if not isinstance(source.file, zipfile.ZipExtFile | gzip.GzipFile):
         yield source
         return
-    own = Allowance(allowance.packed)
+    own = UnpackLimit(allowance.packed)
     with TemporaryFile() as copy:
         while chunk := source.file.read(_CHUNK_BYTES):
             own.spend(source.name, copy.write(chunk))
             if source.glance and own.unpacked > limits.PREVIEWED_BYTES:
-                raise SeenEnough
+                raise PreviewLimitReached
         yield replace(source, file=copy)
 
 

@@ -14,7 +14,7 @@ from pipeline.formats import limits
 from pipeline.formats.columns import heading_key, truth
 from pipeline.formats.mentions import MentionCheck, coded, joined
 from pipeline.formats.report import FormatError, Report, shown
-from pipeline.formats.source import SeenEnough, Source
+from pipeline.formats.source import PreviewLimitReached, Source
 
 # BioC leaves the name of a code's infon open. The likeliest come first.
 _CODE_INFONS = (
@@ -52,7 +52,7 @@ def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Docume
 
 
 def _has_annotations(source: Source) -> bool:
-    with suppress(SeenEnough):
+    with suppress(PreviewLimitReached):
         return any("<annotation" in a[-10:] + b for a, b in pairwise(chain([""], source.chunks())))
     return False
 

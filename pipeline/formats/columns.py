@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
 
-class Role(StrEnum):
+class ColumnRole(StrEnum):
     ID = "id"
     TEXT = "text"
     CODE = "code"
@@ -20,18 +20,18 @@ class Role(StrEnum):
     PREFERRED = "preferred"
 
 
-Headings = Mapping[Role, Sequence[str]]
+Headings = Mapping[ColumnRole, Sequence[str]]
 """For each role, patterns for its heading as `heading_key` spells it, the likeliest first."""
 
 CORPUS: Headings = {
-    Role.TEXT: (
+    ColumnRole.TEXT: (
         "text",
         r"(?!(\w+ )*(id|url|type|date|length|count|source|language)$)((\w+ ){0,2}text|text( \w+){1,2})",
         r"(\w+ )?(body|contents?)",
         "abstract|narrative|transcript|message|post|review|sentence|passage|tweet|verbatim",
         "document|description|comments?|notes?|response|answer|feedback|report",
     ),
-    Role.ID: (
+    ColumnRole.ID: (
         "id",
         "(doc|document|text) ?id|pmid|identifier|uid|uuid",
         "(post|note|record|report|review|message|comment|ticket|case|tweet|article|row) ?(id|number|no)",
@@ -39,27 +39,27 @@ CORPUS: Headings = {
 }
 
 VOCABULARY: Headings = {
-    Role.CODE: (
+    ColumnRole.CODE: (
         "code",
         "concept ?(code|id)|curie|cui|sctid",
         "id|identifier",
         r"(?!alt|other|secondary|parent|successor|replace)\w+ (code|id)",
     ),
-    Role.NAME: (
+    ColumnRole.NAME: (
         "name",
         "preferred ?(name|term|label)|pref ?label",
         "(concept )?(name|term|label)|title|display",
         r"(?!alt|other|parent)\w+ (name|term|label)",
         "description",
     ),
-    Role.SYNONYMS: ("synonyms?|alias(es)?|(alt|alternative|other) ?(names?|labels?|terms?)",),
-    Role.ALT_CODES: (r"(alt|alternate|alternative|other|secondary) ?(\w+ )?(codes?|ids?)",),
-    Role.PARENTS: ("parents?( ?(codes?|ids?))?|is ?a|broader",),
-    Role.DEFINITION: ("definitions?|def", "description"),
-    Role.ACTIVE: ("(is ?)?(active|current)",),
-    Role.RETIRED: ("(is ?)?(retired|obsolete|deprecated|inactive)",),
-    Role.SUCCESSORS: ("successors?|replaced ?by|replacements?",),
-    Role.PREFERRED: ("(is ?)?preferred",),
+    ColumnRole.SYNONYMS: ("synonyms?|alias(es)?|(alt|alternative|other) ?(names?|labels?|terms?)",),
+    ColumnRole.ALT_CODES: (r"(alt|alternate|alternative|other|secondary) ?(\w+ )?(codes?|ids?)",),
+    ColumnRole.PARENTS: ("parents?( ?(codes?|ids?))?|is ?a|broader",),
+    ColumnRole.DEFINITION: ("definitions?|def", "description"),
+    ColumnRole.ACTIVE: ("(is ?)?(active|current)",),
+    ColumnRole.RETIRED: ("(is ?)?(retired|obsolete|deprecated|inactive)",),
+    ColumnRole.SUCCESSORS: ("successors?|replaced ?by|replacements?",),
+    ColumnRole.PREFERRED: ("(is ?)?preferred",),
 }
 
 _NONE: Mapping[str, str] = {}
@@ -73,7 +73,9 @@ def heading_key(heading: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
-def assign(header: Sequence[str], headings: Headings, chosen: Mapping[str, str] = _NONE) -> dict[Role, int]:
+def assign(
+    header: Sequence[str], headings: Headings, chosen: Mapping[str, str] = _NONE
+) -> dict[ColumnRole, int]:
     """The position of each role's column: the chosen one, or else a guess. A column has one role at most."""
     keys = [heading_key(heading) for heading in header]
     positions = {

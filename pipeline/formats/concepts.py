@@ -10,7 +10,7 @@ from pipeline.formats import limits
 from pipeline.formats.files import File, held
 from pipeline.formats.registry import VOCABULARY_FORMATS
 from pipeline.formats.report import FormatError, Report, shown
-from pipeline.formats.source import Choices, SeenEnough, storable
+from pipeline.formats.source import Choices, PreviewLimitReached, storable
 from pipeline.formats.walking import Walk, named
 from pipeline.vocabulary import Concept
 
@@ -70,13 +70,13 @@ def read_vocabulary_files(
 
 def _opening(rows: Iterator[tuple[str, Concept]]) -> Iterator[tuple[str, Concept]]:
     seen = False
-    with suppress(SeenEnough):
+    with suppress(PreviewLimitReached):
         for row in islice(rows, _GLANCE_ROWS):
             seen = True
             yield row
         return
     if not seen:
-        raise SeenEnough
+        raise PreviewLimitReached
 
 
 def _fault(row: Concept) -> str:

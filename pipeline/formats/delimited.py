@@ -7,7 +7,7 @@ from itertools import islice
 from pipeline.documents import Document
 from pipeline.formats import columns, limits, tables
 from pipeline.formats.report import FormatError, Report
-from pipeline.formats.source import SeenEnough, Source
+from pipeline.formats.source import PreviewLimitReached, Source
 from pipeline.vocabulary import Concept
 
 _SEPARATORS = ",\t;|"
@@ -23,7 +23,7 @@ def recognises_corpus(source: Source) -> bool:
     # Excel saves a tab-separated table as .txt; prose must not be mistaken for one.
     separator, header = _layout(source, columns.CORPUS)
     roles = columns.assign(header, columns.CORPUS)
-    return columns.Role.TEXT in roles and (separator == "\t" or columns.Role.ID in roles)
+    return columns.ColumnRole.TEXT in roles and (separator == "\t" or columns.ColumnRole.ID in roles)
 
 
 def recognises_vocabulary(source: Source) -> bool:
@@ -78,6 +78,6 @@ def _quotes_balance(lines: Iterable[str]) -> bool:
             pass
     except csv.Error:
         return False
-    except SeenEnough:
+    except PreviewLimitReached:
         pass
     return True

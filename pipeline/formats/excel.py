@@ -10,9 +10,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Pass
 
 from pipeline.documents import Document
 from pipeline.formats import archives, columns, limits, tables
-from pipeline.formats.columns import Role
+from pipeline.formats.columns import ColumnRole
 from pipeline.formats.report import FormatError, Report, listed, shown
-from pipeline.formats.source import SeenEnough, Source
+from pipeline.formats.source import PreviewLimitReached, Source
 from pipeline.vocabulary import Concept
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
@@ -65,7 +65,11 @@ def _promise(sheet: CalamineSheet, headings: columns.Headings) -> tuple[bool, in
     """How likely a sheet is to hold the data, rather than a cover or instructions."""
     rows = [cells for _, cells in islice(_rows(sheet), tables.OPENING_ROWS)]
     roles = columns.assign(rows[tables.header_position(rows, headings)], headings) if rows else {}
-    return not {Role.TEXT, Role.CODE}.isdisjoint(roles), len(roles), len(rows) > 1 and sheet.width > 1
+    return (
+        not {ColumnRole.TEXT, ColumnRole.CODE}.isdisjoint(roles),
+        len(roles),
+        len(rows) > 1 and sheet.width > 1,
+    )
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[tables.Row]:
@@ -102,7 +106,7 @@ def _check_size(source: Source) -> None:
             "unpacked. Save it as CSV."
         )
     if source.glance and size > limits.PREVIEWED_BYTES:
-        raise SeenEnough
+        raise PreviewLimitReached
     if cells > limits.SHEET_CELLS:
         raise FormatError(
             f"A sheet of {source.name} spans more than the limit of {limits.SHEET_CELLS:,} cells. "

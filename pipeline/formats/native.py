@@ -11,7 +11,7 @@ from typing import Any
 
 from pipeline.documents import Annotation, Document, Status
 from pipeline.formats import columns, json_values, limits
-from pipeline.formats.columns import Role
+from pipeline.formats.columns import ColumnRole
 from pipeline.formats.json_values import Fields
 from pipeline.formats.mentions import MentionCheck
 from pipeline.formats.report import Report, listed, shown
@@ -72,11 +72,11 @@ def _line(fields: Fields) -> str:
 
 def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Document]]:
     def is_document(fields: Fields) -> bool:
-        return Role.TEXT in _keys(fields, source, Role.TEXT)
+        return ColumnRole.TEXT in _keys(fields, source, ColumnRole.TEXT)
 
     for number, (place, fields) in enumerate(json_values.objects(source, report, is_document), 1):
         try:
-            keys = _required_keys(fields, source, Role.TEXT, report)
+            keys = _required_keys(fields, source, ColumnRole.TEXT, report)
             yield place, _document(fields, keys, f"{source.key}-{number}", place, source, report)
         except _Unreadable as fault:
             report.skip(place, str(fault))
@@ -84,17 +84,17 @@ def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Docume
 
 def read_concepts(source: Source, report: Report) -> Iterator[tuple[str, Concept]]:
     def is_concept(fields: Fields) -> bool:
-        return {Role.CODE, Role.NAME} <= _keys(fields, source, Role.CODE).keys()
+        return {ColumnRole.CODE, ColumnRole.NAME} <= _keys(fields, source, ColumnRole.CODE).keys()
 
     for place, fields in json_values.objects(source, report, is_concept):
         try:
-            keys = _required_keys(fields, source, Role.CODE, report)
+            keys = _required_keys(fields, source, ColumnRole.CODE, report)
             yield place, _concept({role: fields[key] for role, key in keys.items()})
         except _Unreadable as fault:
             report.skip(place, str(fault))
 
 
-def _required_keys(fields: Fields, source: Source, role: Role, report: Report) -> dict[Role, str]:
+def _required_keys(fields: Fields, source: Source, role: ColumnRole, report: Report) -> dict[ColumnRole, str]:
     keys = _keys(fields, source, role)
     if not report.columns:
         report.columns = [storable(key) for key in fields if key not in _OWN_FIELDS]
@@ -107,21 +107,23 @@ def _required_keys(fields: Fields, source: Source, role: Role, report: Report) -
     return keys
 
 
-def _keys(fields: Fields, source: Source, main: Role) -> dict[Role, str]:
+def _keys(fields: Fields, source: Source, main: ColumnRole) -> dict[ColumnRole, str]:
     return _assigned(tuple(fields), main, tuple(source.choices.columns.items()))
 
 
 @lru_cache(maxsize=64)
-def _assigned(keys: tuple[str, ...], main: Role, chosen: tuple[tuple[str, str], ...]) -> dict[Role, str]:
-    headings = columns.CORPUS if main is Role.TEXT else columns.VOCABULARY
+def _assigned(
+    keys: tuple[str, ...], main: ColumnRole, chosen: tuple[tuple[str, str], ...]
+) -> dict[ColumnRole, str]:
+    headings = columns.CORPUS if main is ColumnRole.TEXT else columns.VOCABULARY
     return {role: keys[at] for role, at in columns.assign(keys, headings, dict(chosen)).items()}
 
 
 def _document(
-    fields: Fields, keys: dict[Role, str], fallback: str, place: str, source: Source, report: Report
+    fields: Fields, keys: dict[ColumnRole, str], fallback: str, place: str, source: Source, report: Report
 ) -> Document:
-    text = _string(fields, keys[Role.TEXT])
-    identifier = _string(fields, keys[Role.ID]).strip() if Role.ID in keys else fallback
+    text = _string(fields, keys[ColumnRole.TEXT])
+    identifier = _string(fields, keys[ColumnRole.ID]).strip() if ColumnRole.ID in keys else fallback
     if not isinstance(mentions := fields.get("mentions"), list | None):
         raise _Unreadable('"mentions" is not a list')
     place = f"{place} (document {shown(identifier)})"
@@ -134,11 +136,11 @@ def _document(
         _rejections(fields.get("rejections"), text),
         _complete(fields.get("complete"), text),
         lost=check.lost,
-        numbered=Role.ID not in keys,
+        numbered=ColumnRole.ID not in keys,
     )
 
 
-def _metadata(fields: Fields, keys: dict[Role, str]) -> dict[str, str]:
+def _metadata(fields: Fields, keys: dict[ColumnRole, str]) -> dict[str, str]:
     """The `metadata` object. Without one, the other plain fields, like the other columns of a table."""
     if "metadata" in fields:
         if not isinstance(metadata := fields["metadata"] or {}, dict):

@@ -12,7 +12,7 @@ from pipeline.formats.corpus import read_corpus_files
 from pipeline.formats.files import File
 from pipeline.formats.registry import Item
 from pipeline.formats.report import FormatError, Report
-from pipeline.formats.source import Choices, SeenEnough
+from pipeline.formats.source import Choices, PreviewLimitReached
 from pipeline.vocabulary import Concept
 
 ITEMS = 100
@@ -27,7 +27,7 @@ class Preview(Generic[Item]):
 
     def take(self, items: Iterator[Item]) -> "Preview[Item]":
         try:
-            with suppress(SeenEnough):
+            with suppress(PreviewLimitReached):
                 self.items.extend(islice(items, ITEMS))
         except FormatError as error:
             self.error = str(error)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pipeline.documents import Annotation, Document
 from pipeline.formats.mentions import MentionCheck, coded
 from pipeline.formats.report import Report, shown
-from pipeline.formats.source import SeenEnough, Source
+from pipeline.formats.source import PreviewLimitReached, Source
 
 _PASSAGE = re.compile(r"\s*([^|\s]+)\|([ta])\|(.*)", re.DOTALL)
 _MENTION = re.compile(r"([^\t|]+)\t *(\d{1,12}) *\t *(\d{1,12}) *\t([^\t]*)(?:\t([^\t]*))?(?:\t([^\t]*))?")
@@ -32,7 +32,7 @@ def recognises(source: Source) -> bool:
 def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Document]]:
     # Without any mention the file is plain text, not a claim that its documents have none.
     annotated = False
-    with suppress(SeenEnough):
+    with suppress(PreviewLimitReached):
         annotated = any(_MENTION.match(line) for line in source.lines())
     for article in _articles(source, report):
         text = _text(article)

@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, slots=True)
-class Format(Generic[Item]):
+class InputFormat(Generic[Item]):
     name: str
     recognises: Callable[[Source], bool]
     read: Callable[[Source, Report], Iterator[tuple[str, Item]]]
@@ -26,21 +26,21 @@ class Format(Generic[Item]):
 
 
 # The first that recognises a file reads it. PubTator and tables are often named .txt.
-CORPUS_FORMATS: Sequence[Format[Document]] = (
-    Format("Excel", excel.recognises, excel.read_documents, packed=True, quick=True),
-    Format("brat", brat.recognises, brat.read_documents),
-    Format("BioC XML", bioc_xml.recognises, bioc_xml.read_documents),
-    Format("JSON", json_values.recognises, native.read_documents),
-    Format("PubTator", pubtator.recognises, pubtator.read_documents),
-    Format("CSV or TSV", delimited.recognises_corpus, delimited.read_documents),
-    Format("plain text", plain.recognises, plain.read_documents),
+CORPUS_FORMATS: Sequence[InputFormat[Document]] = (
+    InputFormat("Excel", excel.recognises, excel.read_documents, packed=True, quick=True),
+    InputFormat("brat", brat.recognises, brat.read_documents),
+    InputFormat("BioC XML", bioc_xml.recognises, bioc_xml.read_documents),
+    InputFormat("JSON", json_values.recognises, native.read_documents),
+    InputFormat("PubTator", pubtator.recognises, pubtator.read_documents),
+    InputFormat("CSV or TSV", delimited.recognises_corpus, delimited.read_documents),
+    InputFormat("plain text", plain.recognises, plain.read_documents),
 )
-VOCABULARY_FORMATS: Sequence[Format[Concept]] = (
-    Format("Excel", excel.recognises, excel.read_concepts, packed=True, quick=True),
-    Format("SNOMED CT RF2", rf2.recognises, rf2.read_concepts, packed=True),
-    Format("JSON", json_values.recognises, native.read_concepts),
-    Format("OBO", obo.recognises, obo.read_concepts),
-    Format("CSV or TSV", delimited.recognises_vocabulary, delimited.read_concepts),
+VOCABULARY_FORMATS: Sequence[InputFormat[Concept]] = (
+    InputFormat("Excel", excel.recognises, excel.read_concepts, packed=True, quick=True),
+    InputFormat("SNOMED CT RF2", rf2.recognises, rf2.read_concepts, packed=True),
+    InputFormat("JSON", json_values.recognises, native.read_concepts),
+    InputFormat("OBO", obo.recognises, obo.read_concepts),
+    InputFormat("CSV or TSV", delimited.recognises_vocabulary, delimited.read_concepts),
 )
 
 _NOT_TEXT = {
@@ -53,7 +53,7 @@ _NOT_TEXT = {
 }
 
 
-def choose(formats: Sequence[Format[Item]], source: Source, report: Report) -> Format[Item]:
+def choose(formats: Sequence[InputFormat[Item]], source: Source, report: Report) -> InputFormat[Item]:
     chosen = next((each for each in formats if each.packed and each.recognises(source)), None)
     if chosen:
         report.format = chosen.name

@@ -72,8 +72,8 @@ class Report:
         return FormatError(f"No {things} could be read from {name}. At {first.place}, {first.cause}.")
 
 
-class Part(Report):
-    """The report of one file among several. Its problems go straight to the whole."""
+class FileReport(Report):
+    """The report of one file among several. Its problems are passed on to the whole upload's report."""
 
     def __init__(self, whole: Report, name: str) -> None:
         super().__init__()

@@ -65,7 +65,7 @@ def recognises(source: Source) -> bool:
 def read_concepts(source: Source, report: Report) -> Iterator[tuple[str, Concept]]:
     if not archives.is_zip(source):
         raise FormatError(f"{source.name} is only one file of a SNOMED CT release. Use the release's ZIP.")
-    with archives.unpacked(source, archives.Allowance(source.size)) as (_, files):
+    with archives.unpacked(source, archives.UnpackLimit(source.size)) as (_, files):
         for kind, what in ((_CONCEPTS, "Concept"), (_DESCRIPTIONS, "Description")):
             if not kind.among(files):
                 raise FormatError(

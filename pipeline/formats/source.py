@@ -28,8 +28,8 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-class SeenEnough(Exception):
-    """A glance at a file has gone as far as it may."""
+class PreviewLimitReached(Exception):
+    """A preview has read as much of the file as it is allowed to."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class Source:
     keep_misplaced: bool = False
     choices: Choices = field(default_factory=Choices)
     glance: bool = False
-    """For a preview: reading raises `SeenEnough` after the first few megabytes."""
+    """For a preview: reading raises `PreviewLimitReached` after the first few megabytes."""
     companion: File | None = None
     """The text that a brat `.ann` file marks."""
     shares_stem: bool = False
@@ -122,7 +122,7 @@ class Source:
                     )
                 yield line
                 if self.glance and (given := given + len(line)) > _GLANCE_CHARACTERS:
-                    raise SeenEnough
+                    raise PreviewLimitReached
 
     def chunks(self) -> Iterator[str]:
         """The text from the start, for formats that may have all of it on one line."""
@@ -130,7 +130,7 @@ class Source:
             for number, chunk in enumerate(iter(lambda: text.read(_CHUNK_CHARACTERS), ""), 1):
                 yield chunk
                 if self.glance and number * _CHUNK_CHARACTERS > _GLANCE_CHARACTERS:
-                    raise SeenEnough
+                    raise PreviewLimitReached
 
     @contextmanager
     def _text(self) -> Iterator[io.TextIOWrapper]:

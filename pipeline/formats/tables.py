@@ -8,7 +8,7 @@ from statistics import fmean
 
 from pipeline.documents import Document
 from pipeline.formats import columns
-from pipeline.formats.columns import Role, split_list, truth
+from pipeline.formats.columns import ColumnRole, split_list, truth
 from pipeline.formats.report import FormatError, Report, listed, shown
 from pipeline.formats.source import Source, storable
 from pipeline.vocabulary import Concept
@@ -22,7 +22,7 @@ _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
 _POINTED_ID = re.compile(r"(\d+)\.0")
 # In ICD-9, 250.0 is a code of its own.
 _POINTED_CODE = re.compile(r"(\d{4,})\.0")
-_CODES = (Role.CODE, Role.ALT_CODES, Role.PARENTS, Role.SUCCESSORS)
+_CODES = (ColumnRole.CODE, ColumnRole.ALT_CODES, ColumnRole.PARENTS, ColumnRole.SUCCESSORS)
 
 
 @dataclass(slots=True)
@@ -30,11 +30,11 @@ class _Table:
     header: list[str]
     names: list[str]
     """The headings, made distinct, and made up where a column with values has none."""
-    roles: dict[Role, int]
+    roles: dict[ColumnRole, int]
     opening: list[list[str]]
     rows: Iterator[Row]
 
-    def lacks(self, source: Source, what: str, role: Role) -> FormatError:
+    def lacks(self, source: Source, what: str, role: ColumnRole) -> FormatError:
         return FormatError(
             f"{source.name} has no column that could be {what}. The columns found are "
             f'{listed([name for name in self.names if name])}. Choose one, or give it the heading "{role}".'
@@ -45,7 +45,7 @@ class _Table:
         used = ", ".join(f"{shown(name)} as {role}" for role, name in report.roles.items())
         report.notes.append(f"Columns read: {used}.")
 
-    def drop_points(self, roles: Sequence[Role], pointed: re.Pattern[str], report: Report) -> None:
+    def drop_points(self, roles: Sequence[ColumnRole], pointed: re.Pattern[str], report: Report) -> None:
         """pandas writes 12 as 12.0 throughout a column of numbers that has a gap."""
         for at in (self.roles[role] for role in roles if role in self.roles):
             cells = [cell for row in self.opening if at < len(row) and (cell := row[at].strip())]
@@ -81,11 +81,11 @@ def header_position(rows: Sequence[Sequence[str]], headings: columns.Headings) -
 
 def read_documents(rows: Iterator[Row], source: Source, report: Report) -> Iterator[tuple[str, Document]]:
     table = _table(rows, columns.CORPUS, source, report)
-    if Role.TEXT not in table.roles:
-        table.roles[Role.TEXT] = _prose_column(table, source)
+    if ColumnRole.TEXT not in table.roles:
+        table.roles[ColumnRole.TEXT] = _prose_column(table, source)
     table.describe(report)
-    table.drop_points([Role.ID], _POINTED_ID, report)
-    text, identifier, extras = table.roles[Role.TEXT], table.roles.get(Role.ID), table.extras
+    table.drop_points([ColumnRole.ID], _POINTED_ID, report)
+    text, identifier, extras = table.roles[ColumnRole.TEXT], table.roles.get(ColumnRole.ID), table.extras
     for number, (place, cells) in enumerate(table.rows, 1):
         name = f"{source.key}-{number}" if identifier is None else cells[identifier].strip()
         metadata = {key: value for key, at in extras.items() if (value := cells[at].strip())}
@@ -95,7 +95,7 @@ def read_documents(rows: Iterator[Row], source: Source, report: Report) -> Itera
 
 def read_concepts(rows: Iterator[Row], source: Source, report: Report) -> Iterator[tuple[str, Concept]]:
     table = _table(rows, columns.VOCABULARY, source, report)
-    for role in (Role.CODE, Role.NAME):
+    for role in (ColumnRole.CODE, ColumnRole.NAME):
         if role not in table.roles:
             raise table.lacks(source, f"the concepts' {role}s", role)
     table.describe(report)
@@ -107,28 +107,35 @@ def read_concepts(rows: Iterator[Row], source: Source, report: Report) -> Iterat
             yield place, concept
 
 
-def _concept(row: dict[Role, str], place: str, report: Report) -> Concept | None:
+def _concept(row: dict[ColumnRole, str], place: str, report: Report) -> Concept | None:
     flags = {}
-    for role, default in ((Role.ACTIVE, True), (Role.RETIRED, False), (Role.PREFERRED, False)):
+    for role, default in (
+        (ColumnRole.ACTIVE, True),
+        (ColumnRole.RETIRED, False),
+        (ColumnRole.PREFERRED, False),
+    ):
         flags[role] = truth(row.get(role), default=default)
         if flags[role] is None:
             report.skip(place, f"{role} is {shown(row[role])}, not true or false")
             return None
-    lists = (split_list(row.get(role, "")) for role in (Role.ALT_CODES, Role.PARENTS, Role.SUCCESSORS))
+    lists = (
+        split_list(row.get(role, ""))
+        for role in (ColumnRole.ALT_CODES, ColumnRole.PARENTS, ColumnRole.SUCCESSORS)
+    )
     alt_codes, parents, successors = lists
-    if _rounded([row[Role.CODE], *alt_codes, *parents, *successors], place, report):
+    if _rounded([row[ColumnRole.CODE], *alt_codes, *parents, *successors], place, report):
         return None
-    name, synonyms = row[Role.NAME], split_list(row.get(Role.SYNONYMS, ""))
-    if Role.PREFERRED in row and not flags[Role.PREFERRED]:
+    name, synonyms = row[ColumnRole.NAME], split_list(row.get(ColumnRole.SYNONYMS, ""))
+    if ColumnRole.PREFERRED in row and not flags[ColumnRole.PREFERRED]:
         name, synonyms = "", (name, *synonyms)
     return Concept(
-        code=row[Role.CODE],
+        code=row[ColumnRole.CODE],
         name=name,
         synonyms=synonyms,
         alt_codes=alt_codes,
         parents=parents,
-        definition=row.get(Role.DEFINITION, ""),
-        active=bool(flags[Role.ACTIVE] and not flags[Role.RETIRED]),
+        definition=row.get(ColumnRole.DEFINITION, ""),
+        active=bool(flags[ColumnRole.ACTIVE] and not flags[ColumnRole.RETIRED]),
         successors=successors,
     )
 
@@ -203,5 +210,5 @@ def _prose_column(table: _Table, source: Source) -> int:
         >= _PROSE_WORDS
     ]
     if len(prose) != 1:
-        raise table.lacks(source, "the text", Role.TEXT)
+        raise table.lacks(source, "the text", ColumnRole.TEXT)
     return prose[0]

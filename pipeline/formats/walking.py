@@ -9,11 +9,11 @@ from pathlib import PurePosixPath
 from typing import Generic
 
 from pipeline.formats import archives, limits
-from pipeline.formats.archives import Allowance, ArchiveError
+from pipeline.formats.archives import ArchiveError, UnpackLimit
 from pipeline.formats.files import File
-from pipeline.formats.registry import Format, Item, choose
-from pipeline.formats.report import FormatError, Part, Report, listed
-from pipeline.formats.source import Choices, SeenEnough, Source, storable
+from pipeline.formats.registry import InputFormat, Item, choose
+from pipeline.formats.report import FileReport, FormatError, Report, listed
+from pipeline.formats.source import Choices, PreviewLimitReached, Source, storable
 
 # What a system leaves in a folder, and what describes a data set without being part of it.
 _LITTER = re.compile(r"(?i)(^|/)(__MACOSX/|\.[^./]|~\$|thumbs\.db$|desktop\.ini$)")
@@ -24,7 +24,7 @@ _PAPERWORK = re.compile(
 
 @dataclass(slots=True)
 class Walk(Generic[Item]):
-    formats: Sequence[Format[Item]]
+    formats: Sequence[InputFormat[Item]]
     choices: Choices = field(default_factory=Choices)
     keep_misplaced: bool = False
     glance: bool = False
@@ -40,11 +40,11 @@ class Walk(Generic[Item]):
                     f"{file.name} is larger than the limit of {limits.FILE_BYTES // 1024**3} GiB. "
                     "Split it into smaller files."
                 )
-        allowance = Allowance(sum(file.size for file in files))
+        allowance = UnpackLimit(sum(file.size for file in files))
         yield from self._all(files if len(files) == 1 else _wanted(files, report), report, allowance, 0)
 
     def _all(
-        self, files: Sequence[File], report: Report, allowance: Allowance, depth: int
+        self, files: Sequence[File], report: Report, allowance: UnpackLimit, depth: int
     ) -> Iterator[tuple[str, Item]]:
         paired = _paired(files)
         stems = Counter(PurePosixPath(file.name).stem for file, _ in paired)
@@ -60,9 +60,9 @@ class Walk(Generic[Item]):
                     yield from self._one_of_many(source, report, allowance, depth)
 
     def _one_of_many(
-        self, source: Source, report: Report, allowance: Allowance, depth: int
+        self, source: Source, report: Report, allowance: UnpackLimit, depth: int
     ) -> Iterator[tuple[str, Item]]:
-        part, begun = Part(report, source.name), False
+        part, begun = FileReport(report, source.name), False
         try:
             with closing(self._one(source, part, allowance, depth)) as items:
                 for place, item in items:
@@ -77,7 +77,7 @@ class Walk(Generic[Item]):
             part.hand_over()
 
     def _one(
-        self, source: Source, report: Report, allowance: Allowance, depth: int
+        self, source: Source, report: Report, allowance: UnpackLimit, depth: int
     ) -> Generator[tuple[str, Item]]:
         if not (archives.is_zip(source) or archives.is_gzip(source) or archives.is_tar(source)):
             yield from choose(self.formats, source, report).read(source, report)
@@ -86,7 +86,7 @@ class Walk(Generic[Item]):
             if own := next((each for each in self.formats if each.packed and each.recognises(whole)), None):
                 report.format = own.name
                 if self.glance and not own.quick:
-                    raise SeenEnough
+                    raise PreviewLimitReached
                 yield from own.read(whole, report)
                 return
             if any(file.name in ("[Content_Types].xml", "mimetype", "Index/Document.iwa") for file in files):

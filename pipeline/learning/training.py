@@ -12,7 +12,7 @@ from pipeline.learning.training_context import TrainingContext
 from pipeline.learning.trust import LabelledRecord, as_annotation, labelled_records
 from pipeline.linking.link import Linker
 from pipeline.measure.codes import right_code
-from pipeline.measure.counts import Tally
+from pipeline.measure.counts import MatchCounts
 from pipeline.measure.scoring import score_document
 from pipeline.memory import Memory
 from pipeline.process import process
@@ -86,7 +86,7 @@ def evaluate(
     unseen: Sequence[TrainingExample],
 ) -> Scores:
     """With a memory of `seen`. A record counts only where an example says whether it is right."""
-    memory, tally = training.memory(seen), Tally()
+    memory, tally = training.memory(seen), MatchCounts()
     for example in unseen:
         records = process(training.context(example, memory, learner)).records
         decided = [as_annotation(each) for each in records if example.is_decided(each.mention.segments)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.measure.counts import Tally
+from pipeline.measure.counts import MatchCounts
 
 RESAMPLES = 2000
 FEWEST_DOCUMENTS = 20
@@ -29,10 +29,10 @@ class Comparison:
 
 
 def compare(
-    pairs: Sequence[tuple[Tally, Tally]], floor: float | None = None, seed: int = 0
+    pairs: Sequence[tuple[MatchCounts, MatchCounts]], floor: float | None = None, seed: int = 0
 ) -> Comparison | None:
     """Each pair is one document under the two configurations. None if either has no F1."""
-    first, second = (sum((pair[side] for pair in pairs), Tally()).f1 for side in (0, 1))
+    first, second = (sum((pair[side] for pair in pairs), MatchCounts()).f1 for side in (0, 1))
     if first is None or second is None:
         return None
     # Drawing documents is drawing from their distinct tallies, of which even a large corpus has few.

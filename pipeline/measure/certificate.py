@@ -1,7 +1,7 @@
 """From a blind sample to a threshold above which the unread records are precise enough.
 
-`audit_plan` fixes a `Plan` before anything is drawn. Its ceilings hold for all thresholds at once, so
-the threshold may be chosen afterwards, and they bound a count, so they hold for any part of the records.
+`audit_plan` fixes an `AuditPlan` before anything is drawn. Its error bounds hold for all thresholds at once,
+so the threshold may be chosen afterwards. They bound a count, so they also hold for any part of the records.
 """
 
 import math
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pipeline.documents import Annotation
-from pipeline.measure.ceilings import Ceiling
+from pipeline.measure.error_bounds import ErrorBound
 
 FIRST_SHARE = 0.9
 """Of a population's error budget, what the first attempt spends. Each later one spends half of the rest."""
@@ -19,7 +19,7 @@ ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class AuditPlan:
     precision: float
     risk: float
     """The most that this attempt adds to the chance of a false certificate."""
@@ -27,16 +27,17 @@ class Plan:
     """Records with at least this trust are the candidates."""
     candidates: int
     audits: int
-    ceilings: tuple[Ceiling, ...]
+    ceilings: tuple[ErrorBound, ...]
+    """The error bounds, under the name that stored audits and exports have for them."""
 
     @property
-    def attainable(self) -> list[tuple[Ceiling, int]]:
-        """The ceilings that could certify something, each with the unread records that it needs."""
+    def attainable(self) -> list[tuple[ErrorBound, int]]:
+        """The bounds that could certify something, each with the unread records that it needs."""
         needs = [(each, self.needs(each.missed)) for each in self.ceilings]
         return [(each, records) for each, records in needs if records <= self.candidates - self.audits]
 
     def needs(self, wrong: int) -> int:
-        """The fewest records among which so many wrong ones leave the precision intact."""
+        """The fewest records that still reach the precision when `wrong` of them are wrong."""
         return max(1, math.ceil(wrong / (1 - self.precision) - ROUNDING))
 
 
@@ -48,7 +49,7 @@ class Certificate:
     most_wrong: int
 
     def precision_of(self, part: int) -> float:
-        """What holds for any `part` of the records, however chosen: all the wrong ones may be in it."""
+        """The lowest precision of any `part` of the records, since all the wrong ones may be in that part."""
         return max(0.0, 1 - self.most_wrong / part) if part else 0.0
 
 
@@ -57,7 +58,7 @@ def risk_of_attempt(confidence: float, spent: float) -> float:
     return max(0.0, 1 - confidence - spent) * (0.5 if spent else FIRST_SHARE)
 
 
-def draw(plan: Plan, trust: ArrayLike, random: np.random.Generator) -> NDArray[np.intp]:
+def draw(plan: AuditPlan, trust: ArrayLike, random: np.random.Generator) -> NDArray[np.intp]:
     """Positions in `trust`: a uniform sample of the candidates, without replacement, in random order."""
     return random.choice(np.flatnonzero(np.asarray(trust) >= plan.lowest_trust), plan.audits, replace=False)
 
@@ -69,7 +70,7 @@ def is_right(record: Annotation, accepted: Annotation | None) -> bool:
     return set(record.codes) <= set(accepted.codes) if record.codes else not accepted.codes
 
 
-def certify(plan: Plan, unread: ArrayLike, wrong: ArrayLike) -> Certificate | None:
+def certify(plan: AuditPlan, unread: ArrayLike, wrong: ArrayLike) -> Certificate | None:
     """The lowest threshold that the sample supports, if there is one.
 
     `unread` is the trust of the candidates outside the sample; any of them may be left out. `wrong` is

@@ -12,15 +12,17 @@ def ratio(part: int, whole: int) -> float | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
-    """One matching of predictions to gold."""
+class MatchCounts:
+    """The counts behind precision, recall and F1, for one matching of predictions to gold."""
 
     matched: int = 0
     predicted: int = 0
     gold: int = 0
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.matched + other.matched, self.predicted + other.predicted, self.gold + other.gold)
+    def __add__(self, other: "MatchCounts") -> "MatchCounts":
+        return MatchCounts(
+            self.matched + other.matched, self.predicted + other.predicted, self.gold + other.gold
+        )
 
     @property
     def precision(self) -> float | None:
@@ -36,18 +38,18 @@ class Tally:
 
 
 @dataclass(frozen=True, slots=True)
-class Tallies:
-    """The matchings under one rule for spans."""
+class SpanRuleCounts:
+    """The counts under one rule for matching spans: exact, or overlapping."""
 
-    detection: Tally = field(default_factory=Tally)
+    detection: MatchCounts = field(default_factory=MatchCounts)
     """The span alone, over all records."""
-    coded: Tally = field(default_factory=Tally)
+    coded: MatchCounts = field(default_factory=MatchCounts)
     """Span plus code, over all records."""
-    shipped: Tally = field(default_factory=Tally)
+    shipped: MatchCounts = field(default_factory=MatchCounts)
     """Span plus code, with only the shipped records as predictions."""
 
-    def __add__(self, other: "Tallies") -> "Tallies":
-        return Tallies(
+    def __add__(self, other: "SpanRuleCounts") -> "SpanRuleCounts":
+        return SpanRuleCounts(
             self.detection + other.detection, self.coded + other.coded, self.shipped + other.shipped
         )
 
@@ -71,8 +73,8 @@ class Tallies:
 class Counts:
     """All that is counted, for one document or for many."""
 
-    exact: Tallies = field(default_factory=Tallies)
-    overlap: Tallies = field(default_factory=Tallies)
+    exact: SpanRuleCounts = field(default_factory=SpanRuleCounts)
+    overlap: SpanRuleCounts = field(default_factory=SpanRuleCounts)
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(self.exact + other.exact, self.overlap + other.overlap)

@@ -38,7 +38,7 @@ Opening = tuple[Message, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Calls:
+class CallGroup:
     """The stored calls that are alike in all that the configuration decides."""
 
     count: int
@@ -74,10 +74,10 @@ class Received:
     served: Mapping[str, str] | None = None
     """The model server's digests by name, or None if it did not answer."""
     finished: bool = True
-    calls: Sequence[Calls] = ()
+    calls: Sequence[CallGroup] = ()
 
 
-def shows(config: Config, text: str) -> bool:
+def overlaps_example(config: Config, text: str) -> bool:
     """Whether a document is part of a worked example, or has one as its part."""
     document = wording(text) if config.reader and config.examples else ""
     examples = (wording(example.text) for example in config.examples)
@@ -174,7 +174,7 @@ def _prompts(config: Config, openings: Mapping[str, Opening]) -> Remark:
     return verdict("Prompts", " ".join(faults), "They include the task, guidelines and examples.")
 
 
-def _calls(config: Config, stored: Sequence[Calls], openings: Mapping[str, Opening]) -> Iterator[Remark]:
+def _calls(config: Config, stored: Sequence[CallGroup], openings: Mapping[str, Opening]) -> Iterator[Remark]:
     faults = [(calls, fault) for calls in stored if (fault := _fault(config, calls, openings))]
     for calls, fault in faults[:20]:
         text = f"{calls.count:,} of the calls to {calls.purpose} {fault}."
@@ -188,7 +188,7 @@ def _calls(config: Config, stored: Sequence[Calls], openings: Mapping[str, Openi
         yield Remark(Level.PASSED, "Stored calls", text)
 
 
-def _fault(config: Config, calls: Calls, openings: Mapping[str, Opening]) -> str:
+def _fault(config: Config, calls: CallGroup, openings: Mapping[str, Opening]) -> str:
     others: dict[Purpose, ModelSpec | None] = {Purpose.SECOND: config.second, Purpose.JUDGE: config.judge}
     model = others.get(calls.purpose, config.reader)
     if model is None or calls.models != {model.name}:

@@ -6,18 +6,18 @@ from itertools import product
 
 from pipeline.layers.refusal import Condition, Rule
 from pipeline.measure.census import Census, Count, Share
-from pipeline.measure.counts import Tally
+from pipeline.measure.counts import MatchCounts
 from pipeline.measure.matching import Kind
-from pipeline.measure.tags import Family, Tag, shipped_by
+from pipeline.measure.tags import Tag, TagFamily, shipped_by
 
 _CONJUNCTIONS = ("accept_strict+judge", "majority+judge")
 _RULES = (*(Rule.of([condition]) for condition in Condition), *map(Rule.parse, _CONJUNCTIONS))
 _NESTED = (Condition.ACCEPT_STRICT, Condition.MAJORITY, Condition.JUDGE)
-RIGHT = Family.IS(Kind.RIGHT)
+RIGHT = TagFamily.IS(Kind.RIGHT)
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class RuleOutcome:
     """What a rule does with the scored records, or with all records if none is scored."""
 
     shipped: Count
@@ -41,13 +41,13 @@ class Outcome:
 class Setting:
     rule: str
     current: bool
-    outcome: Outcome | None
+    outcome: RuleOutcome | None
     unavailable: str = ""
     """Why there is no outcome: the verdicts that the rule reads were not run."""
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class NestingCell:
     """The records that meet exactly these of the nested conditions."""
 
     met: dict[Condition, bool]
@@ -57,7 +57,7 @@ class Cell:
 
 @dataclass(frozen=True, slots=True)
 class Nesting:
-    cells: list[Cell]
+    cells: list[NestingCell]
     within: dict[Condition, dict[Condition, Share]]
     """Of what the first condition ships, the share that the second ships too."""
 
@@ -75,15 +75,15 @@ def dial(
     return settings
 
 
-def outcome(census: Census, rule: Rule, pace: float | None = None) -> Outcome:
+def outcome(census: Census, rule: Rule, pace: float | None = None) -> RuleOutcome:
     ships, records, known = shipped_by(rule), population(census), census.has_scores
     shipped, held_in_run = census.count(*records, ships), census.count(Tag.RECORD, f"-{ships}")
     right = census.count(*records, ships, RIGHT)
-    tally = Tally(right.value, shipped.value, census.count(Tag.GOLD).value)
-    return Outcome(
+    tally = MatchCounts(right.value, shipped.value, census.count(Tag.GOLD).value)
+    return RuleOutcome(
         shipped=shipped,
         held=census.count(*records, f"-{ships}"),
-        kinds={kind: census.count(*records, ships, Family.IS(kind)) for kind in Kind} if known else None,
+        kinds={kind: census.count(*records, ships, TagFamily.IS(kind)) for kind in Kind} if known else None,
         coverage=census.share(ships, *records),
         accuracy=census.share(RIGHT, *records, ships) if known else None,
         yield_=census.share(f"{ships} {RIGHT}", *records) if known else None,
@@ -102,11 +102,13 @@ def nesting(census: Census, unavailable: Mapping[Condition, str]) -> Nesting:
     cells = []
     for answers in product((True, False), repeat=len(nested)):
         met = dict(zip(nested, answers, strict=True))
-        terms = (*records, *(("" if yes else "-") + Family.MET(each) for each, yes in met.items()))
+        terms = (*records, *(("" if yes else "-") + TagFamily.MET(each) for each, yes in met.items()))
         accuracy = census.share(RIGHT, *terms) if census.has_scores else None
-        cells.append(Cell(met, census.count(*terms), accuracy))
+        cells.append(NestingCell(met, census.count(*terms), accuracy))
     usable: list[Condition] = [each for each in Condition if each not in (*unavailable, Condition.EVERYTHING)]
-    within = {a: {b: census.share(Family.MET(b), *records, Family.MET(a)) for b in usable} for a in usable}
+    within = {
+        a: {b: census.share(TagFamily.MET(b), *records, TagFamily.MET(a)) for b in usable} for a in usable
+    }
     return Nesting(cells, within)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from pipeline.measure.counts import Tally
+from pipeline.measure.counts import MatchCounts
 from pipeline.measure.scoring import CorpusScore
 
 
@@ -27,5 +27,5 @@ def figures(score: CorpusScore) -> dict[str, Any]:
     }
 
 
-def _tally(tally: Tally) -> dict[str, float | None]:
+def _tally(tally: MatchCounts) -> dict[str, float | None]:
     return {"precision": tally.precision, "recall": tally.recall, "f1": tally.f1, **asdict(tally)}

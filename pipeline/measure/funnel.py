@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from pipeline.measure.census import Census, Count, Share
-from pipeline.measure.counts import Tally
+from pipeline.measure.counts import MatchCounts
 from pipeline.measure.dial import RIGHT
-from pipeline.measure.tags import Family, Loss, Tag
+from pipeline.measure.tags import Loss, Tag, TagFamily
 from pipeline.readers.protocol import Reader
 from pipeline.readers.registry import READERS
 
@@ -51,21 +51,21 @@ def funnel(census: Census) -> Funnel | None:
         on_menu=census.count(Tag.ON_MENU),
         picked=picked,
         ceiling=census.share(Tag.FOUND, Tag.GOLD),
-        detection_f1=Tally(found.value, records, gold.value).f1,
-        f1=Tally(picked.value, records, gold.value).f1,
-        lost={loss: census.count(Family.LOST(loss)) for loss in Loss},
+        detection_f1=MatchCounts(found.value, records, gold.value).f1,
+        f1=MatchCounts(picked.value, records, gold.value).f1,
+        lost={loss: census.count(TagFamily.LOST(loss)) for loss in Loss},
         readers=[each for each in readers if each.records.value],
     )
 
 
 def _of_reader(census: Census, reader: Reader) -> ReaderFunnel:
-    own = Family.READER(reader.name)
+    own = TagFamily.READER(reader.name)
     return ReaderFunnel(
         reader=reader.name,
         label=reader.label,
         records=census.count(Tag.SCORED, own),
         found=census.count(own, Tag.FOUND),
-        alone=census.count(Family.ONLY(reader.name), Tag.FOUND),
+        alone=census.count(TagFamily.ONLY(reader.name), Tag.FOUND),
         on_menu=census.count(own, Tag.ON_MENU),
         picked=census.count(own, RIGHT),
         precision=census.share(Tag.FOUND, Tag.SCORED, own),

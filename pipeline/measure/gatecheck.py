@@ -31,7 +31,7 @@ _LEAST_RIGHT_WHEN_ACCEPTED = 0.7
 _MOST_NEAR_MISSES_ENDORSED = 0.1
 
 
-class Plant(StrEnum):
+class PlantedError(StrEnum):
     UNKNOWN_CODE = "unknown_code"
     NOT_IN_TEXT = "not_in_text"
     OUTSIDE_BRANCHES = "outside_branches"
@@ -41,20 +41,20 @@ class Plant(StrEnum):
     @property
     def label(self) -> str:
         return {
-            Plant.UNKNOWN_CODE: "A code that does not exist",
-            Plant.NOT_IN_TEXT: "A quote that is not in the text",
-            Plant.OUTSIDE_BRANCHES: "A concept outside the branches",
-            Plant.NEAR_MISS: "A parent or sibling of the right concept",
-            Plant.RANDOM: "A concept at random",
+            PlantedError.UNKNOWN_CODE: "A code that does not exist",
+            PlantedError.NOT_IN_TEXT: "A quote that is not in the text",
+            PlantedError.OUTSIDE_BRANCHES: "A concept outside the branches",
+            PlantedError.NEAR_MISS: "A parent or sibling of the right concept",
+            PlantedError.RANDOM: "A concept at random",
         }[self]
 
 
-_PROVABLE = (Plant.UNKNOWN_CODE, Plant.NOT_IN_TEXT, Plant.OUTSIDE_BRANCHES)
+_PROVABLE = (PlantedError.UNKNOWN_CODE, PlantedError.NOT_IN_TEXT, PlantedError.OUTSIDE_BRANCHES)
 
 
 @dataclass(frozen=True, slots=True)
-class Lanes:
-    """What the check said of some answers."""
+class CheckCounts:
+    """How many of some answers the vocabulary check rejected and accepted."""
 
     answers: int
     rejected: int
@@ -62,14 +62,14 @@ class Lanes:
     lenient: int
 
     @classmethod
-    def of(cls, checks: Sequence[Check]) -> "Lanes":
+    def of(cls, checks: Sequence[Check]) -> "CheckCounts":
         outcomes = [each.outcome for each in checks]
         counts = outcomes.count(CheckOutcome.REJECT), outcomes.count(CheckOutcome.ACCEPT)
         return cls(len(checks), *counts, sum(each.lenient for each in checks))
 
 
 @dataclass(frozen=True, slots=True)
-class Trouble:
+class ProblemMention:
     """A gold mention that the check rejects, or whose words name several concepts."""
 
     document: str
@@ -79,25 +79,25 @@ class Trouble:
 
 
 @dataclass(frozen=True, slots=True)
-class Gate:
+class GatecheckResult:
     remarks: list[Remark]
     conventions: Conventions | None
-    gold: Lanes | None
-    planted: dict[Plant, Lanes]
+    gold: CheckCounts | None
+    planted: dict[PlantedError, CheckCounts]
     guidelines: list[str]
-    troubles: list[Trouble] = field(default_factory=list)
+    troubles: list[ProblemMention] = field(default_factory=list)
     """The first `MOST_TROUBLES`, rejections first."""
 
     @property
-    def plants(self) -> list[tuple[Plant, Lanes]]:
+    def plants(self) -> list[tuple[PlantedError, CheckCounts]]:
         """From the crudest error to the subtlest, whatever order storage has left them in."""
-        return [(plant, self.planted[plant]) for plant in Plant if plant in self.planted]
+        return [(plant, self.planted[plant]) for plant in PlantedError if plant in self.planted]
 
 
 _Marked = tuple[Mention, Annotation]
 
 
-def gatecheck(corpus: Iterable[Document], vocabulary: Vocabulary) -> Gate:
+def gatecheck(corpus: Iterable[Document], vocabulary: Vocabulary) -> GatecheckResult:
     """Looks at the first `MOST_DOCUMENTS`, so give those with gold first."""
     documents = list(islice(corpus, MOST_DOCUMENTS))
     with_gold = [document for document in documents if document.annotations is not None]
@@ -106,17 +106,17 @@ def gatecheck(corpus: Iterable[Document], vocabulary: Vocabulary) -> Gate:
     placed = [(document.id, each) for document in with_gold for each in _marked(document)]
     marked = [each for _, each in placed]
     if not marked:
-        return Gate(list(_without_gold(documents, vocabulary)), found, None, {}, lines)
+        return GatecheckResult(list(_without_gold(documents, vocabulary)), found, None, {}, lines)
     checks = [_check(mention, _code(gold, vocabulary), vocabulary) for mention, gold in marked]
-    planted = {plant: Lanes.of(each) for plant, each in _plant(marked, vocabulary).items()}
+    planted = {plant: CheckCounts.of(each) for plant, each in _plant(marked, vocabulary).items()}
     remarks = [*_on_gold(marked, checks), _lane(marked, vocabulary), *_on_planted(planted)]
     troubles = [
-        Trouble(document, mention.quote, gold.codes, each.outcome is CheckOutcome.REJECT)
+        ProblemMention(document, mention.quote, gold.codes, each.outcome is CheckOutcome.REJECT)
         for (document, (mention, gold)), each in zip(placed, checks, strict=True)
         if each.outcome is CheckOutcome.REJECT or len(vocabulary.named(mention.words)) > 1
     ]
     troubles.sort(key=lambda trouble: not trouble.rejected)
-    return Gate(remarks, found, Lanes.of(checks), planted, lines, troubles[:MOST_TROUBLES])
+    return GatecheckResult(remarks, found, CheckCounts.of(checks), planted, lines, troubles[:MOST_TROUBLES])
 
 
 def _marked(document: Document) -> Iterator[_Marked]:
@@ -143,7 +143,7 @@ def _is_right(code: str, gold: Annotation, vocabulary: Vocabulary) -> bool:
 
 
 def _on_gold(marked: Sequence[_Marked], checks: Sequence[Check]) -> Iterator[Remark]:
-    lanes, total = Lanes.of(checks), len(checks)
+    lanes, total = CheckCounts.of(checks), len(checks)
     text = f"The check rejects {lanes.rejected:,} of {total:,} gold mentions."
     level = Level.PASSED
     if lanes.rejected:
@@ -182,7 +182,7 @@ def _lane(marked: Sequence[_Marked], vocabulary: Vocabulary) -> Remark:
     return Remark(Level.PASSED, "Ambiguous names", text)
 
 
-def _plant(marked: Sequence[_Marked], vocabulary: Vocabulary) -> dict[Plant, list[Check]]:
+def _plant(marked: Sequence[_Marked], vocabulary: Vocabulary) -> dict[PlantedError, list[Check]]:
     draw, usable = random.Random(0), [concept.code for concept in vocabulary.usable]
     allowed = set(usable)
     outside = [concept.code for concept in vocabulary if concept.active and concept.code not in allowed]
@@ -193,27 +193,27 @@ def _plant(marked: Sequence[_Marked], vocabulary: Vocabulary) -> dict[Plant, lis
     planted = defaultdict(list)
     for mention, gold in marked:
         code = _code(gold, vocabulary)
-        planted[Plant.UNKNOWN_CODE].append(_check(mention, f"{code} (invented)", vocabulary))
-        planted[Plant.NOT_IN_TEXT].append(_check(replace(mention, segments=()), code, vocabulary))
+        planted[PlantedError.UNKNOWN_CODE].append(_check(mention, f"{code} (invented)", vocabulary))
+        planted[PlantedError.NOT_IN_TEXT].append(_check(replace(mention, segments=()), code, vocabulary))
         parents = known.parents if (known := vocabulary.get(code)) else ()
         family = [each for parent in parents for each in (parent, *children[parent]) if each in allowed]
         for plant, codes in (
-            (Plant.OUTSIDE_BRANCHES, outside),
-            (Plant.NEAR_MISS, family),
-            (Plant.RANDOM, usable),
+            (PlantedError.OUTSIDE_BRANCHES, outside),
+            (PlantedError.NEAR_MISS, family),
+            (PlantedError.RANDOM, usable),
         ):
             drawn = draw.sample(codes, min(3, len(codes)))
             if wrong := next((each for each in drawn if not _is_right(each, gold, vocabulary)), None):
                 planted[plant].append(_check(mention, wrong, vocabulary))
-    return {plant: planted[plant] for plant in Plant if planted[plant]}
+    return {plant: planted[plant] for plant in PlantedError if planted[plant]}
 
 
-def _on_planted(planted: dict[Plant, Lanes]) -> Iterator[Remark]:
+def _on_planted(planted: dict[PlantedError, CheckCounts]) -> Iterator[Remark]:
     provable = [lanes for plant, lanes in planted.items() if plant in _PROVABLE]
     caught, total = sum(each.rejected for each in provable), sum(each.answers for each in provable)
     text = f"The check rejects {caught:,} of {total:,} planted errors that can be proved wrong."
     yield Remark(Level.PASSED if caught == total else Level.FINDING, "Planted errors", text)
-    if near := planted.get(Plant.NEAR_MISS):
+    if near := planted.get(PlantedError.NEAR_MISS):
         strict, lenient = near.accepted / near.answers, near.lenient / near.answers
         text = (
             f"Of {near.answers:,} planted parents and siblings of the right concept, "

@@ -7,8 +7,8 @@ from pipeline.config import MENU_LINES
 from pipeline.layers.refusal import Condition, Rule
 from pipeline.measure.census import Census, Count, Share
 from pipeline.measure.dial import RIGHT, population
-from pipeline.measure.observing import REPLAYED
-from pipeline.measure.tags import Event, Family, Layer, Tag, shipped_by
+from pipeline.measure.row_tags import REPLAYED
+from pipeline.measure.tags import Layer, LayerEvent, Tag, TagFamily, shipped_by
 from pipeline.readers import sample
 
 _VOTES = frozenset({Condition.MAJORITY, Condition.UNANIMOUS})
@@ -25,7 +25,7 @@ CONDITIONS: dict[Layer, frozenset[Condition]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Cost:
+class LayerCost:
     """Of model calls, or of a person's decisions, which have no tokens."""
 
     calls: int
@@ -45,7 +45,7 @@ class Separation:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class LedgerEntry:
     layer: Layer
     offered: Count
     judged: Count
@@ -58,7 +58,7 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Replay:
-    """Shipping again, with a layer and the conditions that read it taken away."""
+    """An ablation: what would ship without one layer, and without the conditions that read its verdicts."""
 
     removed: Layer | None
     rule: str
@@ -79,55 +79,61 @@ class Position:
     picks: Count
     picks_on_gold: Count | None
     gold: Count | None
-    """Both count the model's picks on gold's exact spans: where it pointed, and where the answer lay."""
+    """Of the model's picks on gold's exact spans, `gold` counts those whose right answer was on this line."""
 
 
 @dataclass(frozen=True, slots=True)
 class Ledger:
-    entries: list[Entry]
+    entries: list[LedgerEntry]
     replays: list[Replay]
     positions: list[Position]
     majority_would_break: Count | None
     majority_would_mend: Count | None
-    costs: Mapping[str, Cost]
+    costs: Mapping[str, LayerCost]
     """By the purpose of the calls, and `person`."""
 
 
-def ledger(census: Census, rule: Rule, costs: Mapping[str, Cost]) -> Ledger:
+def ledger(census: Census, rule: Rule, costs: Mapping[str, LayerCost]) -> Ledger:
     lines = (*range(1, MENU_LINES + 1), 0) if census.count(Tag.MODEL_PICK).value else ()
-    voted = bool(census.count(Tag.SCORED, Layer.VOTING.tag(Event.JUDGED)).value)
+    voted = bool(census.count(Tag.SCORED, Layer.VOTING.tag(LayerEvent.JUDGED)).value)
     return Ledger(
         entries=[entry(census, layer, rule) for layer in Layer if layer is not Layer.PAID],
         replays=[replay(census, rule, layer) for layer in (None, *Layer)],
         positions=[_position(census, line) for line in lines],
-        majority_would_break=census.scored(Layer.VOTING.tag(Event.WOULD_BREAK)) if voted else None,
-        majority_would_mend=census.scored(Layer.VOTING.tag(Event.WOULD_MEND)) if voted else None,
+        majority_would_break=census.scored(Layer.VOTING.tag(LayerEvent.WOULD_BREAK)) if voted else None,
+        majority_would_mend=census.scored(Layer.VOTING.tag(LayerEvent.WOULD_MEND)) if voted else None,
         costs=costs,
     )
 
 
-def entry(census: Census, layer: Layer, rule: Rule) -> Entry:
+def entry(census: Census, layer: Layer, rule: Rule) -> LedgerEntry:
     ships = shipped_by(rule)
-    terms = {event: layer.tag(event) for event in Event}
+    terms = {event: layer.tag(event) for event in LayerEvent}
     if layer is Layer.REFUSAL:
-        terms |= dict.fromkeys((Event.OFFERED, Event.JUDGED), Tag.RECORD)
-        terms |= {Event.PASSED: ships, Event.FAILED: f"{Tag.RECORD} -{ships}", Event.RIGHT: RIGHT}
+        terms |= dict.fromkeys((LayerEvent.OFFERED, LayerEvent.JUDGED), Tag.RECORD)
+        terms |= {
+            LayerEvent.PASSED: ships,
+            LayerEvent.FAILED: f"{Tag.RECORD} -{ships}",
+            LayerEvent.RIGHT: RIGHT,
+        }
     # Where the truth is people's own decisions, it cannot say how good they are.
     basis = Tag.INDEPENDENT if layer is Layer.PERSON else Tag.SCORED
     known = bool(census.count(basis).value)
-    passed = census.share(terms[Event.RIGHT], basis, terms[Event.PASSED])
-    others = census.share(terms[Event.RIGHT], basis, terms[Event.JUDGED], f"-{terms[Event.PASSED]}")
+    passed = census.share(terms[LayerEvent.RIGHT], basis, terms[LayerEvent.PASSED])
+    others = census.share(
+        terms[LayerEvent.RIGHT], basis, terms[LayerEvent.JUDGED], f"-{terms[LayerEvent.PASSED]}"
+    )
     ratio = passed.value / others.value if passed.value is not None and others.value else None
     held = census.count(Tag.RECORD, f"-{ships}")
-    measured = bool(census.count(basis, terms[Event.JUDGED]).value)
-    return Entry(
+    measured = bool(census.count(basis, terms[LayerEvent.JUDGED]).value)
+    return LedgerEntry(
         layer=layer,
-        offered=held if layer is Layer.PERSON else census.count(terms[Event.OFFERED]),
-        judged=census.count(terms[Event.JUDGED]),
-        failed=census.count(terms[Event.FAILED]),
-        could_not_run=census.count(terms[Event.COULD_NOT_RUN]),
-        right_to_wrong=census.count(basis, terms[Event.BROKE]) if measured else None,
-        wrong_to_right=census.count(basis, terms[Event.MENDED]) if measured else None,
+        offered=held if layer is Layer.PERSON else census.count(terms[LayerEvent.OFFERED]),
+        judged=census.count(terms[LayerEvent.JUDGED]),
+        failed=census.count(terms[LayerEvent.FAILED]),
+        could_not_run=census.count(terms[LayerEvent.COULD_NOT_RUN]),
+        right_to_wrong=census.count(basis, terms[LayerEvent.BROKE]) if measured else None,
+        wrong_to_right=census.count(basis, terms[LayerEvent.MENDED]) if measured else None,
         separation=Separation(passed, others, ratio) if known and layer is not Layer.CORRECTION else None,
     )
 
@@ -136,11 +142,14 @@ def replay(census: Census, rule: Rule, removed: Layer | None) -> Replay:
     rest = Rule.of(rule.conditions - CONDITIONS[removed]) if removed else rule
     before, ships, right = shipped_by(rule), shipped_by(rest), RIGHT
     if removed in REPLAYED:
-        ships, right = ",".join(map(removed.without, sorted(rest.conditions))), removed.without(Event.RIGHT)
+        ships, right = (
+            ",".join(map(removed.without, sorted(rest.conditions))),
+            removed.without(LayerEvent.RIGHT),
+        )
     records, known = population(census), census.has_scores
     if removed in (Layer.VOTING, Layer.PAID):
         # With no samples, what only they found would not be a record.
-        records = (*records, f"-{Family.ONLY(sample.READER.name)}")
+        records = (*records, f"-{TagFamily.ONLY(sample.READER.name)}")
     return Replay(
         removed=removed,
         rule=str(rest),
@@ -156,7 +165,7 @@ def replay(census: Census, rule: Rule, removed: Layer | None) -> Replay:
 
 
 def _position(census: Census, line: int) -> Position:
-    picked = Family.LINE(line)
+    picked = TagFamily.LINE(line)
     return Position(
-        line, census.count(picked), census.scored(Tag.FOUND, picked), census.scored(Family.GOLD_LINE(line))
+        line, census.count(picked), census.scored(Tag.FOUND, picked), census.scored(TagFamily.GOLD_LINE(line))
     )

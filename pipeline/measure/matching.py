@@ -31,7 +31,7 @@ class Match:
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
+class OverlappingPair:
     """A prediction and a gold mention, by position, that share at least one character."""
 
     prediction: int
@@ -73,7 +73,7 @@ class Pairing:
             for group_predictions, group_gold in _neighbourhoods(predictions, gold)
         ]
 
-    def most(self, allowed: Callable[[Pair], bool]) -> int:
+    def most(self, allowed: Callable[[OverlappingPair], bool]) -> int:
         """The size of the largest one-to-one matching among the allowed pairs."""
         groups = ([pair for pair in group if allowed(pair)] for group in self._groups)
         return sum(len(_assign(pairs, [1.0] * len(pairs))) for pairs in groups)
@@ -90,11 +90,13 @@ class Pairing:
         return tuple(matches)
 
 
-def _pair(at: int, prediction: Annotation, to: int, gold: Annotation, vocabulary: Vocabulary) -> Pair | None:
+def _pair(
+    at: int, prediction: Annotation, to: int, gold: Annotation, vocabulary: Vocabulary
+) -> OverlappingPair | None:
     shared = overlap(prediction.segments, gold.segments)
     if not shared:
         return None
-    return Pair(
+    return OverlappingPair(
         prediction=at,
         gold=to,
         exact=prediction.segments == gold.segments,
@@ -125,7 +127,7 @@ def _neighbourhoods(
     yield group
 
 
-def _assign(pairs: list[Pair], weights: list[float]) -> list[Pair]:
+def _assign(pairs: list[OverlappingPair], weights: list[float]) -> list[OverlappingPair]:
     """The heaviest set of pairs that uses no prediction and no gold mention twice."""
     if len(pairs) < 2:
         return pairs

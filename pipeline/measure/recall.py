@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.measure.counts import Tally
+from pipeline.measure.counts import MatchCounts
 
 CONFIDENCE = 0.95
 
@@ -22,7 +22,7 @@ class Recall:
         return self.matched / self.mentions
 
 
-def recall(documents: Sequence[Tally]) -> Recall | None:
+def recall(documents: Sequence[MatchCounts]) -> Recall | None:
     """None with fewer than two documents, or no mention in them.
 
     The interval is Korn and Graubard's: Clopper and Pearson's, for as many independent mentions as

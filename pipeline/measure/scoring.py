@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pipeline.documents import Annotation, Document
-from pipeline.measure.counts import Counts, Tallies, Tally, total
+from pipeline.measure.counts import Counts, MatchCounts, SpanRuleCounts, total
 from pipeline.measure.matching import Kind, Match, Pairing, is_shipped
 from pipeline.vocabulary import Vocabulary
 
@@ -51,14 +51,14 @@ def score_document(
     pairing = Pairing(predictions, gold, vocabulary)
     shipped = sum(map(is_shipped, predictions))
 
-    def tallies(*, loose: bool) -> Tallies:
+    def tallies(*, loose: bool) -> SpanRuleCounts:
         detected = pairing.most(lambda pair: loose or pair.exact)
         coded = pairing.most(lambda pair: (loose or pair.exact) and pair.coded)
         delivered = pairing.most(lambda pair: (loose or pair.exact) and pair.coded and pair.shipped)
-        return Tallies(
-            detection=Tally(detected, len(predictions), len(gold)),
-            coded=Tally(coded, len(predictions), len(gold)),
-            shipped=Tally(delivered, shipped, len(gold)),
+        return SpanRuleCounts(
+            detection=MatchCounts(detected, len(predictions), len(gold)),
+            coded=MatchCounts(coded, len(predictions), len(gold)),
+            shipped=MatchCounts(delivered, shipped, len(gold)),
         )
 
     matches = pairing.matches()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pipeline.formats.writers.splits import Split as ExportSplit
+from pipeline.formats.writers.splits import SplitShares as ExportSplit
 
 
 class Split(StrEnum):

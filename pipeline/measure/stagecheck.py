@@ -7,7 +7,7 @@ from pipeline.layers.refusal import DEFAULT_RULE, Condition, Rule
 from pipeline.measure.census import Census
 from pipeline.measure.findings import Level, Remark
 from pipeline.measure.ledger import CONDITIONS, entry
-from pipeline.measure.tags import Event, Layer, Tag, shipped_by
+from pipeline.measure.tags import Layer, LayerEvent, Tag, shipped_by
 
 
 def stagecheck(
@@ -40,7 +40,11 @@ def _activity(census: Census, layer: Layer, rule: Rule, config: Config) -> Remar
     def say(level: Level, text: str, where: str = row.offered.where) -> Remark:
         return Remark(level, layer.label, text, where if offered else "")
 
-    if layer is Layer.CORRECTION and not offered and not census.count(Layer.CHECK.tag(Event.FAILED)).value:
+    if (
+        layer is Layer.CORRECTION
+        and not offered
+        and not census.count(Layer.CHECK.tag(LayerEvent.FAILED)).value
+    ):
         return say(Level.NOTE, "Nothing was rejected, so it never fired. It is unmeasured.")
     held = census.count(Tag.RECORD, f"-{shipped_by(DEFAULT_RULE)}").value
     if layer in (Layer.VOTING, Layer.JUDGE) and config.mode is Mode.STANDARD and not (offered or held):
@@ -55,7 +59,7 @@ def _activity(census: Census, layer: Layer, rule: Rule, config: Config) -> Remar
         return say(
             Level.PASSED if cleared else Level.NOTE, f"It cleared {cleared:,} of {offered:,} rejections."
         )
-    passed = census.count(layer.tag(Event.PASSED)).value
+    passed = census.count(layer.tag(LayerEvent.PASSED)).value
     if passed == judged and config.reader is None:
         return say(Level.NOTE, "With no model, mentions are found by their names, so passing proves nothing.")
     if passed == judged:
@@ -68,7 +72,7 @@ def _activity(census: Census, layer: Layer, rule: Rule, config: Config) -> Remar
 
 
 def _readers(census: Census, layer: Layer, rule: Rule, reviewed: bool, experiment: bool) -> Iterator[Remark]:
-    judged, subject = census.count(layer.tag(Event.JUDGED)), f"{layer.label}: who reads it"
+    judged, subject = census.count(layer.tag(LayerEvent.JUDGED)), f"{layer.label}: who reads it"
     if not judged.value:
         return
     unread = census.count(judged.where, shipped_by(rule)) if reviewed else judged

@@ -1,4 +1,4 @@
-"""The words in which a report describes its rows. Every figure counts the rows with certain tags."""
+"""The tags of a report's rows. Every figure counts the rows with certain tags."""
 
 from enum import StrEnum
 
@@ -19,8 +19,8 @@ class Tag(StrEnum):
     """A verdict does not follow from the answer that it is stored with."""
 
 
-class Family(StrEnum):
-    """Tags that take a value: `Family.LINE(3)` is `line:3`."""
+class TagFamily(StrEnum):
+    """Tags that take a value: `TagFamily.LINE(3)` is `line:3`."""
 
     IS = "is"
     MET = "met"
@@ -38,7 +38,7 @@ class Family(StrEnum):
         return f"{self}:{value}"
 
 
-class Event(StrEnum):
+class LayerEvent(StrEnum):
     """What a layer did with a record."""
 
     OFFERED = "offered"
@@ -64,10 +64,10 @@ class Layer(StrEnum):
     PAID = "paid"
     """Self-correction, voting and the judge together. It is only ever removed, in a replay."""
 
-    def tag(self, event: Event) -> str:
+    def tag(self, event: LayerEvent) -> str:
         return f"{self}:{event}"
 
-    def without(self, value: Condition | Event) -> str:
+    def without(self, value: Condition | LayerEvent) -> str:
         """The record would meet this condition, or be right, had the layer not been there."""
         return f"without_{self}:{value}"
 
@@ -96,9 +96,9 @@ class Signal(StrEnum):
     OVERRULED = "overruled"
 
 
-ANY_SIGNAL = Family.TODO("any")
+ANY_SIGNAL = TagFamily.TODO("any")
 
 
 def shipped_by(rule: Rule) -> str:
     """One term, so that a minus before it selects what the rule holds."""
-    return ",".join(Family.MET(condition) for condition in sorted(rule.conditions))
+    return ",".join(TagFamily.MET(condition) for condition in sorted(rule.conditions))

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from pipeline.measure.tags import Family, Signal
+from pipeline.measure.tags import Signal, TagFamily
 
 LONGEST = 100
 
@@ -29,7 +29,7 @@ class TodoList:
         return len(self._signals)
 
     def add(self, wording: str, words: str, tags: Collection[str], decided: Collection[str] = ()) -> None:
-        if signals := [signal for signal in Signal if Family.TODO(signal) in tags]:
+        if signals := [signal for signal in Signal if TagFamily.TODO(signal) in tags]:
             self._signals[wording].update(signals)
             self._words.setdefault(wording, words)
         if decided:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pipeline.measure.census import Census, Count, Share
 from pipeline.measure.dial import RIGHT
-from pipeline.measure.tags import Family, Tag
+from pipeline.measure.tags import Tag, TagFamily
 from pipeline.voters.protocol import Voter
 from pipeline.voters.registry import VOTERS
 
@@ -21,11 +21,11 @@ class VoterFigures:
 
 
 def voter_figures(census: Census) -> list[VoterFigures]:
-    return [_figures(census, voter) for voter in VOTERS if census.count(Family.VOTER(voter.name)).value]
+    return [_figures(census, voter) for voter in VOTERS if census.count(TagFamily.VOTER(voter.name)).value]
 
 
 def _figures(census: Census, voter: Voter) -> VoterFigures:
-    voted, backed = Family.VOTER(voter.name), Family.BACKED_BY(voter.name)
+    voted, backed = TagFamily.VOTER(voter.name), TagFamily.BACKED_BY(voter.name)
     return VoterFigures(
         voter=voter.name,
         label=voter.label,

@@ -4,7 +4,7 @@ from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.utils import filter_users_by_email, filter_users_by_username
 from django.http import HttpRequest
 
-from reviewapp.accounts.models import Event, User
+from reviewapp.accounts.models import ServerEvent, User
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -21,7 +21,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def set_password(self, user: User, password: str) -> None:
         super().set_password(user, password)
-        Event.objects.create(actor=user, action="changed their password")
+        ServerEvent.objects.create(actor=user, action="changed their password")
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return "/"

@@ -14,8 +14,8 @@ class User(AbstractUser):
         return f"{super().get_session_auth_hash()}{self.times_switched_off}"
 
 
-class Event(models.Model):
-    """A change that no project's own log can keep."""
+class ServerEvent(models.Model):
+    """An entry in the administrator's activity log: a change that belongs to no project."""
 
     actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     action = models.TextField()

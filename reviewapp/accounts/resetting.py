@@ -13,7 +13,7 @@ from django.urls import reverse, reverse_lazy
 from django.utils.http import urlsafe_base64_encode
 
 from reviewapp.accounts.forms import NewPasswordForm
-from reviewapp.accounts.models import Event, User
+from reviewapp.accounts.models import ServerEvent, User
 
 
 class _Links(PasswordResetTokenGenerator):
@@ -59,6 +59,6 @@ class Choose(views.PasswordResetConfirmView):
     def form_valid(self, form: Any) -> HttpResponse:
         # As allauth's own reset does: the wrong guesses that led here must not shut out the new password.
         get_adapter()._delete_login_attempts_cached_email(self.request, username=form.user.username)
-        Event.objects.create(actor=form.user, action="set a new password through a link")
+        ServerEvent.objects.create(actor=form.user, action="set a new password through a link")
         messages.success(self.request, "Your password is set. Sign in with it.")
         return super().form_valid(form)

@@ -16,7 +16,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 from requests import RequestException
 
-from reviewapp.accounts.models import Event
+from reviewapp.accounts.models import ServerEvent
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
 
     def save_user(self, request: HttpRequest, sociallogin: Any, form: Any = None) -> Any:
         user = super().save_user(request, sociallogin, form)
-        Event.objects.create(actor=user, action=f"made an account through {settings.OIDC_NAME}")
+        ServerEvent.objects.create(actor=user, action=f"made an account through {settings.OIDC_NAME}")
         return user
 
     def on_authentication_error(self, request: HttpRequest, *args: Any, **kwargs: Any) -> NoReturn:

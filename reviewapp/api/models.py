@@ -3,7 +3,7 @@ from django.db import models
 from django.utils import timezone
 
 
-class Token(models.Model):
+class ApiToken(models.Model):
     """Lets a program act as its owner. The row goes when it is revoked."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens", db_index=False)
@@ -15,6 +15,7 @@ class Token(models.Model):
     last_used_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
+        db_table = "api_token"
         constraints = [models.UniqueConstraint(fields=["user", "name"], name="one_token_a_name")]
 
     def __str__(self) -> str:

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from pipeline.text.wording import printable
-from reviewapp.accounts.models import Event, User
-from reviewapp.api.models import Token
+from reviewapp.accounts.models import ServerEvent, User
+from reviewapp.api.models import ApiToken
 from reviewapp.errors import UserError
 from reviewapp.projects.checks import check_fields
 
@@ -24,7 +24,7 @@ _NOTED_EVERY = timedelta(minutes=1)
 def create_token(*, user: User, name: str) -> str:
     """Returns the secret. Only its hash is kept, so it cannot be shown again."""
     secret = _PREFIX + secrets.token_hex(24)
-    token = Token(user=user, name=printable(name), secret_hash=_hash(secret), ending=secret[-4:])
+    token = ApiToken(user=user, name=printable(name), secret_hash=_hash(secret), ending=secret[-4:])
     check_fields(token, "name")
     User.objects.select_for_update(no_key=True).get(pk=user.pk)
     taken = set(user.tokens.values_list("name", flat=True))
@@ -33,15 +33,15 @@ def create_token(*, user: User, name: str) -> str:
     if len(taken) >= MOST_TOKENS:
         raise UserError(f"One person can have {MOST_TOKENS} tokens. Revoke one that is no longer used.")
     token.save()
-    Event.objects.create(actor=user, action=f"made the API token “{token}”")
+    ServerEvent.objects.create(actor=user, action=f"made the API token “{token}”")
     return secret
 
 
-def revoke_token(*, user: User, token: Token) -> None:
+def revoke_token(*, user: User, token: ApiToken) -> None:
     if token.user_id != user.pk:
         raise PermissionDenied("Only its owner can revoke a token.")
     token.delete()
-    Event.objects.create(actor=user, action=f"revoked the API token “{token}”")
+    ServerEvent.objects.create(actor=user, action=f"revoked the API token “{token}”")
 
 
 class RevokeOnNewPassword:
@@ -63,12 +63,12 @@ class RevokeOnNewPassword:
 
 def owner_of(secret: str) -> User | None:
     """Whom a secret stands for, if their account is active. The use is noted."""
-    tokens = Token.objects.filter(secret_hash=_hash(secret), user__is_active=True)
+    tokens = ApiToken.objects.filter(secret_hash=_hash(secret), user__is_active=True)
     if (token := tokens.select_related("user").first()) is None:
         return None
     now = timezone.now()
     if token.last_used_at is None or now - token.last_used_at > _NOTED_EVERY:
-        Token.objects.filter(pk=token.pk).update(last_used_at=now)
+        ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
     return token.user
 
 

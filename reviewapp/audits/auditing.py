@@ -14,7 +14,7 @@ from reviewapp.accounts.models import User
 from reviewapp.certificates.models import ANNOTATION, Audit, Draw
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, require
-from reviewapp.review import results
+from reviewapp.review import sent_mentions
 from reviewapp.review.actions import Conflict
 from reviewapp.vocabularies.models import Vocabulary
 
@@ -60,13 +60,13 @@ def answer(*, user: User, draw: Draw, accepted: Annotation | None) -> None:
     if draw.right is not None and draw.auditor_id != user.pk:
         raise Conflict("Someone else has answered that record meanwhile. Their answer stands.")
     if accepted:
-        results.check_segments(draw.document.text, accepted.segments)
+        sent_mentions.check_segments(draw.document.text, accepted.segments)
         if not overlap(accepted.segments, draw.claim.segments):
             raise UserError("The mention's words must overlap the marked ones.")
         vocabulary = Vocabulary.current_in(project) or draw.audit.run.vocabulary
         # The run is judged under its own release, so its menu stays valid after a move to another.
         off_menu = replace(accepted, codes=tuple(set(accepted.codes) - set(draw.menu)))
-        results.check_codes(vocabulary, project.branches, [off_menu])
+        sent_mentions.check_codes(vocabulary, project.branches, [off_menu])
     draw.auditor, draw.answered_at = user, timezone.now()
     draw.answer, draw.right = ANNOTATION.dump_python(accepted, mode="json"), is_right(draw.claim, accepted)
     draw.save(update_fields=["auditor", "answered_at", "answer", "right"])

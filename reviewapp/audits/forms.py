@@ -5,12 +5,12 @@ from django.db.models import TextChoices
 from django.http import QueryDict
 
 from pipeline.documents import Annotation
-from reviewapp.audits import sheet
+from reviewapp.audits import blind_view
 from reviewapp.audits.recall import MOST_DOCUMENTS
 from reviewapp.audits.starting import HIGHEST, LOWEST, MOST_AUDITS, Terms
 from reviewapp.certificates.models import Draw
 from reviewapp.errors import UserError
-from reviewapp.review.results import LONGEST_MENTION
+from reviewapp.review.sent_mentions import LONGEST_MENTION
 
 
 def _percentage(label: str, help_text: str) -> forms.DecimalField:
@@ -35,14 +35,14 @@ class TermsForm(forms.Form):
         return Terms(float(asked["precision"] / 100), float(asked["confidence"] / 100), asked["most_audits"])
 
 
-class Verdict(TextChoices):
+class AuditorChoice(TextChoices):
     CONCEPT = "concept"
     NO_CONCEPT = "no_concept"
     NOT_A_MENTION = "not_a_mention"
 
 
 class AnswerForm(forms.Form):
-    verdict = forms.ChoiceField(choices=Verdict.choices)
+    verdict = forms.ChoiceField(choices=AuditorChoice.choices)
     codes = forms.CharField(required=False, max_length=10_000)
     """One a line."""
     words = forms.CharField(required=False, max_length=2 * LONGEST_MENTION, strip=False)
@@ -51,18 +51,22 @@ class AnswerForm(forms.Form):
     def __init__(self, draw: Draw, data: QueryDict | None) -> None:
         self._draw = draw
         shown = draw.accepted or draw.claim
-        words = sheet.written(draw.document.text, shown.segments)
+        words = blind_view.written(draw.document.text, shown.segments)
         super().__init__(data, initial={"words": words, "denied": shown.denied})
 
     def accepted(self) -> Annotation | None:
         sent, draw = self.cleaned_data, self._draw
-        if sent["verdict"] == Verdict.NOT_A_MENTION:
+        if sent["verdict"] == AuditorChoice.NOT_A_MENTION:
             return None
-        codes = tuple(dict.fromkeys(sent["codes"].splitlines())) if sent["verdict"] == Verdict.CONCEPT else ()
-        if sent["verdict"] == Verdict.CONCEPT and not codes:
+        codes = (
+            tuple(dict.fromkeys(sent["codes"].splitlines()))
+            if sent["verdict"] == AuditorChoice.CONCEPT
+            else ()
+        )
+        if sent["verdict"] == AuditorChoice.CONCEPT and not codes:
             raise UserError("Choose a concept, or say that none exists.")
         return Annotation(
-            sheet.located(draw.document.text, draw.claim.segments, sent["words"]), codes, sent["denied"]
+            blind_view.located(draw.document.text, draw.claim.segments, sent["words"]), codes, sent["denied"]
         )
 
 

@@ -6,7 +6,7 @@ from pipeline.documents import Annotation
 from pipeline.measure.certificate import is_right
 from reviewapp.certificates.models import Draw
 from reviewapp.projects.models import Document, Project
-from reviewapp.review.ledger import Ledger, ledgers
+from reviewapp.review.live_decisions import LiveDecisions, live_decisions_by_document
 from reviewapp.runs.models import Record
 
 
@@ -17,7 +17,9 @@ def closed_outcomes(project: Project) -> list[tuple[Record, bool]]:
     """
     draws = Draw.objects.filter(audit__project=project, sealed=False, record__code=F("code"))
     answered = draws.exclude(right=None).select_related("record__run").order_by("pk")
-    decided = ledgers(list(Document.objects.filter(pk__in=answered.values("document")).only("pk")))
+    decided = live_decisions_by_document(
+        list(Document.objects.filter(pk__in=answered.values("document")).only("pk"))
+    )
     return [
         (draw.record, bool(draw.right))
         for draw in answered
@@ -25,9 +27,9 @@ def closed_outcomes(project: Project) -> list[tuple[Record, bool]]:
     ]
 
 
-def _stands(draw: Draw, ledger: Ledger) -> bool:
-    decision = ledger.places.get(draw.claim.segments)
-    if decision is None or ledger.dispute(decision):
+def _stands(draw: Draw, live: LiveDecisions) -> bool:
+    decision = live.places.get(draw.claim.segments)
+    if decision is None or live.dispute(decision):
         return False
     said = (Annotation(each.segments, tuple(each.codes), each.denied) for each in decision.resulting)
     return draw.right == any(is_right(draw.claim, each) for each in said)

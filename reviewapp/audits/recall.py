@@ -15,11 +15,11 @@ from pipeline.vocabulary import Vocabulary
 from reviewapp.accounts.models import User
 from reviewapp.certificates.models import DrawnDocument
 from reviewapp.errors import UserError
-from reviewapp.learning.seen import taught_texts
+from reviewapp.learning.seen import texts_learned_from
 from reviewapp.projects.access import Can, log, require
 from reviewapp.projects.models import Document
 from reviewapp.review.current import current_mentions
-from reviewapp.review.ledger import ledgers
+from reviewapp.review.live_decisions import live_decisions_by_document
 from reviewapp.review.models import Assignment
 from reviewapp.runs import scheduling
 from reviewapp.runs.models import Record, Run
@@ -29,7 +29,7 @@ MOST_DOCUMENTS = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class RecallSample:
     drawn: int
     waiting: list[Document]
     found: Recall | None = None
@@ -59,19 +59,17 @@ def draw_documents(*, user: User, run: Run, count: int) -> None:
     log(user, run.project, f"drew {len(ids)} of run {run.number}'s documents to be read in full")
 
 
-def reading_of(run: Run) -> Reading:
-    """No figure before all are read: those that people finish first are no random sample."""
+def recall_sample_of(run: Run) -> RecallSample:
+    """Recall is given only once every drawn document is read: those finished first are no random sample."""
     documents = list(Document.objects.filter(drawn__run=run).defer("gold").order_by("pk"))
-    decided = ledgers(documents)
+    decided = live_decisions_by_document(documents)
     waiting = [
         each
         for each in documents
-        if not (ledger := decided[each.pk]).is_complete(0, len(each.text))
-        or ledger.disputes
-        or ledger.awaiting
+        if not (live := decided[each.pk]).is_complete(0, len(each.text)) or live.disputes or live.awaiting
     ]
     if waiting or not documents:
-        return Reading(len(documents), waiting)
+        return RecallSample(len(documents), waiting)
     said: dict[int, list[Annotation]] = {each.pk: [] for each in documents}
     for record in run.records.filter(document__in=documents):
         said[record.document_id].append(_annotation(record))
@@ -83,7 +81,7 @@ def reading_of(run: Run) -> Reading:
     concepts = Concept.objects.filter(vocabulary=run.vocabulary_id, code__in=codes)
     vocabulary = Vocabulary(each.as_value() for each in concepts)
     counts = [score_document(said[pk], truth[pk], vocabulary).counts.exact for pk in said]
-    return Reading(
+    return RecallSample(
         len(documents), [], recall([each.coded for each in counts]), recall([each.shipped for each in counts])
     )
 
@@ -91,7 +89,7 @@ def reading_of(run: Run) -> Reading:
 def _eligible(run: Run) -> QuerySet[Document]:
     """A run is not scored on texts that its memory or its tagger learned from, nor on copies of them."""
     documents = Document.objects.filter(work__run=run).alias(digest=MD5("text"))
-    return documents.exclude(digest__in=taught_texts(run))
+    return documents.exclude(digest__in=texts_learned_from(run))
 
 
 def _annotation(record: Record) -> Annotation:

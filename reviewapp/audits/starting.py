@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from pipeline.layers.refusal import Condition
 from pipeline.measure.audit_plan import Forecast, plan_audit
-from pipeline.measure.certificate import Plan, draw
+from pipeline.measure.certificate import AuditPlan, draw
 from reviewapp.accounts.models import User
 from reviewapp.certificates.budget import budget_of
 from reviewapp.certificates.models import PLAN, Audit, Draw
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.numbering import next_number
-from reviewapp.runs import scheduling, storage
+from reviewapp.runs import record_storage, scheduling
 from reviewapp.runs.models import Record, Run
 
 LOWEST, HIGHEST = 0.7, 0.999
@@ -42,8 +42,8 @@ class Terms:
 
 
 @dataclass(frozen=True, slots=True)
-class Proposal:
-    plan: Plan
+class AuditProposal:
+    plan: AuditPlan
     forecast: Forecast | None
     """None when the run's trust is uncalibrated."""
     attempt: int
@@ -52,8 +52,8 @@ class Proposal:
     """Of every unread record that a rule could ship."""
 
 
-def propose(run: Run, terms: Terms) -> Proposal:
-    """What an audit on these terms would take and give. Asking costs nothing, for it looks at no answer."""
+def propose(run: Run, terms: Terms) -> AuditProposal:
+    """What an audit on these terms would take and give. It reads no answer, so it spends no risk."""
     _check(run, terms)
     budget = budget_of(run.corpus)
     if budget.confidence not in (None, terms.confidence):
@@ -81,7 +81,7 @@ def propose(run: Run, terms: Terms) -> Proposal:
             f"without an error would certify that. Ask for a lower precision, or {more}."
         )
     plan, forecast = planned
-    return Proposal(plan, forecast if run.calibrated else None, len(budget.earlier) + 1, ids, trust)
+    return AuditProposal(plan, forecast if run.calibrated else None, len(budget.earlier) + 1, ids, trust)
 
 
 @transaction.atomic
@@ -134,7 +134,7 @@ def _freeze(audit: Audit, trust: dict[int, float]) -> None:
     by_id = Record.objects.in_bulk(drawn)
     rows = [by_id[pk] for pk in drawn]
     draws = []
-    for position, (row, record) in enumerate(zip(rows, storage.load(rows), strict=True), 1):
+    for position, (row, record) in enumerate(zip(rows, record_storage.load(rows), strict=True), 1):
         menu = sorted({row.code, *(line.code for line in record.menu)} - {""})
         random.shuffle(menu)
         claim = {name: getattr(row, name) for name in ("document_id", "segments", "code", "denied")}

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
-from reviewapp.audits import auditing, recall, sheet, starting
+from reviewapp.audits import auditing, blind_view, recall, starting
 from reviewapp.audits.forms import AnswerForm, DrawingForm, TermsForm
 from reviewapp.certificates.budget import budget_of
 from reviewapp.certificates.models import Audit, Draw, DrawnDocument
@@ -55,7 +55,7 @@ def new(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
             if starts:
                 return redirect(starting.start_audit(user=membership.user, run=run, terms=form.terms()))
             proposal = starting.propose(run, form.terms())
-    context = {"run": run, "form": form, "proposal": proposal, "budget": budget, "standing": in_force(run)}
+    context = {"run": run, "form": form, "proposal": proposal, "budget": budget, "in_force": in_force(run)}
     return render(request, "certificates/new.html", _frame(membership) | context)
 
 
@@ -104,8 +104,8 @@ def record(request: HttpRequest, project_id: int, number: int, position: int) ->
         "form": form,
         "answered": audit.draws.exclude(right=None).count(),
         "previous": _last_answered(audit, membership, before=draw),
-        "pieces": sheet.pieces(draw.document.text, draw.claim.segments),
-        "lines": sheet.menu(draw, Vocabulary.current_in(membership.project), own),
+        "pieces": blind_view.pieces(draw.document.text, draw.claim.segments),
+        "lines": blind_view.menu(draw, Vocabulary.current_in(membership.project), own),
         "by_meaning": True,
     }
     return render(request, "certificates/record.html", _frame(membership) | context)
@@ -127,7 +127,7 @@ def run_recall(request: HttpRequest, project_id: int, number: int) -> HttpRespon
             recall.draw_documents(user=membership.user, run=run, **form.cleaned_data)
             return redirect("certificates:recall", project_id, number)
     certificate = statement_of_unread(run)
-    context = {"run": run, "form": form, "reading": recall.reading_of(run), "certificate": certificate}
+    context = {"run": run, "form": form, "reading": recall.recall_sample_of(run), "certificate": certificate}
     return render(request, "certificates/recall.html", _frame(membership) | context)
 
 
@@ -150,7 +150,7 @@ def _findings(request: HttpRequest, audit: Audit) -> dict[str, Any]:
         "deleted_mistakes": audit.findings.wrong - page.paginator.count,
         "page": page,
         "mistakes": [
-            (draw, *(sheet.described(draw.document.text, each, names) for each in (draw.claim, said)))
+            (draw, *(blind_view.described(draw.document.text, each, names) for each in (draw.claim, said)))
             for draw, said in answers
         ],
         "issued": audit.certificate and Statement(audit, audit.certified),

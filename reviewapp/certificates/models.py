@@ -10,12 +10,12 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from pipeline.documents import Annotation
-from pipeline.measure.certificate import Certificate, Plan
+from pipeline.measure.certificate import AuditPlan, Certificate
 from pipeline.text.spans import as_segments
 from reviewapp.projects.models import Corpus, Document, Project
 from reviewapp.runs.models import Record, Run
 
-PLAN = TypeAdapter(Plan)
+PLAN = TypeAdapter(AuditPlan)
 ANNOTATION: TypeAdapter[Annotation | None] = TypeAdapter(Annotation | None)
 
 
@@ -81,7 +81,7 @@ class Audit(models.Model):
         return reverse("certificates:detail", args=[self.project_id, self.number])
 
     @cached_property
-    def plan(self) -> Plan:
+    def plan(self) -> AuditPlan:
         return PLAN.validate_python(self.planned)
 
     @property

@@ -16,7 +16,7 @@ from reviewapp.learning import weights
 from reviewapp.learning.memory import memory_of
 from reviewapp.projects.models import Document
 from reviewapp.review.settling import reconcile
-from reviewapp.runs import model_server, scheduling, storage
+from reviewapp.runs import model_server, record_storage, scheduling
 from reviewapp.runs.calls import Cancelled, RecordedChat
 from reviewapp.runs.models import Record, Run, Work
 from reviewapp.vocabularies import loading
@@ -60,7 +60,7 @@ def _wait_for(run: Run, reason: str) -> None:
 def _process(work: Work) -> None:
     run, context = work.run, _context(work)
     rows = list(Record.objects.filter(run=run, document=work.document).order_by("pk")) if work.stored else []
-    stored = storage.load(rows)
+    stored = record_storage.load(rows)
     # A retry goes through the whole pipeline again. Only the calls that failed are made again.
     again = not work.stored or work.unread or any(row.incomplete for row in rows)
     result = run_pipeline(context) if again else CodedDocument(tuple(stored), ())
@@ -73,7 +73,7 @@ def _process(work: Work) -> None:
         if run.every_verdict and not complete:
             raise Postponed("")  # The lead has just asked for more. The calls so far are stored.
         Document.objects.select_for_update(no_key=True).only("pk").get(pk=work.document_id)
-        storage.update(run, work.document, list(zip(rows, stored, strict=True)), found)
+        record_storage.update(run, work.document, list(zip(rows, stored, strict=True)), found)
         covering.mark(run, work.document)
         reconcile(work.document)
         unread = [{"reader": each.reader, "span": each.span, "cause": each.cause} for each in result.unread]

@@ -24,7 +24,7 @@ _PACE_DOCUMENTS = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class RunProgress:
     total: int
     done: int
     failed: int
@@ -50,7 +50,7 @@ class RecordCounts:
 
 
 @dataclass(frozen=True, slots=True)
-class Cost:
+class StepCost:
     purpose: Purpose
     step: str
     calls: int
@@ -60,9 +60,9 @@ class Cost:
     seconds: float
 
 
-def progress(run: Run) -> Progress:
+def progress(run: Run) -> RunProgress:
     states = dict(run.work_tallies.values_list("state").annotate(total=counted()))
-    return Progress(sum(states.values()), states.get(Work.State.DONE, 0), states.get(Work.State.FAILED, 0))
+    return RunProgress(sum(states.values()), states.get(Work.State.DONE, 0), states.get(Work.State.FAILED, 0))
 
 
 def record_counts(run: Run) -> RecordCounts:
@@ -76,7 +76,7 @@ def record_counts(run: Run) -> RecordCounts:
     return RecordCounts(**counts | {"holds": counts["holds"] + disputes}, disputes=disputes)
 
 
-def likely_end(run: Run, so_far: Progress) -> datetime | None:
+def likely_end(run: Run, so_far: RunProgress) -> datetime | None:
     """At the pace of the latest documents."""
     ended = run.work.filter(state=Work.State.DONE).order_by("-pk").values_list("finished_at", flat=True)
     times = [time for time in ended[:_PACE_DOCUMENTS] if time]
@@ -86,7 +86,7 @@ def likely_end(run: Run, so_far: Progress) -> datetime | None:
     return timezone.now() + left + timedelta(minutes=1)  # Pages show whole minutes, rounded down.
 
 
-def costs(run: Run) -> list[Cost]:
+def costs(run: Run) -> list[StepCost]:
     """A reused call counts as it did when it was made."""
     rows = run.calls.values_list("purpose").annotate(
         calls=Count("pk"),
@@ -96,4 +96,6 @@ def costs(run: Run) -> list[Cost]:
         spent=Sum("seconds"),
     )
     figures = {purpose: rest for purpose, *rest in rows}
-    return [Cost(purpose, step, *figures[purpose]) for purpose, step in STEPS.items() if purpose in figures]
+    return [
+        StepCost(purpose, step, *figures[purpose]) for purpose, step in STEPS.items() if purpose in figures
+    ]

@@ -7,7 +7,7 @@ from math import ceil
 
 from pipeline.measure.consistency.design import Design
 from pipeline.measure.consistency.figures import Figures, Rate
-from pipeline.measure.consistency.results import Result
+from pipeline.measure.consistency.results import CellResult
 
 # The plot's edges, in the view box of consistency/_chart.html.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 38, 246, 8, 158
@@ -35,7 +35,7 @@ class Series:
 
 
 @dataclass(frozen=True, slots=True)
-class Point:
+class RatePoint:
     x: float
     y: float
     low: float
@@ -44,18 +44,18 @@ class Point:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class SeriesLine:
     series: Series
-    points: list[Point]
+    points: list[RatePoint]
     path: str
     """It breaks where a figure is undefined."""
 
 
 @dataclass(frozen=True, slots=True)
-class Chart:
+class TemperatureChart:
     title: str
     about: str
-    lines: list[Line]
+    lines: list[SeriesLine]
     across: list[tuple[float, str]]
     up: list[tuple[float, str]]
 
@@ -69,7 +69,7 @@ def series_of(design: Design) -> list[Series]:
     ]
 
 
-def charts(design: Design, shown: Sequence[tuple[Result, Figures]]) -> list[Chart]:
+def charts(design: Design, shown: Sequence[tuple[CellResult, Figures]]) -> list[TemperatureChart]:
     """A cell that has texts still to do is left out: its figures do not yet compare with the others'."""
     done = [(result, figures) for result, figures in shown if result.complete]
     if not done:
@@ -87,7 +87,7 @@ def charts(design: Design, shown: Sequence[tuple[Result, Figures]]) -> list[Char
 
 def _chart(
     design: Design, title: str, about: str, values: Mapping[int, Sequence[float]], top: float, shown: str
-) -> Chart:
+) -> TemperatureChart:
     """`values` holds a figure and the ends of its interval, by the cell's number."""
     cells, everyone, count = design.cells, series_of(design), len(design.temperatures)
     band = (_RIGHT - _LEFT) / count
@@ -96,20 +96,22 @@ def _chart(
     def y(value: float) -> float:
         return round(_BOTTOM - (_BOTTOM - _TOP) * value / top, 1)
 
-    def point(series: int, place: int) -> Point | None:
+    def point(series: int, place: int) -> RatePoint | None:
         index = series * count + place
         if (found := values.get(index + 1)) is None:
             return None
         value, low, high = found
         # Side by side, or equal figures would hide each other.
         x = _LEFT + band * (place + 0.5) + step * (series - (len(everyone) - 1) / 2)
-        return Point(round(x, 1), y(value), y(low), y(high), f"{cells[index]}: {shown.format(value)}")
+        return RatePoint(round(x, 1), y(value), y(low), y(high), f"{cells[index]}: {shown.format(value)}")
 
     lines = []
     for number, series in enumerate(everyone):
         points = [point(number, place) for place in range(count)]
         runs = (run for defined, run in groupby(points, bool) if defined)
         path = "".join("M" + "L".join(f"{each.x} {each.y}" for each in run if each) for run in runs)
-        lines.append(Line(series, [each for each in points if each], path))
+        lines.append(SeriesLine(series, [each for each in points if each], path))
     across = [(round(_LEFT + band * (n + 0.5), 1), f"{each:g}") for n, each in enumerate(design.temperatures)]
-    return Chart(title, about, lines, across, [(y(top * n / 4), shown.format(top * n / 4)) for n in range(5)])
+    return TemperatureChart(
+        title, about, lines, across, [(y(top * n / 4), shown.format(top * n / 4)) for n in range(5)]
+    )

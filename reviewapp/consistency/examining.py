@@ -55,7 +55,7 @@ def examine(batch: Batch) -> None:
 
 
 class _Recorder:
-    """It never looks at the calls of runs or of other batches: a reused reply would agree with itself."""
+    """Makes and stores a batch's calls. It reuses no other call, since that would inflate the agreement."""
 
     def __init__(self, batch: Batch) -> None:
         self._batch = batch

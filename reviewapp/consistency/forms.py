@@ -5,9 +5,9 @@ from typing import Any
 from django import forms
 
 from pipeline.llm.server import ModelInfo
-from pipeline.measure.consistency.design import HARD, READER, SOFT, Pair, offered_pairs
+from pipeline.measure.consistency.design import HARD, READER, SOFT, PromptPair, offered_pairs
 from reviewapp.consistency import planning
-from reviewapp.consistency.planning import Wish
+from reviewapp.consistency.planning import ExperimentRequest
 from reviewapp.projects import model_choices
 from reviewapp.projects.models import Corpus, Project
 from reviewapp.vocabularies.models import Vocabulary
@@ -88,11 +88,12 @@ class ExperimentForm(forms.Form):
         soft, vocabulary = offered_pairs()[SOFT], Vocabulary.current_in(project)
         self.can_link = bool(vocabulary and (vectors := vocabulary.vectors) and vectors.ready)
         initial = {
-            name: getattr(Wish, name) for name in ("sample", "pairs", "trials", "most_items", "seed")
+            name: getattr(ExperimentRequest, name)
+            for name in ("sample", "pairs", "trials", "most_items", "seed")
         } | {
             "subject": project.entity,
             "models": [project.reader_model],
-            "temperatures": ", ".join(f"{each:g}" for each in Wish.temperatures),
+            "temperatures": ", ".join(f"{each:g}" for each in ExperimentRequest.temperatures),
             "survey": soft.survey,
             "presence": soft.presence,
             "link": self.can_link,
@@ -117,15 +118,15 @@ class ExperimentForm(forms.Form):
                 "Give numbers such as 0, 0.4, 0.8, with a point for decimals."
             ) from None
 
-    def wish(self) -> Wish:
+    def experiment_request(self) -> ExperimentRequest:
         given = self.cleaned_data
         survey, presence = (given[name].replace("\r\n", "\n") for name in ("survey", "presence"))
         unchanged = ("subject", "models", "corpus", "sample", "temperatures", "trials", "key", "link", "seed")
-        return Wish(
+        return ExperimentRequest(
             **{name: given[name] for name in unchanged},
             text="" if given["corpus"] else given["text"],
             pairs=[name for name in given["pairs"] if name != _OWN],
-            own_pairs=[Pair(_OWN, survey, presence)] if _OWN in given["pairs"] else [],
+            own_pairs=[PromptPair(_OWN, survey, presence)] if _OWN in given["pairs"] else [],
             decoys=[line for line in map(str.strip, given["decoys"].splitlines()) if line],
             text_first=not given["text_last"],
             most_items=given["most_items"],

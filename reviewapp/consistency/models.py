@@ -7,15 +7,15 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from pipeline.measure.consistency.design import Design
-from pipeline.measure.consistency.figures import Evidence
+from pipeline.measure.consistency.figures import CellReplies
 from pipeline.verdicts import Cause
 from reviewapp.jobs.models import Job
-from reviewapp.jobs.queues import Queue
+from reviewapp.jobs.worker_queues import WorkerQueue
 from reviewapp.projects.models import Project
 from reviewapp.vocabularies.models import VectorSet
 
 DESIGN = TypeAdapter(Design)
-EVIDENCE = TypeAdapter(Evidence)
+EVIDENCE = TypeAdapter(CellReplies)
 
 
 class Experiment(models.Model):
@@ -75,8 +75,8 @@ class Batch(Job):
         ]
 
     @property
-    def queue(self) -> Queue:
-        return Queue.MODELS
+    def queue(self) -> WorkerQueue:
+        return WorkerQueue.MODELS
 
 
 class Call(models.Model):

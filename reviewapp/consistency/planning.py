@@ -1,4 +1,4 @@
-"""What a lead asks for becomes a design, with its cost, before anything is started."""
+"""Turning a request for an experiment into a design and an estimate of its cost, before anything starts."""
 
 import hashlib
 from collections.abc import Sequence
@@ -15,7 +15,15 @@ from pipeline.llm.chat import ServerUnavailable
 from pipeline.llm.prompts import current_prompts
 from pipeline.measure.consistency import estimate as estimating
 from pipeline.measure.consistency.asking import TOKENS_AN_ITEM
-from pipeline.measure.consistency.design import HARD, LONGEST_ITEM, SOFT, Design, Pair, Text, offered_pairs
+from pipeline.measure.consistency.design import (
+    HARD,
+    LONGEST_ITEM,
+    SOFT,
+    Design,
+    PromptPair,
+    Text,
+    offered_pairs,
+)
 from pipeline.measure.consistency.key import read_key
 from pipeline.measure.consistency.places import as_item
 from pipeline.text.passages import passages
@@ -42,7 +50,7 @@ _PACE_KEPT_SECONDS = 600
 
 
 @dataclass(frozen=True)
-class Wish:
+class ExperimentRequest:
     """An experiment as a form or a command line gives it: unchecked."""
 
     subject: str
@@ -51,7 +59,7 @@ class Wish:
     corpus: Corpus | None = None
     sample: int = 3
     pairs: Sequence[str] = (SOFT, HARD)
-    own_pairs: Sequence[Pair] = ()
+    own_pairs: Sequence[PromptPair] = ()
     temperatures: Sequence[float] = (0.0, 0.4, 0.8)
     trials: int = 10
     decoys: Sequence[str] = ()
@@ -63,7 +71,7 @@ class Wish:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ExperimentPlan:
     project: Project
     design: Design
     source: str
@@ -74,33 +82,33 @@ class Plan:
         return hashlib.sha256(repr((self.design, self.vectors and self.vectors.pk)).encode()).hexdigest()
 
 
-def plan(*, user: User, project: Project, wish: Wish) -> Plan:
-    """Check a wish, and see that each of its models answers."""
+def plan(*, user: User, project: Project, requested: ExperimentRequest) -> ExperimentPlan:
+    """Validate the request, and check that each of its models answers."""
     require(user, project, Can.MANAGE)
-    check(wish)
-    pairs = (*(offered_pairs()[name] for name in dict.fromkeys(wish.pairs)), *wish.own_pairs)
+    check(requested)
+    pairs = (*(offered_pairs()[name] for name in dict.fromkeys(requested.pairs)), *requested.own_pairs)
     reader = None if all(pair.survey for pair in pairs) else _reader(project)
-    texts, source = _texts(project, wish)
+    texts, source = _texts(project, requested)
     if reader:
         texts = [part for text in texts for part in _passages(text, reader.passage_bytes)]
     design = Design(
-        subject=" ".join(storable(wish.subject).split()),
+        subject=" ".join(storable(requested.subject).split()),
         texts=tuple(texts),
         models=(),
         pairs=pairs,
-        temperatures=tuple(sorted({float(each) + 0.0 for each in wish.temperatures})),
-        trials=wish.trials,
-        decoys=tuple(dict.fromkeys(filter(None, map(as_item, wish.decoys)))),
-        key=read_key(wish.key),
-        text_first=wish.text_first,
-        most_items=wish.most_items,
-        seed=wish.seed,
+        temperatures=tuple(sorted({float(each) + 0.0 for each in requested.temperatures})),
+        trials=requested.trials,
+        decoys=tuple(dict.fromkeys(filter(None, map(as_item, requested.decoys)))),
+        key=read_key(requested.key),
+        text_first=requested.text_first,
+        most_items=requested.most_items,
+        seed=requested.seed,
         reader=reader,
     )
-    _check_design(design, len(set(wish.models)))
-    vectors = _vectors(project) if wish.link else None
-    specs = (model_server.proven(name, _context(design)) for name in dict.fromkeys(wish.models))
-    return Plan(project, replace(design, models=tuple(dict.fromkeys(specs))), source, vectors)
+    _check_design(design, len(set(requested.models)))
+    vectors = _vectors(project) if requested.link else None
+    specs = (model_server.proven(name, _context(design)) for name in dict.fromkeys(requested.models))
+    return ExperimentPlan(project, replace(design, models=tuple(dict.fromkeys(specs))), source, vectors)
 
 
 def estimate(design: Design) -> estimating.Estimate:
@@ -118,29 +126,29 @@ def estimate(design: Design) -> estimating.Estimate:
     return estimating.estimate(design, paces)
 
 
-def check(wish: Wish) -> None:
-    """What can be refused without the database or the model server."""
+def check(requested: ExperimentRequest) -> None:
+    """The checks that need neither the database nor the model server."""
     for name, number, least, most in (
-        ("trials", wish.trials, 2, MOST_TRIALS),
-        ("documents in the sample", wish.sample, 1, MOST_DOCUMENTS),
-        ("items that a list may hold", wish.most_items, 1, MOST_ITEMS),
-        ("decoys", len(wish.decoys), 0, MOST_DECOYS),
-        ("characters that say what to list", len(wish.subject.strip()), 1, 300),
-        ("characters in a decoy", max(map(len, wish.decoys), default=0), 0, LONGEST_ITEM),
-        ("characters in the answer key", len(wish.key), 0, _KEY_CHARACTERS),
-        ("bytes in the text", len(storable(wish.text).encode()), 0, TEXT_BYTES),
+        ("trials", requested.trials, 2, MOST_TRIALS),
+        ("documents in the sample", requested.sample, 1, MOST_DOCUMENTS),
+        ("items that a list may hold", requested.most_items, 1, MOST_ITEMS),
+        ("decoys", len(requested.decoys), 0, MOST_DECOYS),
+        ("characters that say what to list", len(requested.subject.strip()), 1, 300),
+        ("characters in a decoy", max(map(len, requested.decoys), default=0), 0, LONGEST_ITEM),
+        ("characters in the answer key", len(requested.key), 0, _KEY_CHARACTERS),
+        ("bytes in the text", len(storable(requested.text).encode()), 0, TEXT_BYTES),
     ):
         if not least <= number <= most:
             raise UserError(f"The number of {name} is {number:,}. It must be from {least} to {most:,}.")
-    if not (wish.models and (wish.pairs or wish.own_pairs) and wish.temperatures):
+    if not (requested.models and (requested.pairs or requested.own_pairs) and requested.temperatures):
         raise UserError("An experiment needs at least one model, one pair of prompts and one temperature.")
-    if not all(0 <= each <= HOTTEST for each in wish.temperatures):
+    if not all(0 <= each <= HOTTEST for each in requested.temperatures):
         raise UserError(f"A temperature must be from 0 to {HOTTEST}.")
-    if unknown := [name for name in wish.pairs if name not in offered_pairs()]:
+    if unknown := [name for name in requested.pairs if name not in offered_pairs()]:
         raise UserError(
             f"There are no prompts called {unknown[0]}. Choose from {', '.join(offered_pairs())}."
         )
-    for pair in wish.own_pairs:
+    for pair in requested.own_pairs:
         if not pair.survey.strip() or "{item}" in pair.survey or "{item}" not in pair.presence:
             raise UserError(
                 "Your own prompts need a survey question without {item}, and a presence question with it."
@@ -165,16 +173,18 @@ def _check_design(design: Design, models: int) -> None:
         raise UserError(f"“{present[0]}” is in the text, so it cannot be a decoy. Choose something absent.")
 
 
-def _texts(project: Project, wish: Wish) -> tuple[list[Text], str]:
-    corpus, pasted = wish.corpus, storable(wish.text).replace("\r\n", "\n").strip()
+def _texts(project: Project, requested: ExperimentRequest) -> tuple[list[Text], str]:
+    corpus, pasted = requested.corpus, storable(requested.text).replace("\r\n", "\n").strip()
     if bool(corpus) == bool(pasted):
         raise UserError("Give either a text, or a corpus to sample.")
     if corpus is None:
         return [Text("The text", pasted)], "one text"
     if corpus.project_id != project.pk:
         raise UserError("That corpus belongs to another project.")
-    shuffled = corpus.documents.order_by(MD5(Concat(Value(f"{wish.seed} "), "key", output_field=TextField())))
-    drawn = corpus.documents.filter(pk__in=list(shuffled.values_list("pk", flat=True)[: wish.sample]))
+    shuffled = corpus.documents.order_by(
+        MD5(Concat(Value(f"{requested.seed} "), "key", output_field=TextField()))
+    )
+    drawn = corpus.documents.filter(pk__in=list(shuffled.values_list("pk", flat=True)[: requested.sample]))
     texts = []
     for key, opening in drawn.order_by("pk").values_list("key", Left("text", TEXT_BYTES + 1)):
         if len(opening.encode()) > TEXT_BYTES:

@@ -7,7 +7,7 @@ from pipeline.measure.consistency.estimate import likely_calls
 from reviewapp.accounts.models import User
 from reviewapp.consistency import scheduling
 from reviewapp.consistency.models import DESIGN, Batch, Experiment
-from reviewapp.consistency.planning import Plan
+from reviewapp.consistency.planning import ExperimentPlan
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.numbering import next_number
@@ -15,7 +15,7 @@ from reviewapp.projects.services import choose_models
 
 
 @transaction.atomic
-def start(*, user: User, plan: Plan) -> Experiment:
+def start(*, user: User, plan: ExperimentPlan) -> Experiment:
     project, design = plan.project, plan.design
     require(user, project, Can.MANAGE)
     lock_project(project.pk)

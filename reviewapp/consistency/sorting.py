@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.measure.consistency.figures import Standing
-from pipeline.measure.consistency.results import Row
+from pipeline.measure.consistency.figures import ItemStability
+from pipeline.measure.consistency.results import ItemRow
 
-_COLUMNS: dict[str, tuple[str, Callable[[Row], Any]]] = {
+_COLUMNS: dict[str, tuple[str, Callable[[ItemRow], Any]]] = {
     "item": ("Item", lambda row: row.item.name),
-    "standing": ("Standing", lambda row: list(Standing).index(row.item.standing)),
+    "standing": ("Standing", lambda row: list(ItemStability).index(row.item.standing)),
     "listed": ("Listed", lambda row: row.item.listed / row.item.surveys),
     "repudiated": ("Repudiated", lambda row: row.item.no / max(1, row.item.answers)),
 }
@@ -26,7 +26,7 @@ class Heading:
     """The order that a click asks for."""
 
 
-def arranged(rows: Sequence[Row], order: str) -> tuple[list[Heading], list[Row]]:
+def arranged(rows: Sequence[ItemRow], order: str) -> tuple[list[Heading], list[ItemRow]]:
     """`order` names a column, after a minus for descending."""
     order = order if order.removeprefix("-") in _COLUMNS else _DEFAULT
     headings = []

@@ -10,9 +10,9 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from pipeline.measure.consistency import tables
-from pipeline.measure.consistency.figures import Standing
+from pipeline.measure.consistency.figures import ItemStability
 from pipeline.measure.consistency.marking import marked
-from reviewapp.consistency import charts, planning, reading, services, sorting
+from reviewapp.consistency import charts, planning, services, sorting, status
 from reviewapp.consistency.forms import ExperimentForm
 from reviewapp.consistency.models import Batch, Experiment
 from reviewapp.projects import model_choices, refusals
@@ -35,7 +35,7 @@ def new(request: HttpRequest, project_id: int) -> HttpResponse:
     context = {"project": lead.project, "form": form, "available": available}
     if form.is_valid():
         with refusals.on_form(form):
-            plan = planning.plan(user=lead.user, project=lead.project, wish=form.wish())
+            plan = planning.plan(user=lead.user, project=lead.project, requested=form.experiment_request())
             if request.POST.get("estimated") == plan.fingerprint:
                 return redirect(services.start(user=lead.user, plan=plan))
             changed = "estimated" in request.POST
@@ -45,7 +45,7 @@ def new(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     membership, experiment = _experiment(request, project_id, number)
-    design, results = experiment.design, reading.results(experiment)
+    design, results = experiment.design, status.results(experiment)
     mergings = {"raw": "As listed", "by_spelling": "Spelling variants merged"}
     if any(result.concepts is not None for result in results):
         mergings["by_concept"] = "By linked concept"
@@ -57,7 +57,7 @@ def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         "detail",
         membership,
         experiment,
-        progress=reading.progress(experiment),
+        progress=status.progress(experiment),
         under_way=under_way and design.cells[under_way.cell],
         mergings=mergings,
         merging=merging,
@@ -70,7 +70,7 @@ def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
 
 def cell(request: HttpRequest, project_id: int, number: int, cell: int) -> HttpResponse:
     membership, experiment = _experiment(request, project_id, number)
-    results = reading.results(experiment)
+    results = status.results(experiment)
     if (result := next((each for each in results if each.number == cell), None)) is None:
         raise Http404
     headings, rows = sorting.arranged(result.rows, request.GET.get("sort", ""))
@@ -90,14 +90,14 @@ def cell(request: HttpRequest, project_id: int, number: int, cell: int) -> HttpR
         text=text,
         decoys=[decoy for of, decoy in result.decoys if of == text],
         stretches=marked(text.text, items),
-        standings=[each for each in reversed(Standing) if any(item.standing is each for item in items)],
+        standings=[each for each in reversed(ItemStability) if any(item.standing is each for item in items)],
     )
 
 
 def calls(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     membership, experiment = _experiment(request, project_id, number)
     cells, wanted = experiment.design.cells, request.GET
-    rows = reading.calls_of(experiment).select_related("batch")
+    rows = status.calls_of(experiment).select_related("batch")
     chosen = {str(n + 1): n for n in range(len(cells))}.get(wanted.get("cell", ""))
     if chosen is not None:
         rows = rows.filter(batch__cell=chosen)
@@ -120,7 +120,7 @@ def calls(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
 
 def call(request: HttpRequest, project_id: int, number: int, call_id: int) -> HttpResponse:
     membership, experiment = _experiment(request, project_id, number)
-    row = get_object_or_404(reading.calls_of(experiment), pk=call_id)
+    row = get_object_or_404(status.calls_of(experiment), pk=call_id)
     options = json.dumps({key: value for key, value in row.sent.items() if key != "messages"}, indent=2)
     cell = experiment.design.cells[row.batch.cell]
     return _page(request, "call", membership, experiment, call=row, cell=cell, options=options)
@@ -130,7 +130,7 @@ def download(request: HttpRequest, project_id: int, number: int, name: str) -> H
     _, experiment = _experiment(request, project_id, number)
     if name not in tables.FILES:
         raise Http404
-    content = tables.FILES[name](experiment.design, reading.results(experiment))
+    content = tables.FILES[name](experiment.design, status.results(experiment))
     # Without the byte order mark, Excel would not read the file as UTF-8.
     kind, encoding = ("text/csv", "utf-8-sig") if name.endswith(".csv") else ("application/json", "utf-8")
     response = HttpResponse(content.encode(encoding), content_type=f"{kind}; charset=utf-8")

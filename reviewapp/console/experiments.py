@@ -4,11 +4,11 @@ import time
 from contextlib import suppress
 
 from reviewapp.accounts.models import User
-from reviewapp.consistency import reading, services
+from reviewapp.consistency import services, status
 from reviewapp.consistency.models import Experiment
 from reviewapp.console.headless import progress_bar
 from reviewapp.errors import UserError
-from reviewapp.stack.progress import say
+from reviewapp.stack.terminal import say
 
 _POLL_SECONDS = 1.0
 _PATIENCE_SECONDS = 300
@@ -41,5 +41,5 @@ def _wait(experiment: Experiment) -> None:
             told = experiment.trouble
             time.sleep(_POLL_SECONDS)
             experiment.refresh_from_db(fields=["state", "trouble", "finished_at"])
-            so_far = reading.progress(experiment)
+            so_far = status.progress(experiment)
             show(so_far.calls, so_far.expected)

@@ -23,7 +23,7 @@ from reviewapp.errors import UserError
 from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Corpus, Project, Upload
 from reviewapp.runs.models import Run
-from reviewapp.stack.progress import console, say
+from reviewapp.stack.terminal import console, say
 from reviewapp.vocabularies.models import Vocabulary
 from reviewapp.vocabularies.uploads import upload_vocabulary
 
@@ -71,7 +71,7 @@ def wait_for_run(run: Run) -> None:
     """Until the run has finished or is cancelled. It gives up on a run that cannot go on for minutes."""
     unhindered, told = time.monotonic(), ""
 
-    def look() -> run_progress.Progress:
+    def look() -> run_progress.RunProgress:
         run.refresh_from_db(fields=["state", "waiting_for", "finished_at"])
         return run_progress.progress(run)
 

@@ -5,7 +5,7 @@ from reviewapp.console.headless import wait_for_job
 from reviewapp.errors import UserError
 from reviewapp.learning import calibrations
 from reviewapp.projects.models import Project
-from reviewapp.stack.progress import say
+from reviewapp.stack.terminal import say
 from reviewapp.training import versions
 
 

@@ -14,8 +14,8 @@ from pipeline.text.wording import wording
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.projects.models import Document, Project
-from reviewapp.review import results
-from reviewapp.review.ledger import Ledger, ledgers
+from reviewapp.review import sent_mentions
+from reviewapp.review.live_decisions import LiveDecisions, live_decisions_by_document
 from reviewapp.review.models import DecidedMention, Decision
 from reviewapp.review.settling import reconcile
 from reviewapp.vocabularies import loading
@@ -44,11 +44,11 @@ class Corrections:
         """Documents come by pk: those that this import added, and those that the corpus had."""
         rows = Document.objects.filter(pk__in=list(known)).order_by("pk").only("text")
         locked = list(rows.select_for_update(no_key=True))
-        earlier = ledgers(locked)
+        earlier = live_decisions_by_document(locked)
         made = [
             pair
             for pk, document in {**new, **known}.items()
-            for pair in self._decisions(pk, document, earlier.get(pk, Ledger()), report)
+            for pair in self._decisions(pk, document, earlier.get(pk, LiveDecisions()), report)
         ]
         decisions = Decision.objects.bulk_create((row for row, _ in made), _ROWS_A_QUERY)
         for row, mention in made:
@@ -64,17 +64,17 @@ class Corrections:
         )
 
     def _decisions(
-        self, pk: int, document: values.Document, ledger: Ledger, report: Report
+        self, pk: int, document: values.Document, live: LiveDecisions, report: Report
     ) -> Iterator[tuple[Decision, DecidedMention | None]]:
         text, token, place = document.text, uuid4(), f"document {shown(document.id)}"
         said, missing = self._said(document, place, report)
         fresh = {}
         for segments, mention in said.items():
             quote = shown(quote_of(text, segments))
-            if segments in ledger.places:
-                if not _agrees(ledger.places[segments], segments, mention):
+            if segments in live.places:
+                if not _agrees(live.places[segments], segments, mention):
                     report.skip(place, f"{quote} has been decided otherwise, and that decision stays")
-            elif _contested(segments, ledger, said, text):
+            elif _contested(segments, live, said, text):
                 report.skip(place, f"{quote} is in text that has been reviewed otherwise, which stays")
                 missing.append(segments)
             else:
@@ -94,7 +94,7 @@ class Corrections:
                 yield Decision(**row, token=token, position=position, replaces=[segments], **words), None
         # A token each, so that a lead who reopens the text does not take back its mentions too.
         for start, end in () if document.lost else still_complete(text, document.finished, missing):
-            if not ledger.is_complete(start, end):
+            if not live.is_complete(start, end):
                 yield Decision(**row, token=uuid4(), kind=Decision.Kind.COMPLETE, start=start, end=end), None
 
     def _said(
@@ -107,7 +107,7 @@ class Corrections:
         for segments, mention in [*((segments, None) for segments in document.rejections), *marked]:
             quote = shown(quote_of(document.text, segments))
             try:
-                results.check_segments(document.text, segments)
+                sent_mentions.check_segments(document.text, segments)
                 codes = self._codes(mention, quote, place, report) if mention else ()
             except UserError as fault:
                 report.skip(place, f"the mention {quote} was left out. {str(fault).removesuffix('.')}")
@@ -139,12 +139,14 @@ def _agrees(decision: Decision, segments: Segments, mention: values.Annotation |
 
 
 def _contested(
-    segments: Segments, ledger: Ledger, said: Mapping[Segments, values.Annotation | None], text: str
+    segments: Segments, live: LiveDecisions, said: Mapping[Segments, values.Annotation | None], text: str
 ) -> bool:
     """Whether a mention would go against other boundaries, or into text that the team found complete."""
-    if not ledger.rows or not said[segments]:
+    if not live.rows or not said[segments]:
         return False
-    standing = (each.segments for row in ledger.decisions for each in row.resulting)
+    standing = (each.segments for row in live.decisions for each in row.resulting)
     if any(overlap(segments, other) and other not in said for other in standing):
         return True
-    return Ledger(tuple(row for row in ledger.rows if row.way != Decision.Way.IMPORT)).covers(segments, text)
+    return LiveDecisions(tuple(row for row in live.rows if row.way != Decision.Way.IMPORT)).covers(
+        segments, text
+    )

@@ -32,7 +32,7 @@ def import_corpus(upload: CorpusUpload) -> None:
 
 
 def _import(upload: CorpusUpload, report: FiledReport) -> None:
-    reading = stored_files.Reading(upload)
+    reading = stored_files.UploadStreams(upload)
     try:
         with transaction.atomic():
             writer = _Writer(upload, report)

@@ -1,11 +1,11 @@
-"""Where a project stands, and what it needs next."""
+"""A project's status for its overview page, and the step that it needs next."""
 
 from dataclasses import dataclass
 from enum import IntEnum
 
 from django.db.models import Q
 
-from reviewapp.coding.progress import Progress
+from reviewapp.coding.progress import RunProgress
 from reviewapp.coding.progress import progress as progress_of
 from reviewapp.projects.models import Corpus, Project
 from reviewapp.review import document_counts, progress
@@ -24,14 +24,14 @@ class Step(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class ProjectStatus:
     vocabulary: Vocabulary | None
     corpora: list[Corpus]
     runs: list[Run]
     """The active run of each corpus, newest first."""
     coming: list[Run]
     """Runs that take over once they have coded a document."""
-    counts: progress.Counts
+    counts: progress.ReviewCounts
     by_corpus: dict[int, DocumentCounts]
     lost_branches: list[str]
 
@@ -44,7 +44,7 @@ class Standing:
         return document_counts.summed(self.by_corpus.values())
 
     @property
-    def run_rows(self) -> list[tuple[Run, Progress, DocumentCounts]]:
+    def run_rows(self) -> list[tuple[Run, RunProgress, DocumentCounts]]:
         return [(run, progress_of(run), self.by_corpus[run.corpus_id]) for run in self.runs]
 
     @property
@@ -71,12 +71,12 @@ class Standing:
         return self.next_step < Step.EXPORT
 
 
-def standing(project: Project) -> Standing:
+def project_status(project: Project) -> ProjectStatus:
     runs = list(
         project.runs.filter(Q(active=True) | Q(takes_over=True)).select_related("corpus").order_by("-number")
     )
     corpora = list(project.corpora.order_by("-pk"))
-    return Standing(
+    return ProjectStatus(
         vocabulary=Vocabulary.current_in(project),
         corpora=corpora,
         runs=[run for run in runs if run.active],

@@ -13,11 +13,11 @@ from reviewapp.desk import evidence, hints
 from reviewapp.prepared import first, prepared
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership
-from reviewapp.review import lines, notes, outdated, passages, repeats, results
+from reviewapp.review import lines, notes, outdated, passages, repeats, sent_mentions
 from reviewapp.review.groups import ReviewGroup
-from reviewapp.review.ledger import Ledger
+from reviewapp.review.live_decisions import LiveDecisions
 from reviewapp.review.marks import Mark, State
-from reviewapp.runs import storage
+from reviewapp.runs import record_storage
 from reviewapp.runs.models import Record
 from reviewapp.vocabularies import search
 from reviewapp.vocabularies.models import Concept, Vocabulary
@@ -61,10 +61,10 @@ def _concept(*, vocabulary: int, code: str) -> QuerySet[Concept]:
     return Concept.objects.filter(vocabulary=vocabulary, code=code)
 
 
-class Builder:
-    def __init__(self, member: Membership, document: Document, ledger: Ledger) -> None:
-        self._member, self._document, self._ledger = member, document, ledger
-        self._seen = ledger.as_seen_by(member.user)
+class BenchBuilder:
+    def __init__(self, member: Membership, document: Document, live: LiveDecisions) -> None:
+        self._member, self._document, self._live = member, document, live
+        self._seen = live.as_seen_by(member.user)
         self._vocabulary = Vocabulary.current_in(member.project)
         self._names: dict[str, str] = {}
 
@@ -87,12 +87,12 @@ class Builder:
 
     def _add_focus(self, bench: Bench, focus: Mark) -> None:
         row = focus.record
-        record = storage.load([row])[0] if row else None
+        record = record_storage.load([row])[0] if row else None
         run = row.run if row else None
         stale = outdated.around(self._member.project, self._vocabulary, run, record, focus.codes)
         record = record and stale.mend(record)
         leading = stale.leading(focus.codes) if focus.undecided else focus.codes
-        hidden = self._ledger.hidden_on(self._member.user, focus.segments, focus.wording)
+        hidden = self._live.hidden_on(self._member.user, focus.segments, focus.wording)
         second = focus.undecided and hidden is not None
         group = self._seen.group_of[focus.decision.pk] if focus.decision else None
         besides = focus.decision.pk if focus.decision else 0
@@ -136,7 +136,7 @@ class Builder:
         if record and record.mention.segments == focus.segments and record.menu:
             listed, by_meaning = lines.of_record(record, decided, self._names, unusable), True
         else:
-            words = results.words(self._document.text, focus.segments) or focus.quote
+            words = sent_mentions.words(self._document.text, focus.segments) or focus.quote
             branches = self._member.project.branches
             found = search.menu(self._vocabulary, words, branches) if self._vocabulary else search.Found(())
             listed, by_meaning = lines.of_hits(found.hits, decided, self._names), found.by_meaning

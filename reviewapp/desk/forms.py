@@ -9,7 +9,7 @@ from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership, Project
 from reviewapp.review import assignments
 from reviewapp.review.assignments import reviewers
-from reviewapp.review.queues import Judge, Order, Queue, Reason, Show, Votes, Whose
+from reviewapp.review.queues import AssigneeFilter, JudgeFilter, Order, Queue, ReasonFilter, Show, VotesFilter
 
 
 def _optional(choices: type[TextChoices], label: str, blank: str) -> forms.ChoiceField:
@@ -36,13 +36,13 @@ class _InProject(forms.Form):
 
 class QueueForm(_InProject):
     show = forms.ChoiceField(choices=Show.choices, required=False, widget=forms.HiddenInput)
-    reason = _optional(Reason, "Reason held", "Any")
-    votes = _optional(Votes, "Votes", "Any")
-    judge = _optional(Judge, "Judge", "Any")
+    reason = _optional(ReasonFilter, "Reason held", "Any")
+    votes = _optional(VotesFilter, "Votes", "Any")
+    judge = _optional(JudgeFilter, "Judge", "Any")
     concept = forms.CharField(max_length=200, required=False, label="Concept or code")
     text = forms.CharField(max_length=200, required=False, label="Words or document id")
     metadata = pairs.field()
-    whose = _optional(Whose, "Assigned", "Mine and open")
+    whose = _optional(AssigneeFilter, "Assigned", "Mine and open")
     order = forms.ChoiceField(choices=Order.choices, required=False)
 
     def clean_show(self) -> Show:
@@ -65,7 +65,7 @@ class QueueForm(_InProject):
         return words
 
 
-class Progress(TextChoices):
+class CompletionFilter(TextChoices):
     QUEUED = "queued", "Queued for reading"
     MINE = "mine", "Assigned to me"
     INCOMPLETE = "incomplete", "Not complete"
@@ -73,7 +73,7 @@ class Progress(TextChoices):
 
 
 class DocumentsForm(_InProject):
-    state = _optional(Progress, "State", "Any")
+    state = _optional(CompletionFilter, "State", "Any")
     text = forms.CharField(max_length=200, required=False, label="Words or document id")
     metadata = pairs.field()
 
@@ -87,10 +87,10 @@ class DocumentsForm(_InProject):
         if pair := given.get("metadata"):
             rows = rows.filter(pairs.has(pairs.wanted(pair)))
         states: dict[str, Q] = {
-            Progress.QUEUED: Q(assignment__in_full=True) & ~assignments.is_complete(),
-            Progress.MINE: Q(assignment__user=self.member.user_id),
-            Progress.INCOMPLETE: ~assignments.is_complete(),
-            Progress.COMPLETE: assignments.is_complete(),
+            CompletionFilter.QUEUED: Q(assignment__in_full=True) & ~assignments.is_complete(),
+            CompletionFilter.MINE: Q(assignment__user=self.member.user_id),
+            CompletionFilter.INCOMPLETE: ~assignments.is_complete(),
+            CompletionFilter.COMPLETE: assignments.is_complete(),
         }
         return rows.filter(states.get(given.get("state", ""), Q()))
 

@@ -25,7 +25,7 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class HistoryEntry:
     row: Decision
     """The action's first row."""
     change: Change
@@ -46,7 +46,7 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Undone:
+class UndoSummary:
     change: Change
     """Of the first row that was undone."""
     message: str
@@ -54,28 +54,28 @@ class Undone:
     """Empty unless part of the action stays."""
 
 
-def entries(project: Project, firsts: Sequence[Decision]) -> list[Entry]:
+def entries(project: Project, firsts: Sequence[Decision]) -> list[HistoryEntry]:
     rows = Decision.objects.filter(project=project, token__in=[row.token for row in firsts])
     tallies = rows.values_list("token").annotate(made=Count("pk"), standing=Count("pk", filter=Q(undo=None)))
     sizes = {token: (made - 1, standing) for token, made, standing in tallies}
     live = set(rows.live().values_list("token", flat=True))
     return [
-        Entry(row, change, *sizes[row.token], row.token in live)
+        HistoryEntry(row, change, *sizes[row.token], row.token in live)
         for row, change in zip(firsts, changes(firsts), strict=True)
     ]
 
 
-def undone(rows: Sequence[Decision]) -> Undone:
+def undone(rows: Sequence[Decision]) -> UndoSummary:
     """What to say of the rows that `undoing.undo` returned."""
     [change], others = changes(rows[:1]), len(rows) - 1
     said = change.summary + (f", with {others:,} more decision{pluralize(others)}" if others else "")
     if not (kept := undoing.kept(rows).count()):
-        return Undone(change, f"Undone: {said}", "")
+        return UndoSummary(change, f"Undone: {said}", "")
     warning = (
         f"{kept:,} of the {kept + len(rows):,} decisions could not be undone, because of a later change, "
         "a disagreement, or text that has been marked complete since."
     )
-    return Undone(change, f"Partly undone: {said}", warning)
+    return UndoSummary(change, f"Partly undone: {said}", warning)
 
 
 def changes(rows: Sequence[Decision]) -> list[Change]:

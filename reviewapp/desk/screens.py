@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from pipeline.text.spans import Segments, as_segments
-from reviewapp.desk.bench import Bench, Builder
+from reviewapp.desk.bench import Bench, BenchBuilder
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership
 from reviewapp.review import completing, leases, passages
-from reviewapp.review.ledger import ledger_of
+from reviewapp.review.live_decisions import live_decisions_of
 from reviewapp.review.marks import Mark, State, marks, on_record
 from reviewapp.review.models import Decision
 from reviewapp.review.queues import Queue
@@ -38,12 +38,12 @@ def desk(member: Membership, tab: UUID, queue: Queue, record: Record | None, con
 
 
 def of_record(member: Membership, record: Record, context: int = 0) -> Bench:
-    document, ledger = record.document, ledger_of(record.document)
-    seen = ledger.as_seen_by(member.user)
+    document, live = record.document, live_decisions_of(record.document)
+    seen = live.as_seen_by(member.user)
     every = marks(document, seen, passages.around(document.text, as_segments(record.segments), context))
     focus = on_record(record, every, seen)
     window = passages.around(document.text, focus.segments, context)
-    bench = Builder(member, document, ledger).build(window, every, focus)
+    bench = BenchBuilder(member, document, live).build(window, every, focus)
     more = window != (0, len(document.text)) and context + 1 < len(passages.CONTEXTS)
     bench.context["more_context"] = more
     bench.state["record"] = record.pk
@@ -52,8 +52,8 @@ def of_record(member: Membership, record: Record, context: int = 0) -> Bench:
 
 def reading(member: Membership, document: Document, page: int, cursor: Cursor) -> Bench:
     """A page of a document with all its mentions. A cursor that names a place turns to its page."""
-    text, ledger = document.text, ledger_of(document)
-    seen, pages = ledger.as_seen_by(member.user), passages.page_count(text)
+    text, live = document.text, live_decisions_of(document)
+    seen, pages = live.as_seen_by(member.user), passages.page_count(text)
     wanted = cursor.place or (as_segments(cursor.record.segments) if cursor.record else ())
     page = passages.page_of(text, wanted[0][0]) if wanted else min(page, pages)
     stretch = passages.page(text, page)
@@ -63,7 +63,7 @@ def reading(member: Membership, document: Document, page: int, cursor: Cursor) -
     focus = on_record(cursor.record, every, seen) if cursor.record else None
     if focus is None or (focus.undecided and focus.segments not in [mark.segments for mark in listed]):
         focus = _at(listed, cursor)
-    bench = Builder(member, document, ledger).build(passages.with_margins(text, stretch), listed, focus)
+    bench = BenchBuilder(member, document, live).build(passages.with_margins(text, stretch), listed, focus)
     undecided = [mark for mark in listed if mark.undecided]
     completions = [row for row in seen.of_kind(Decision.Kind.COMPLETE) if (row.start, row.end) == stretch]
     reopenable = [

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from reviewapp.desk.views import bench, lookups, pages, planning
+from reviewapp.desk.views import bench, lookups, pages, team_pages
 
 app_name = "review"
 urlpatterns = [
@@ -8,12 +8,12 @@ urlpatterns = [
     path("records/", pages.records, name="records"),
     path("history/", pages.own_history, name="history"),
     path("history/<uuid:token>/undo/", pages.undo_action, name="undo_action"),
-    path("documents/", planning.documents, name="documents"),
-    path("documents/assign/", planning.assign, name="assign"),
-    path("documents/next/", planning.next_document, name="next_document"),
+    path("documents/", team_pages.documents, name="documents"),
+    path("documents/assign/", team_pages.assign, name="assign"),
+    path("documents/next/", team_pages.next_document, name="next_document"),
     path("documents/<int:document_id>/", pages.document, name="document"),
-    path("documents/<int:after>/next/", planning.next_document, name="next_document"),
-    path("team/", planning.team_page, name="team"),
+    path("documents/<int:after>/next/", team_pages.next_document, name="next_document"),
+    path("team/", team_pages.team_page, name="team"),
     path("bench/show", bench.show, name="show"),
     path("bench/peek", bench.peek, name="peek"),
     path("bench/decide", bench.decide, name="decide"),

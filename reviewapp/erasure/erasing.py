@@ -4,7 +4,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from psycopg.sql import SQL, Identifier
 
-from reviewapp.accounts.models import Event
+from reviewapp.accounts.models import ServerEvent
 from reviewapp.erasure import copies, traces
 from reviewapp.erasure.services import Target, documents_of, project_of, refuse_during_audit
 from reviewapp.exports.services import withdraw
@@ -36,7 +36,7 @@ def erase(job: Erasure) -> None:
         if isinstance(target, Project):
             _remove_what_is_outside_the_tables(project)
             consequences = []
-            Event.objects.create(actor=job.requested_by, action=f"deleted {job}")
+            ServerEvent.objects.create(actor=job.requested_by, action=f"deleted {job}")
         else:
             consequences = traces.remove(target, documents)
             log(job.requested_by, project, f"deleted {job}")

@@ -4,7 +4,7 @@ from django import forms
 
 from pipeline.documents import Status
 from pipeline.formats.writers.registry import Format
-from pipeline.formats.writers.splits import Split
+from pipeline.formats.writers.splits import SplitShares
 from reviewapp.exports import services
 from reviewapp.exports.models import Export
 from reviewapp.exports.options import Content, Options
@@ -115,6 +115,6 @@ class ExportForm(forms.Form):
             content=data["content"],
             format=data["format"],
             text=not data["no_text"],
-            split=Split(data["validation"], data["test"], data["seed"]) if data["split"] else None,
+            split=SplitShares(data["validation"], data["test"], data["seed"]) if data["split"] else None,
             **filters,
         )

@@ -7,16 +7,24 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from pipeline.documents import Status
-from pipeline.formats.writers.entries import Entry, Item, Note, Provenance, Reading, Review, without_text
+from pipeline.formats.writers.entries import (
+    ExportEntry,
+    ExportItem,
+    Note,
+    Provenance,
+    ReadingSummary,
+    Review,
+    without_text,
+)
 from pipeline.layers.refusal import Condition
 from pipeline.text.complete import still_complete
 from pipeline.text.spans import Segments
-from reviewapp.exports import evidence
+from reviewapp.exports import run_output
 from reviewapp.exports.selection import Selection
 from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Document
 from reviewapp.review.current import CurrentMention, current_mentions
-from reviewapp.review.ledger import Ledger, ledgers
+from reviewapp.review.live_decisions import LiveDecisions, live_decisions_by_document
 from reviewapp.review.models import Decision
 from reviewapp.runs.models import Run, Work
 from reviewapp.vocabularies import succession
@@ -34,7 +42,7 @@ class _Kept:
     """What the filters leave of one document."""
 
     document: Document
-    ledger: Ledger
+    live: LiveDecisions
     mentions: list[CurrentMention]
     rejections: list[Decision]
     missing: list[Segments]
@@ -75,10 +83,10 @@ class Gathering:
         unusable = succession.unusable(self._selection.project, codes)
         return sum(count for each, count in self._answers.items() if unusable.intersection(each))
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[ExportEntry]:
         documents = self._selection.documents
         self._job.progress, self._job.total = 0, documents.count()
-        for batch in evidence.batches(documents):
+        for batch in run_output.batches(documents):
             entries = self._entries(list(self._kept(batch)))
             yield from entries if self._selection.options.text else map(without_text, entries)
             self._job.progress += len(batch)
@@ -86,15 +94,15 @@ class Gathering:
 
     def _kept(self, documents: list[Document]) -> Iterator[_Kept]:
         selection = self._selection
-        now = ledgers(documents, selection.last_decision, with_shown=True)
-        then = ledgers(documents, selection.since.last_decision) if selection.since else {}
+        now = live_decisions_by_document(documents, selection.last_decision, with_shown=True)
+        then = live_decisions_by_document(documents, selection.since.last_decision) if selection.since else {}
         current = current_mentions(documents, now)
         with_records = self._with_records(documents)
         for document in documents:
-            ledger, before = now[document.pk], then.get(document.pk, Ledger())
-            self.disputes += len(ledger.disputes)
+            live, before = now[document.pk], then.get(document.pk, LiveDecisions())
+            self.disputes += len(live.disputes)
             had = {row.pk for row in _standing(before)}
-            new = {row.pk for row in _standing(ledger) if row.pk not in had and selection.keeps(row, ledger)}
+            new = {row.pk for row in _standing(live) if row.pk not in had and selection.keeps(row, live)}
             mentions, missing = [], []
             for each in current[document.pk]:
                 if each.decision:
@@ -105,10 +113,10 @@ class Gathering:
                     mentions.append(each)
                 if not (keep and each.decision):
                     missing.append(each.segments)
-            rejections = [row for row in ledger.in_force if row.pk in new and not row.resulting]
-            withdrawn = sorted(had - {row.pk for row in _standing(ledger)})
+            rejections = [row for row in live.in_force if row.pk in new and not row.resulting]
+            withdrawn = sorted(had - {row.pk for row in _standing(live)})
             if new or withdrawn or document.pk in with_records or selection.keeps_bare_documents:
-                yield _Kept(document, ledger, mentions, rejections, missing, withdrawn)
+                yield _Kept(document, live, mentions, rejections, missing, withdrawn)
 
     def _with_records(self, documents: list[Document]) -> set[int]:
         """The documents whose undecided records are wanted."""
@@ -118,19 +126,19 @@ class Gathering:
             return {each.pk for each in documents}
         return set(self._selection.new_work.filter(document__in=documents).values_list("document", flat=True))
 
-    def _entries(self, kept: Sequence[_Kept]) -> Iterator[Entry]:
+    def _entries(self, kept: Sequence[_Kept]) -> Iterator[ExportEntry]:
         mentions = [each for one in kept for each in one.mentions]
         self._answers.update(each.codes for each in mentions)
         asked = [*map(_asked_about, mentions), *(row.record_id for one in kept for row in one.rejections)]
-        proposals = evidence.Proposals(filter(None, asked))
-        names = evidence.names({(self._release(each), code) for each in mentions for code in each.codes})
+        proposals = run_output.Proposals(filter(None, asked))
+        names = run_output.names({(self._release(each), code) for each in mentions for code in each.codes})
         documents = [one.document for one in kept]
-        readings = evidence.readings(Work.objects.filter(document__in=documents, run__active=True))
+        readings = run_output.readings(Work.objects.filter(document__in=documents, run__active=True))
         shared_keys, split = self._shared_keys(documents), self._selection.options.split
 
-        def mention(each: CurrentMention, ledger: Ledger) -> Item:
+        def mention(each: CurrentMention, live: LiveDecisions) -> ExportItem:
             release = self._release(each)
-            return Item(
+            return ExportItem(
                 each.segments,
                 each.quote,
                 each.status,
@@ -140,29 +148,29 @@ class Gathering:
                 each.denied,
                 each.disputed,
                 proposals.of(_asked_about(each)),
-                self._review(each.decision, ledger) if each.decision else None,
+                self._review(each.decision, live) if each.decision else None,
                 certified=bool(each.record and Condition.CERTIFIED in each.record.conditions),
             )
 
-        def rejection(row: Decision, ledger: Ledger) -> Item:
-            said, review = proposals.of(row.record_id), self._review(row, ledger)
-            return Item(row.replaced[0], row.quote, Status.REVIEWED, None, proposal=said, review=review)
+        def rejection(row: Decision, live: LiveDecisions) -> ExportItem:
+            said, review = proposals.of(row.record_id), self._review(row, live)
+            return ExportItem(row.replaced[0], row.quote, Status.REVIEWED, None, proposal=said, review=review)
 
         for one in kept:
-            document, ledger = one.document, one.ledger
+            document, live = one.document, one.live
             repeated = shared_keys.get(document.key, document.corpus_id) < document.corpus_id
-            complete = still_complete(document.text, ledger.complete, one.missing)
-            yield Entry(
+            complete = still_complete(document.text, live.complete, one.missing)
+            yield ExportEntry(
                 id=f"{document.key}@{document.corpus_id}" if repeated else document.key,
                 text=document.text,
-                mentions=[mention(each, ledger) for each in one.mentions],
-                rejections=[rejection(row, ledger) for row in one.rejections if row.replaces],
+                mentions=[mention(each, live) for each in one.mentions],
+                rejections=[rejection(row, live) for row in one.rejections if row.replaces],
                 complete=complete,
                 wholly_complete=complete == ((0, len(document.text)),),
                 corpus=self._corpora[document.corpus_id],
                 metadata=document.metadata,
-                reading=readings.get(document.pk, Reading()),
-                notes=[_note(row) for row in ledger.rows if row.note],
+                reading=readings.get(document.pk, ReadingSummary()),
+                notes=[_note(row) for row in live.rows if row.note],
                 withdrawn=one.withdrawn,
                 split=split.of(document.text) if split else "",
             )
@@ -175,9 +183,9 @@ class Gathering:
         self.vocabularies.add(release := self._release_of_run[mention.record.run_id])
         return release
 
-    def _review(self, row: Decision, ledger: Ledger) -> Review:
+    def _review(self, row: Decision, live: LiveDecisions) -> Review:
         self.vocabularies.add(row.vocabulary_id)
-        second = ledger.seconds.get(row.pk)
+        second = live.seconds.get(row.pk)
         return Review(
             id=row.pk,
             reviewer=row.user.username,
@@ -198,8 +206,8 @@ class Gathering:
         return dict(same.order_by("-corpus_id").values_list("key", "corpus"))
 
 
-def _standing(ledger: Ledger) -> list[Decision]:
-    return [*ledger.in_force, *ledger.of_kind(Decision.Kind.COMPLETE)]
+def _standing(live: LiveDecisions) -> list[Decision]:
+    return [*live.in_force, *live.of_kind(Decision.Kind.COMPLETE)]
 
 
 def _asked_about(mention: CurrentMention) -> int:

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from pipeline.documents import Status
 from pipeline.formats.writers.registry import Format
-from pipeline.formats.writers.splits import Split
+from pipeline.formats.writers.splits import SplitShares
 
 
 class Content(StrEnum):
@@ -44,7 +44,7 @@ class Options:
     since: int | None = None
     """The id of an earlier export. Only what has changed after it is kept."""
     text: bool = True
-    split: Split | None = None
+    split: SplitShares | None = None
 
     @property
     def decisions_only(self) -> bool:

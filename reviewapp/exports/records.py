@@ -5,42 +5,42 @@ from collections.abc import Iterator
 
 from pipeline.documents import Status
 from pipeline.formats.writers import native
-from pipeline.formats.writers.entries import Entry, Item, Reading
+from pipeline.formats.writers.entries import ExportEntry, ExportItem, ReadingSummary
 from pipeline.formats.writers.folder import json_line
 from pipeline.layers.refusal import Condition
-from reviewapp.exports import evidence
+from reviewapp.exports import run_output
 from reviewapp.projects.models import Document
 from reviewapp.runs.models import Run
 
 
 def run_lines(run: Run) -> Iterator[str]:
     """A native line, without its line end, for every document of the run, failed ones too."""
-    for documents in evidence.batches(Document.objects.filter(work__run=run)):
-        readings, items = evidence.readings(run.work.filter(document__in=documents)), _items(run, documents)
+    for documents in run_output.batches(Document.objects.filter(work__run=run)):
+        readings, items = run_output.readings(run.work.filter(document__in=documents)), _items(run, documents)
         for each in documents:
-            entry = Entry(
+            entry = ExportEntry(
                 each.key,
                 each.text,
                 sorted(items[each.pk], key=lambda item: (not item.segments, item.segments)),
                 corpus=run.corpus.name,
                 metadata=each.metadata,
-                reading=readings.get(each.pk, Reading()),
+                reading=readings.get(each.pk, ReadingSummary()),
             )
             yield json_line(native.fields(entry))[:-1].decode()
 
 
-def _items(run: Run, documents: list[Document]) -> dict[int, list[Item]]:
+def _items(run: Run, documents: list[Document]) -> dict[int, list[ExportItem]]:
     records = run.records.filter(document__in=documents).order_by("pk")
     rows = list(records.values_list("pk", "document", "shipped", "conditions", "code"))
-    proposals = evidence.Proposals(pk for pk, *_ in rows)
-    names = evidence.names({(run.vocabulary_id, code) for *_, code in rows})
+    proposals = run_output.Proposals(pk for pk, *_ in rows)
+    names = run_output.names({(run.vocabulary_id, code) for *_, code in rows})
     items = defaultdict(list)
     for pk, document, shipped, conditions, _ in rows:
         said = proposals.of(pk)
         assert said, "A record is stored with its answer."
         codes = (said.code,) if said.code else ()
         items[document].append(
-            Item(
+            ExportItem(
                 said.segments,
                 said.quote,
                 Status.SHIPPED if shipped else Status.HELD,

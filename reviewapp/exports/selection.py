@@ -11,7 +11,7 @@ from reviewapp.exports.models import Export
 from reviewapp.exports.options import Options
 from reviewapp.projects import metadata
 from reviewapp.projects.models import Corpus, Document, Project
-from reviewapp.review.ledger import Ledger
+from reviewapp.review.live_decisions import LiveDecisions
 from reviewapp.review.models import Decision
 from reviewapp.runs.models import Work
 
@@ -56,12 +56,12 @@ class Selection:
     def keeps_status(self, status: Status) -> bool:
         return not self.options.statuses or status in self.options.statuses
 
-    def keeps(self, decision: Decision, ledger: Ledger) -> bool:
+    def keeps(self, decision: Decision, live: LiveDecisions) -> bool:
         options = self.options
         if options.adjudicated_only and decision.stage != Decision.Stage.ADJUDICATION:
             return False
         if options.reviewers:
-            both = (decision, ledger.seconds.get(decision.pk, decision))
+            both = (decision, live.seconds.get(decision.pk, decision))
             if not any(each.user.username in options.reviewers for each in both):
                 return False
         if options.decided_from or options.decided_until:

@@ -14,12 +14,12 @@ from reviewapp.coding.freezing import task_of
 from reviewapp.errors import UserError
 from reviewapp.exports import stored
 from reviewapp.exports.card import card
-from reviewapp.exports.consistency import consistent_view
+from reviewapp.exports.counting import SelectionCounter
 from reviewapp.exports.gathering import Gathering, collecting_by_batch
+from reviewapp.exports.isolation import consistent_view
 from reviewapp.exports.manifest import file_entry, manifest
 from reviewapp.exports.models import Export
 from reviewapp.exports.selection import Selection
-from reviewapp.exports.tally import Tally
 from reviewapp.projects import metadata
 
 
@@ -36,7 +36,7 @@ def _write(export: Export, path: Path) -> dict[str, Any]:
     options, taken_at = export.options, timezone.now()
     with consistent_view() as last_decision, collecting_by_batch():
         selection = Selection(export.project, options, last_decision, _earlier(export))
-        gathering, tally = Gathering(selection, export), Tally()
+        gathering, tally = Gathering(selection, export), SelectionCounter()
         keys = metadata.names(selection.documents) if options.text else ()
         # If the writer fails, the entries' cursor must still be closed inside its own transaction.
         with (

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 from django.db import models
 from django.utils import timezone
 
-from reviewapp.jobs.queues import Queue
+from reviewapp.jobs.worker_queues import WorkerQueue
 
 
 class LeaseLost(Exception):
@@ -54,8 +54,8 @@ class Job(models.Model):
         ]
 
     @property
-    def queue(self) -> Queue:
-        return Queue.FILES
+    def queue(self) -> WorkerQueue:
+        return WorkerQueue.FILES
 
     @property
     def ended(self) -> bool:

@@ -24,7 +24,7 @@ def drawn(project: Project, up_to: int) -> list[tuple[str, list[Annotation]]]:
 
     Later decisions then leave the prompt as it is, so a new run can reuse the model's replies.
     """
-    completions = wordings.teaching(project, up_to).filter(kind=Decision.Kind.COMPLETE)
+    completions = wordings.learnable_decisions(project, up_to).filter(kind=Decision.Kind.COMPLETE)
     earliest = completions.values("document").annotate(earliest=Min("pk")).order_by("earliest")
     ids = [each["document"] for each in earliest[:_DOCUMENTS_TRIED]]
     return list(islice(_examples(ids, up_to), EXAMPLES))
@@ -32,19 +32,19 @@ def drawn(project: Project, up_to: int) -> list[tuple[str, list[Annotation]]]:
 
 def _examples(ids: Sequence[int], up_to: int) -> Iterator[tuple[str, list[Annotation]]]:
     taken = set()
-    for lesson in training_examples.of_documents(ids, up_to):
-        start, end, mentions = max(_excerpts(lesson), key=lambda each: len(each[2]), default=(0, 0, []))
-        if mentions and lesson.id not in taken:
-            taken.add(lesson.id)
-            yield lesson.text[start:end], [_shifted(each, start) for each in mentions]
+    for example in training_examples.of_documents(ids, up_to):
+        start, end, mentions = max(_excerpts(example), key=lambda each: len(each[2]), default=(0, 0, []))
+        if mentions and example.id not in taken:
+            taken.add(example.id)
+            yield example.text[start:end], [_shifted(each, start) for each in mentions]
 
 
-def _excerpts(lesson: TrainingExample) -> Iterator[tuple[int, int, list[Annotation]]]:
+def _excerpts(example: TrainingExample) -> Iterator[tuple[int, int, list[Annotation]]]:
     """Whole sentences of the first complete stretch, with no mention running over their edges."""
-    for begin, stop in lesson.complete[:1]:
-        for passage in passages(lesson.text[begin:stop][: 20 * _EXAMPLE_BYTES], _EXAMPLE_BYTES):
+    for begin, stop in example.complete[:1]:
+        for passage in passages(example.text[begin:stop][: 20 * _EXAMPLE_BYTES], _EXAMPLE_BYTES):
             span = begin + passage.span[0], begin + passage.span[1]
-            mentions = [each for each in lesson.mentions if overlap(each.segments, (span,))]
+            mentions = [each for each in example.mentions if overlap(each.segments, (span,))]
             if not passage.cuts and all(_within(extent(each.segments), span) for each in mentions):
                 yield *span, mentions
 

@@ -1,12 +1,12 @@
-"""What a run may know: the project's decisions and the lead's rulings, as they stood when it started."""
+"""A run's memory: the project's decisions and the lead's rulings, as they stood when the run started."""
 
 from functools import lru_cache
 
 from pipeline.memory import Memory, MemoryEntry
 from pipeline.vocabulary import Vocabulary
 from reviewapp.learning import rulings
-from reviewapp.learning.entries import codes_of, of_decisions, of_rulings
 from reviewapp.learning.index import WordingIndex
+from reviewapp.learning.memory_entries import codes_of, of_decisions, of_rulings
 from reviewapp.projects.models import Erasure
 from reviewapp.review import wordings
 from reviewapp.runs.models import Run
@@ -28,7 +28,7 @@ def _built(run: Run, erasures: int) -> Memory:
 
 def entries(run: Run, vocabulary: Vocabulary) -> dict[str, MemoryEntry]:
     """A ruling stands in place of the decisions on its wording."""
-    said = wordings.sayings(run.project, run.last_decision)
+    said = wordings.observations(run.project, run.last_decision)
     ruled = list(rulings.in_force(run.project_id, run.last_ruling))
     replaced = Succession(vocabulary).replacements(codes_of(said, ruled))
     return of_decisions(said, replaced) | of_rulings(ruled, replaced)

@@ -7,7 +7,7 @@ from django.utils import timezone
 from pgvector.django import HalfVectorField
 
 from reviewapp.jobs.models import Job
-from reviewapp.jobs.queues import Queue
+from reviewapp.jobs.worker_queues import WorkerQueue
 from reviewapp.projects.models import Project
 from reviewapp.vocabularies.models import VectorSet
 
@@ -95,8 +95,8 @@ class Version(Job):
         return f"Learner {self.number}"
 
     @property
-    def queue(self) -> Queue:
-        return Queue.TRAINING
+    def queue(self) -> WorkerQueue:
+        return WorkerQueue.TRAINING
 
     @classmethod
     def number_in_use(cls, project: Project) -> int:
@@ -128,5 +128,5 @@ class Calibration(Job):
         ]
 
     @property
-    def queue(self) -> Queue:
-        return Queue.TRAINING
+    def queue(self) -> WorkerQueue:
+        return WorkerQueue.TRAINING

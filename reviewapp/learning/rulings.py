@@ -10,7 +10,7 @@ from reviewapp.learning.models import Ruling
 from reviewapp.prepared import first, prepared
 from reviewapp.projects.access import Can, log, require
 from reviewapp.projects.models import Project
-from reviewapp.review.results import LONGEST_MENTION
+from reviewapp.review.sent_mentions import LONGEST_MENTION
 from reviewapp.vocabularies import search
 from reviewapp.vocabularies.models import Vocabulary
 

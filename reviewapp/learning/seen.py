@@ -7,8 +7,8 @@ from reviewapp.review.models import Decision
 from reviewapp.runs.models import Run
 
 
-def taught_texts(run: Run) -> set[str]:
-    """Their digests. A tagger keeps what it was trained on, even when that has been undone since."""
+def texts_learned_from(run: Run) -> set[str]:
+    """The texts' digests. A tagger keeps what it was trained on, even when that has been undone since."""
     known = Decision.objects.filter(
         project=run.project_id, kind__in=[Decision.Kind.MENTIONS, Decision.Kind.COMPLETE]
     ).not_undone(run.last_decision)

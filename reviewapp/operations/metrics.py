@@ -8,7 +8,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from reviewapp.operations import condition, requests
+from reviewapp.operations import requests, server_status
 from reviewapp.runs.models import Run, Work, WorkTally
 from reviewapp.tallies import total
 
@@ -26,9 +26,9 @@ def exposition() -> bytes:
 
 class _Condition(Collector):
     def collect(self) -> Iterator[Metric]:
-        faults, calls = condition.faults(), condition.recent_calls()
+        faults, calls = server_status.faults(), server_status.recent_calls()
         yield _gauge("service_up", "Whether it answers.", "service", {n: not f for n, f in faults.items()})
-        loads = condition.queues(broker_answers=not faults["redis"])
+        loads = server_status.queues(broker_answers=not faults["redis"])
         for name, field, about in (
             ("queue_served", "served", "Whether a worker takes its jobs."),
             ("jobs_running", "running", "Jobs that a worker holds."),
@@ -42,7 +42,7 @@ class _Condition(Collector):
             ("model_call_median_seconds", "median_seconds", "Its median call"),
         ):
             values = {model: getattr(each, field) for model, each in calls.items()}
-            yield _gauge(name, f"{about} among the last {condition.RECENT_CALLS} calls.", "model", values)
+            yield _gauge(name, f"{about} among the last {server_status.RECENT_CALLS} calls.", "model", values)
         left = WorkTally.objects.filter(run__state=Run.State.RUNNING).exclude(
             state__in=[Work.State.DONE, Work.State.FAILED]
         )

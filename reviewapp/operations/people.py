@@ -5,7 +5,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from reviewapp.accounts import resetting
-from reviewapp.accounts.models import Event, User
+from reviewapp.accounts.models import ServerEvent, User
 from reviewapp.errors import UserError
 from reviewapp.projects.access import log
 from reviewapp.projects.models import Invitation, Membership, Project, Role
@@ -30,21 +30,23 @@ def set_active(*, user: User, person: User, active: bool) -> None:
             assignments.release(project, person)
         # Or they could come back, under another name, through a link of their own.
         Invitation.objects.filter(invited_by=person).delete()
-    Event.objects.create(actor=user, action=f"switched {'on' if active else 'off'} the account {person}")
+    ServerEvent.objects.create(
+        actor=user, action=f"switched {'on' if active else 'off'} the account {person}"
+    )
 
 
 @transaction.atomic
 def set_administrator(*, user: User, person: User, administers: bool) -> None:
     _change(user, person, is_superuser=administers)
     action = f"made {person} an administrator" if administers else f"made {person} an ordinary user"
-    Event.objects.create(actor=user, action=action)
+    ServerEvent.objects.create(actor=user, action=action)
 
 
 def reset_link(*, user: User, person: User) -> str:
     require_administrator(user)
     if not person.is_active:
         raise UserError(f"The account {person} is switched off. Switch it on first.")
-    Event.objects.create(actor=user, action=f"made a link that sets the password of {person}")
+    ServerEvent.objects.create(actor=user, action=f"made a link that sets the password of {person}")
     return resetting.link_for(person)
 
 
@@ -60,7 +62,7 @@ def take_over(*, user: User, project: Project) -> None:
         raise UserError(f"{project} has a lead. Ask them for an invitation.")
     project.memberships.update_or_create(user=user, defaults={"role": Role.LEAD})
     log(user, project, "took over as lead, since no lead had an active account")
-    Event.objects.create(actor=user, action=f"took over the project {project}")
+    ServerEvent.objects.create(actor=user, action=f"took over the project {project}")
 
 
 def _change(user: User, person: User, **fields: bool) -> None:

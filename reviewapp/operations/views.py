@@ -11,8 +11,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from reviewapp.accounts.models import Event, User
-from reviewapp.operations import condition, people
+from reviewapp.accounts.models import ServerEvent, User
+from reviewapp.operations import people, server_status
 from reviewapp.projects import refusals
 from reviewapp.projects.forms import query_of
 from reviewapp.projects.models import Project
@@ -24,7 +24,7 @@ _NEW_LINK = "password link"
 
 def status(request: HttpRequest) -> HttpResponse:
     _administrator(request)
-    faults, calls = condition.faults(), condition.recent_calls()
+    faults, calls = server_status.faults(), server_status.recent_calls()
     further = [addresses.without_password(each.url) for each in settings.MODEL_SERVERS]
     waiting = "Runs wait, unless another has their models." if further else "Runs with a model wait for it."
     services = [
@@ -42,9 +42,9 @@ def status(request: HttpRequest) -> HttpResponse:
     context = {
         "services": [(name, at and addresses.without_password(at), *rest) for name, at, *rest in services],
         "database": "{HOST}:{PORT}/{NAME}".format_map(settings.DATABASES["default"]),
-        "queues": condition.queues(broker_answers=not faults["redis"]),
+        "queues": server_status.queues(broker_answers=not faults["redis"]),
         "models": None if models is None else [(each, calls.get(each.name)) for each in models],
-        "recent": condition.RECENT_CALLS,
+        "recent": server_status.RECENT_CALLS,
     }
     return render(request, "operations/status.html", context)
 
@@ -95,7 +95,7 @@ def take_over(request: HttpRequest, leaderless_id: int) -> HttpResponse:
 
 def activity(request: HttpRequest) -> HttpResponse:
     _administrator(request)
-    page = Paginator(Event.objects.select_related("actor").order_by("-pk"), 50)
+    page = Paginator(ServerEvent.objects.select_related("actor").order_by("-pk"), 50)
     return render(request, "operations/activity.html", {"page": page.get_page(request.GET.get("page"))})
 
 

@@ -16,7 +16,7 @@ class Piece:
 
 
 @dataclass(frozen=True, slots=True)
-class Quoted:
+class QuotedMention:
     quote: str
     denied: bool
     codes: Sequence[str]
@@ -26,7 +26,7 @@ class Quoted:
 @dataclass(frozen=True, slots=True)
 class MarkedText:
     pieces: list[Piece]
-    mentions: list[Quoted]
+    mentions: list[QuotedMention]
 
 
 def marked_text(text: str, mentions: Sequence[Mapping[str, Any]]) -> MarkedText:
@@ -41,6 +41,6 @@ def marked_text(text: str, mentions: Sequence[Mapping[str, Any]]) -> MarkedText:
     return MarkedText(pieces, [_quoted(text, mention) for mention in inside])
 
 
-def _quoted(text: str, mention: Mapping[str, Any]) -> Quoted:
+def _quoted(text: str, mention: Mapping[str, Any]) -> QuotedMention:
     quote = " … ".join(text[start:end] for start, end in as_segments(mention["spans"]))
-    return Quoted(quote, mention["denied"], mention.get("codes", ()), mention.get("label", ""))
+    return QuotedMention(quote, mention["denied"], mention.get("codes", ()), mention.get("label", ""))

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from django.http import QueryDict
 from django.utils import timezone
 
-from pipeline.formats.columns import Headings, Role
+from pipeline.formats.columns import ColumnRole, Headings
 from pipeline.formats.files import File
 from pipeline.formats.preview import Preview
 from pipeline.formats.registry import Item
@@ -30,11 +30,11 @@ KEPT_FOR = timedelta(days=1)
 """A project's next upload removes those that have waited longer."""
 
 _LABELS = {
-    Role.ALT_CODES: "Other codes",
-    Role.ACTIVE: "Is current",
-    Role.RETIRED: "Is retired",
-    Role.PREFERRED: "Is preferred",
-    Role.SUCCESSORS: "Replaced by",
+    ColumnRole.ALT_CODES: "Other codes",
+    ColumnRole.ACTIVE: "Is current",
+    ColumnRole.RETIRED: "Is retired",
+    ColumnRole.PREFERRED: "Is preferred",
+    ColumnRole.SUCCESSORS: "Replaced by",
 }
 # Headings can be anything, so a chosen one is sent behind a mark. The mark alone says "none".
 _CHOSEN = "="
@@ -98,7 +98,7 @@ def look(
         storable(data.get("sheet", "")),
         has_header="no_header" not in data,
     )
-    files = stored_files.Reading(upload).files
+    files = stored_files.UploadStreams(upload).files
     preview = read(files, choices)
     # After a change of sheet or header, the form still sends columns that were chosen before it.
     found = {role: name for role, name in choices.columns.items() if name in ("", *preview.report.columns)}

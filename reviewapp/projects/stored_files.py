@@ -74,8 +74,8 @@ def opened(file: StoredFile) -> Iterator[BinaryIO]:
         yield cast(BinaryIO, stored.file)
 
 
-class Reading:
-    """An upload's files for the readers, and how far those have come."""
+class UploadStreams:
+    """Opens an upload's files for the formats to read, and reports how much has been read."""
 
     def __init__(self, upload: Upload) -> None:
         self._upload = upload

@@ -20,7 +20,7 @@ _ENDED = (Job.State.DONE, Job.State.FAILED)
 
 
 @dataclass(frozen=True)
-class Standing:
+class Freshness:
     job: Measurement
     stale: bool
 
@@ -64,12 +64,12 @@ def current_stamp(job: Measurement) -> str:
     return repr((work, str(audited), latest_decision_id(run.project), _of(run.corpus)))
 
 
-def standing(job: Measurement, *, refresh: bool) -> Standing:
+def check(job: Measurement, *, refresh: bool) -> Freshness:
     """With `refresh`, stale figures are made again. A job that failed waits for somebody to retry it."""
     stale = job.stamp != current_stamp(job)
     if refresh and stale and job.state == Job.State.DONE:
         measure_again(job)
-    return Standing(job, stale)
+    return Freshness(job, stale)
 
 
 def measure_again(job: Measurement) -> None:

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from pipeline import documents, vocabulary
-from pipeline.measure.gatecheck import MOST_DOCUMENTS, Gate, gatecheck
+from pipeline.measure.gatecheck import MOST_DOCUMENTS, GatecheckResult, gatecheck
 from pipeline.measure.splits import Split
 from reviewapp.coding.freezing import local_synonyms
 from reviewapp.errors import UserError
@@ -28,7 +28,7 @@ def gate_corpus(job: Gatecheck) -> None:
         job.finish(result=GATE.dump_python(found, mode="json"), stamp=stamp, measured_at=timezone.now())
 
 
-def gate(corpus: Corpus, concepts: vocabulary.Vocabulary) -> Gate:
+def gate(corpus: Corpus, concepts: vocabulary.Vocabulary) -> GatecheckResult:
     """The held-out split stays out of it: its conventions would reach the prompts as guidelines."""
     rows = corpus.documents.order_by("pk")
     if splitting := Splitting.objects.filter(corpus=corpus).first():

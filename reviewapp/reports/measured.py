@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from pipeline.measure.census import Census
 from pipeline.measure.findings import Remark
-from pipeline.measure.gatecheck import Gate
-from pipeline.measure.ledger import Cost
+from pipeline.measure.gatecheck import GatecheckResult
+from pipeline.measure.ledger import LayerCost
 from pipeline.measure.todo import Task
 
 
@@ -37,9 +37,9 @@ class Basis:
 class Measured:
     basis: Basis
     census: Census
-    costs: dict[str, Cost]
+    costs: dict[str, LayerCost]
     repeat_f1: dict[int, float | None]
     todo: list[Task]
     todo_wordings: int
-    gate: Gate
+    gate: GatecheckResult
     crosscheck: list[Remark]

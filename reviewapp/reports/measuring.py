@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from pipeline.documents import Annotation
 from pipeline.layers.refusal import Condition
-from pipeline.measure import observing
+from pipeline.measure import row_tags
 from pipeline.measure.crosscheck import crosscheck
-from pipeline.measure.observing import Case, Truth, observe
-from pipeline.measure.tags import Family
+from pipeline.measure.row_tags import Case, GroundTruth, tag_document
+from pipeline.measure.tags import TagFamily
 from pipeline.records import Record as RecordValue
 from pipeline.text.spans import quote_of
 from reviewapp.errors import UserError
@@ -21,15 +21,15 @@ from reviewapp.jobs import worker
 from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Document
 from reviewapp.reports import costs, freshness, gating
+from reviewapp.reports.crosscheck_inputs import CrosscheckCollector
 from reviewapp.reports.measured import Measured
 from reviewapp.reports.models import MEASURED, Report
-from reviewapp.reports.receiving import Receiver
-from reviewapp.reports.repeats import Repeats
+from reviewapp.reports.repeated_runs import RepeatedRuns
 from reviewapp.reports.rows import Rows, said
-from reviewapp.reports.truth import Truths
-from reviewapp.review.ledger import Ledger, ledgers
+from reviewapp.reports.truth import GroundTruthSource
+from reviewapp.review.live_decisions import LiveDecisions, live_decisions_by_document
 from reviewapp.review.passages import snippet
-from reviewapp.runs import storage
+from reviewapp.runs import record_storage
 from reviewapp.runs.models import Record, Run, Work
 from reviewapp.vocabularies import loading
 
@@ -40,7 +40,7 @@ _DOCUMENTS_AT_ONCE = 100
 def measure(report: Report) -> None:
     # First, so that whatever changes while this works makes the result stale.
     stamp = freshness.current_stamp(report)
-    survey = _Survey(report)
+    survey = _ReportBuilder(report)
     states = dict(report.run.work.order_by("document").values_list("document", "state"))
     done = [pk for pk, state in states.items() if state == Work.State.DONE]
     failed = [pk for pk, state in states.items() if state == Work.State.FAILED]
@@ -61,24 +61,24 @@ def measure(report: Report) -> None:
     report.finish(result=result, tallies=survey.tallies, stamp=stamp, measured_at=timezone.now())
 
 
-class _Survey:
+class _ReportBuilder:
     def __init__(self, report: Report) -> None:
         self.run = run = report.run
         self.vocabulary = loading.vocabulary(run.vocabulary, run.config.branches, run.config.synonyms)
-        self.truths = Truths(run)
+        self.truths = GroundTruthSource(run)
         self.rows = Rows(report)
-        self.receiver = Receiver(run, self.vocabulary, self.truths.splits)
-        self.repeats = Repeats(run, self.vocabulary, self.rows)
+        self.receiver = CrosscheckCollector(run, self.vocabulary, self.truths.splits)
+        self.repeats = RepeatedRuns(run, self.vocabulary, self.rows)
         self.tallies: dict[int, tuple[int, ...]] = {}
         self.decision_seconds: dict[int, float | None] = {}
 
     def take(self, documents: Sequence[Document], *, scorable: bool) -> None:
-        decided = ledgers(documents)
+        decided = live_decisions_by_document(documents)
         self.rows.withheld = {each.pk for each in documents if self.truths.is_withheld(each)}
         truths = self.truths.of(documents, decided) if scorable else {}
         rows = list(Record.objects.filter(run=self.run, document__in=documents).order_by("start", "pk"))
         records: dict[int, list[tuple[Record, RecordValue]]] = defaultdict(list)
-        for row, record in zip(rows, storage.load(rows), strict=True):
+        for row, record in zip(rows, record_storage.load(rows), strict=True):
             records[row.document_id].append((row, record))
         for document in documents:
             own, truth = records[document.pk], truths.get(document.pk)
@@ -104,14 +104,14 @@ class _Survey:
         self,
         document: Document,
         records: list[tuple[Record, RecordValue]],
-        ledger: Ledger,
-        truth: Truth | None,
+        live: LiveDecisions,
+        truth: GroundTruth | None,
     ) -> None:
         def shown(mention: Annotation) -> dict[str, object]:
             return said(quote_of(document.text, mention.segments), mention.codes, "No concept")
 
-        cases = [self._case(row, record, ledger) for row, record in records]
-        seen = observe(cases, truth, self.vocabulary)
+        cases = [self._case(row, record, live) for row, record in records]
+        seen = tag_document(cases, truth, self.vocabulary)
         for (row, _), case, each in zip(records, cases, seen.records, strict=True):
             decided = None
             if case.overruled:
@@ -120,37 +120,37 @@ class _Survey:
                 ]
             mention, gold = case.record.mention, each.gold and [shown(each.gold)]
             codes = [code for m in case.decided or () if m.segments == mention.segments for code in m.codes]
-            detail = {"outcome": _outcome(each, Family.IS), "gold": gold, "decided": decided}
+            detail = {"outcome": _outcome(each, TagFamily.IS), "gold": gold, "decided": decided}
             self.rows.add(document.pk, row.pk, each.tags, row.wording, mention.words, codes, **detail)
         for each in seen.missed:
             assert each.gold
             place = each.gold.segments and astuple(snippet(document.text, each.gold.segments))
-            outcome = _outcome(each, Family.LOST)
+            outcome = _outcome(each, TagFamily.LOST)
             self.rows.add(
                 document.pk, None, each.tags, outcome=outcome, gold=[shown(each.gold)], snippet=place
             )
         if seen.counts:
             self.tallies[document.pk] = astuple(seen.counts.exact.coded)
 
-    def _case(self, row: Record, record: RecordValue, ledger: Ledger) -> Case:
+    def _case(self, row: Record, record: RecordValue, live: LiveDecisions) -> Case:
         conditions = frozenset(map(Condition, row.conditions))
         segments = record.mention.segments
-        decision = ledger.settling(segments, row.wording)
+        decision = live.settling(segments, row.wording)
         if decision is None:
             # Complete text that leaves a record out says that it is not a mention.
             return Case(record, row.code, conditions, () if row.standing == Record.Standing.DROPPED else None)
         # A first review stays out of sight until its blind second review is in.
-        if decision in ledger.awaiting:
+        if decision in live.awaiting:
             return Case(record, row.code, conditions)
         self.decision_seconds[decision.pk] = decision.seconds
-        if ledger.dispute(decision):
+        if live.dispute(decision):
             return Case(record, row.code, conditions, disputed=True)
         mentions = [Annotation(each.segments, tuple(each.codes), each.denied) for each in decision.resulting]
         in_place = [each for each in mentions if each.segments == segments]
         return Case(record, row.code, conditions, tuple(in_place or mentions))
 
 
-def _outcome(row: observing.Row, family: Family) -> str:
+def _outcome(row: row_tags.TaggedRow, family: TagFamily) -> str:
     return next((tag for tag in row.tags if tag.startswith(family(""))), "")
 
 

@@ -3,14 +3,14 @@
 from django.db import models
 from pydantic import TypeAdapter
 
-from pipeline.measure.gatecheck import Gate
+from pipeline.measure.gatecheck import GatecheckResult
 from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Corpus, Document
 from reviewapp.reports.measured import Measured
 from reviewapp.runs.models import Record, Run
 
 MEASURED = TypeAdapter(Measured)
-GATE = TypeAdapter(Gate)
+GATE = TypeAdapter(GatecheckResult)
 
 
 class Measurement(Job):

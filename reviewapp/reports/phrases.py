@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from pipeline.config import MENU_LINES
 from pipeline.layers.refusal import Condition
-from pipeline.measure.agreement import GROUP, Agreement
+from pipeline.measure.agreement import GROUP, RepeatAgreement
 from pipeline.measure.matching import Kind
-from pipeline.measure.observing import REPLAYED
-from pipeline.measure.tags import ANY_SIGNAL, Event, Family, Layer, Loss, Signal, Tag
+from pipeline.measure.row_tags import REPLAYED
+from pipeline.measure.tags import ANY_SIGNAL, Layer, LayerEvent, Loss, Signal, Tag, TagFamily
 from pipeline.readers.registry import READERS
 from pipeline.records import AnswerKind
 from pipeline.voters.registry import VOTERS
@@ -46,16 +46,16 @@ NO_CODE = {
     AnswerKind.NO_ANSWER: "No answer",
 }
 _EVENTS = {
-    Event.OFFERED: "offered",
-    Event.JUDGED: "judged",
-    Event.PASSED: "passed",
-    Event.FAILED: "failed",
-    Event.COULD_NOT_RUN: "could not run",
-    Event.RIGHT: "saw a right answer",
-    Event.BROKE: "changed right to wrong",
-    Event.MENDED: "changed wrong to right",
-    Event.WOULD_BREAK: "the majority would change right to wrong",
-    Event.WOULD_MEND: "the majority would change wrong to right",
+    LayerEvent.OFFERED: "offered",
+    LayerEvent.JUDGED: "judged",
+    LayerEvent.PASSED: "passed",
+    LayerEvent.FAILED: "failed",
+    LayerEvent.COULD_NOT_RUN: "could not run",
+    LayerEvent.RIGHT: "saw a right answer",
+    LayerEvent.BROKE: "changed right to wrong",
+    LayerEvent.MENDED: "changed wrong to right",
+    LayerEvent.WOULD_BREAK: "the majority would change right to wrong",
+    LayerEvent.WOULD_MEND: "the majority would change wrong to right",
 }
 _LINES = range(1, MENU_LINES + 1)
 
@@ -70,17 +70,17 @@ _PHRASES: dict[str, str] = {
     Tag.STALE: "A verdict belongs to another answer",
     GROUP: "Mentions across three cold runs",
     ANY_SIGNAL: "Any disagreement",
-    Family.LINE(0): "The model picked no line",
-    Family.GOLD_LINE(0): "Gold was on no line",
-    **{Family.IS(kind): label for kind, label in KINDS.items()},
-    **{Family.LOST(loss): label for loss, label in LOSSES.items()},
-    **{Family.TODO(signal): label for signal, label in SIGNALS.items()},
-    **{Family.REPEAT(each): each.label for each in Agreement},
-    **{Family.MET(each): f"Ships under “{NAMES[each]}”" for each in Condition},
-    **{Family.LINE(n): f"The model picked line {n}" for n in _LINES},
-    **{Family.GOLD_LINE(n): f"Gold was on line {n}" for n in _LINES},
+    TagFamily.LINE(0): "The model picked no line",
+    TagFamily.GOLD_LINE(0): "Gold was on no line",
+    **{TagFamily.IS(kind): label for kind, label in KINDS.items()},
+    **{TagFamily.LOST(loss): label for loss, label in LOSSES.items()},
+    **{TagFamily.TODO(signal): label for signal, label in SIGNALS.items()},
+    **{TagFamily.REPEAT(each): each.label for each in RepeatAgreement},
+    **{TagFamily.MET(each): f"Ships under “{NAMES[each]}”" for each in Condition},
+    **{TagFamily.LINE(n): f"The model picked line {n}" for n in _LINES},
+    **{TagFamily.GOLD_LINE(n): f"Gold was on line {n}" for n in _LINES},
     **{layer.tag(event): f"{layer.label}: {words}" for layer in Layer for event, words in _EVENTS.items()},
-    **{layer.without(Event.RIGHT): f"Right without {layer.label.lower()}" for layer in REPLAYED},
+    **{layer.without(LayerEvent.RIGHT): f"Right without {layer.label.lower()}" for layer in REPLAYED},
     **{
         layer.without(each): f"Ships under “{NAMES[each]}” without {layer.label.lower()}"
         for layer in REPLAYED
@@ -96,11 +96,11 @@ def phrase(tag: str) -> str:
 
 def _of_components() -> Iterator[tuple[str, str]]:
     for reader in READERS:
-        yield Family.READER(reader.name), f"Found by: {reader.label.lower()}"
-        yield Family.ONLY(reader.name), f"Found only by: {reader.label.lower()}"
+        yield TagFamily.READER(reader.name), f"Found by: {reader.label.lower()}"
+        yield TagFamily.ONLY(reader.name), f"Found only by: {reader.label.lower()}"
     for voter in VOTERS:
-        yield Family.VOTER(voter.name), f"Voted on by: {voter.label.lower()}"
-        yield Family.BACKED_BY(voter.name), f"The pick is backed by: {voter.label.lower()}"
+        yield TagFamily.VOTER(voter.name), f"Voted on by: {voter.label.lower()}"
+        yield TagFamily.BACKED_BY(voter.name), f"The pick is backed by: {voter.label.lower()}"
 
 
 def described(where: str) -> list[str]:

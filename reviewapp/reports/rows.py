@@ -7,7 +7,7 @@ from django.db import connection
 from psycopg.types.json import Jsonb
 
 from pipeline.measure.census import CensusTaker
-from pipeline.measure.tags import Family
+from pipeline.measure.tags import TagFamily
 from pipeline.measure.todo import TodoList
 from reviewapp.reports.models import Report, Row
 
@@ -41,7 +41,7 @@ class Rows:
     ) -> None:
         """`chosen` is the codes that a person gave the words."""
         if document in self.withheld:
-            tags = frozenset(tag for tag in tags if not tag.startswith(Family.TODO("")))
+            tags = frozenset(tag for tag in tags if not tag.startswith(TagFamily.TODO("")))
         else:
             self.todo.add(wording, words, tags, chosen)
         stored = Jsonb({name: value for name, value in detail.items() if value})

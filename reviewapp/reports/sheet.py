@@ -9,15 +9,15 @@ from pipeline.layers.refusal import CERTIFIED_RULE, Condition, Rule
 from pipeline.measure.agreement import NoiseFloor, noise_floor
 from pipeline.measure.bootstrap import Comparison, compare
 from pipeline.measure.census import Census
-from pipeline.measure.counts import Tally
+from pipeline.measure.counts import MatchCounts
 from pipeline.measure.dial import Nesting, Setting, dial, nesting
 from pipeline.measure.findings import Remark
 from pipeline.measure.funnel import Funnel, funnel
-from pipeline.measure.gatecheck import Gate
+from pipeline.measure.gatecheck import GatecheckResult
 from pipeline.measure.ledger import CONDITIONS, Ledger, ledger
 from pipeline.measure.splits import Split
 from pipeline.measure.stagecheck import stagecheck
-from pipeline.measure.tags import Event, Family, Layer, Signal
+from pipeline.measure.tags import Layer, LayerEvent, Signal, TagFamily
 from pipeline.measure.todo import Task
 from pipeline.measure.voters import VoterFigures, voter_figures
 from reviewapp.coding import shipping
@@ -38,7 +38,7 @@ class Sheet:
     rule: str
     measured_at: datetime | None
     documents: Basis
-    pace: costs.Pace | None
+    pace: costs.ReviewPace | None
     dial: list[Setting]
     nesting: Nesting
     funnel: Funnel | None
@@ -47,7 +47,7 @@ class Sheet:
     noise_floor: NoiseFloor | None
     todo: list[Task]
     todo_wordings: int
-    gatecheck: Gate
+    gatecheck: GatecheckResult
     crosscheck: list[Remark]
     stagecheck: list[Remark]
 
@@ -113,7 +113,7 @@ def sheet_of(report: Report) -> Sheet:
 def comparison(first: Report, second: Report) -> Comparison | None:
     """F1 of all records, on the documents that both runs are scored on."""
     shared = sorted(first.tallies.keys() & second.tallies.keys())
-    pairs = [(Tally(*first.tallies[pk]), Tally(*second.tallies[pk])) for pk in shared]
+    pairs = [(MatchCounts(*first.tallies[pk]), MatchCounts(*second.tallies[pk])) for pk in shared]
     measured = [MEASURED.validate_python(report.result) for report in (first, second)]
     floors = [noise_floor(each.census, each.repeat_f1) for each in measured]
     spreads = [floor.spread for floor in floors if floor and floor.spread is not None]
@@ -130,7 +130,7 @@ def _unavailable(run: Run, census: Census) -> dict[Condition, str]:
     if uncertified := shipping.obstacle(run, CERTIFIED_RULE):
         found[Condition.CERTIFIED] = uncertified.reason
     for layer, model in ((Layer.VOTING, run.config.reader), (Layer.JUDGE, run.config.judge)):
-        gaps = census.count(Family.MET(Condition.EVERYTHING), f"-{layer.tag(Event.OFFERED)}").value
+        gaps = census.count(TagFamily.MET(Condition.EVERYTHING), f"-{layer.tag(LayerEvent.OFFERED)}").value
         # Asking the records that there are no gaps would mean reading every one.
         if model and not gaps and run.state == Run.State.FINISHED:
             continue

@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 from django.db.models import Q, QuerySet
 
 from pipeline.documents import Annotation, Status
-from pipeline.measure.crosscheck import shows
-from pipeline.measure.observing import Truth
+from pipeline.measure.crosscheck import overlaps_example
+from pipeline.measure.row_tags import GroundTruth
 from pipeline.measure.splits import Split
 from pipeline.text.spans import as_segments
 from reviewapp.demo import task as demo
-from reviewapp.learning.seen import taught_texts
+from reviewapp.learning.seen import texts_learned_from
 from reviewapp.projects.digests import digest
 from reviewapp.projects.models import Corpus, Document
 from reviewapp.reports.measured import Basis
 from reviewapp.review.current import current_mentions
-from reviewapp.review.ledger import Ledger
+from reviewapp.review.live_decisions import LiveDecisions
 from reviewapp.runs.models import Run, Splitting
 
 
@@ -35,8 +35,8 @@ def held_out_scorings(corpus: Corpus) -> QuerySet[Run]:
     return corpus.runs.filter(Q(split=Split.HELD_OUT) | earlier).order_by("number")
 
 
-class Truths:
-    """Gives each document its truth, and keeps count of what it decided in `basis`."""
+class GroundTruthSource:
+    """Gives each document's ground truth. `basis` counts the documents scored, and why others are not."""
 
     def __init__(self, run: Run) -> None:
         self.basis = Basis()
@@ -44,9 +44,11 @@ class Truths:
         self._run = run
         splitting = Splitting.objects.filter(corpus=run.corpus).first()
         self.splits = splitting.splits if splitting else None
-        self._taught = taught_texts(run)
+        self._taught = texts_learned_from(run)
 
-    def of(self, documents: Sequence[Document], decided: Mapping[int, Ledger]) -> dict[int, Truth]:
+    def of(
+        self, documents: Sequence[Document], decided: Mapping[int, LiveDecisions]
+    ) -> dict[int, GroundTruth]:
         complete = [each for each in documents if each.gold is None and _is_complete(each, decided[each.pk])]
         reviewed = current_mentions(complete, decided) if complete else {}
         truths = {}
@@ -61,7 +63,7 @@ class Truths:
             elif self._was_seen(document):
                 self.basis.seen += 1
             else:
-                truths[document.pk] = Truth(gold, independent=document.gold is not None)
+                truths[document.pk] = GroundTruth(gold, independent=document.gold is not None)
         self.basis.gold += sum(each.independent for each in truths.values())
         self.basis.complete += sum(not each.independent for each in truths.values())
         self.basis.model_labelled = bool(self.basis.gold) and self._run.corpus.name == demo.CORPUS
@@ -76,10 +78,10 @@ class Truths:
     def _was_seen(self, document: Document) -> bool:
         if digest(document.text) in self._taught:
             return True
-        if shown := shows(self._run.config, document.text):
+        if shown := overlaps_example(self._run.config, document.text):
             self.in_examples.append(document.key)
         return shown
 
 
-def _is_complete(document: Document, ledger: Ledger) -> bool:
-    return ledger.is_complete(0, len(document.text)) and not ledger.disputes and not ledger.awaiting
+def _is_complete(document: Document, live: LiveDecisions) -> bool:
+    return live.is_complete(0, len(document.text)) and not live.disputes and not live.awaiting

@@ -13,7 +13,7 @@ from reviewapp.errors import UserError
 from reviewapp.prepared import execute, prepared
 from reviewapp.projects.access import Can, require
 from reviewapp.projects.models import Document, Project
-from reviewapp.review.ledger import ledgers
+from reviewapp.review.live_decisions import live_decisions_by_document
 from reviewapp.review.models import DecidedMention, Decision
 from reviewapp.review.settling import reconcile
 from reviewapp.vocabularies.models import Vocabulary
@@ -39,7 +39,7 @@ class Action:
         if (vocabulary := Vocabulary.current_in(project)) is None:
             raise UserError("This project has no vocabulary yet. Ask its lead to upload one.")
         self.vocabulary = vocabulary
-        self.ledgers = ledgers(documents)
+        self.live_decisions = live_decisions_by_document(documents)
         self._mentions: list[DecidedMention] = []
 
     def add(self, row: Decision, mentions: Iterable[DecidedMention] = ()) -> None:

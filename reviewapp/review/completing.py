@@ -32,13 +32,16 @@ def complete(
     """`seen` is the `fingerprint` of the marks that the person had in front of them."""
     with acting(user, project, token, [document_id]) as action:
         if not action.repeated:
-            document, ledger = action.documents[document_id], action.ledgers[document_id].as_seen_by(user)
+            document, live = (
+                action.documents[document_id],
+                action.live_decisions[document_id].as_seen_by(user),
+            )
             if not 0 <= stretch[0] < stretch[1] <= len(document.text):
                 raise UserError("That stretch does not lie in the text.")
-            if ledger.is_complete(*stretch):
+            if live.is_complete(*stretch):
                 raise Conflict("This text has been marked complete already.")
             refuse_if_sealed(document, stretch)
-            shown = within(marks(document, ledger, stretch), stretch)
+            shown = within(marks(document, live, stretch), stretch)
             if fingerprint(shown) != seen:
                 raise Conflict("The mentions in this text have changed since it was shown. Look again first.")
             undecided = [mark for mark in shown if mark.undecided]

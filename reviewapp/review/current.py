@@ -13,7 +13,7 @@ from reviewapp.certificates.sealing import not_sealed
 from reviewapp.conditions import among
 from reviewapp.prepared import prepared
 from reviewapp.projects.models import Document
-from reviewapp.review.ledger import Ledger, ledgers
+from reviewapp.review.live_decisions import LiveDecisions, live_decisions_by_document
 from reviewapp.review.models import Decision
 from reviewapp.review.settling import standings
 from reviewapp.runs.models import Record
@@ -46,16 +46,16 @@ class CurrentMention:
 
 def current_mentions(
     documents: Sequence[Document],
-    decided: Mapping[int, Ledger] | None = None,
+    decided: Mapping[int, LiveDecisions] | None = None,
     near: Span | None = None,
 ) -> dict[int, list[CurrentMention]]:
     """Each document's mentions by its pk, in the order of the text, in three queries.
 
-    A caller that has the documents' `ledgers` already, for their rejections or their complete
+    A caller that has the documents' live decisions already, for their rejections or their complete
     stretches, passes them as `decided`. `near` is for the desk: it leaves out the records that start
     outside a stretch, and those in an open audit's sample.
     """
-    decided = ledgers(documents) if decided is None else decided
+    decided = live_decisions_by_document(documents) if decided is None else decided
     records: dict[int, list[Record]] = defaultdict(list)
     ids = [each.pk for each in documents]
     for record in _near(documents=ids, start=near[0], end=near[1]) if near else _active(ids):
@@ -72,7 +72,7 @@ def _near(*, documents: list[int], start: int, end: int) -> QuerySet[Record]:
     return _active(documents).filter(Q(start__gte=start, start__lte=end) | Q(start=None), not_sealed())
 
 
-def _mentions(document: Document, ledger: Ledger, records: list[Record]) -> list[CurrentMention]:
+def _mentions(document: Document, live: LiveDecisions, records: list[Record]) -> list[CurrentMention]:
     by_place = {(as_segments(each.segments) or each.wording): each for each in records}
 
     def asked_about(decision: Decision) -> Record | None:
@@ -84,11 +84,11 @@ def _mentions(document: Document, ledger: Ledger, records: list[Record]) -> list
             segments, each.quote, each.wording, tuple(each.codes), each.denied, Status.REVIEWED,
             by_place.get(segments) or asked_about(decision), decision,
         )
-        for segments, (decision, each) in ledger.mentions.items()
+        for segments, (decision, each) in live.mentions.items()
     ]  # fmt: skip
-    for first, _ in ledger.disputes:
+    for first, _ in live.disputes:
         mentions.append(_disputed(first, by_place.get(first.replaced[0] or first.wording)))
-    for record, standing in zip(records, standings(document, ledger, records), strict=True):
+    for record, standing in zip(records, standings(document, live, records), strict=True):
         if standing in (Record.Standing.OPEN, Record.Standing.CONFLICT):
             shipped = record.shipped and standing == Record.Standing.OPEN
             mentions.append(_of_record(record, Status.SHIPPED if shipped else Status.HELD))

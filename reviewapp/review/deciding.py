@@ -19,10 +19,10 @@ from reviewapp.errors import UserError
 from reviewapp.prepared import prepared
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Project
-from reviewapp.review import assignments, results
+from reviewapp.review import assignments, sent_mentions
 from reviewapp.review.actions import Action, Conflict, acting
 from reviewapp.review.groups import ReviewGroup
-from reviewapp.review.ledger import Ledger
+from reviewapp.review.live_decisions import LiveDecisions
 from reviewapp.review.models import DecidedMention, Decision, Lease
 from reviewapp.runs.models import Record
 
@@ -65,7 +65,7 @@ def decide(
         user, project, token, [subject.document_id, *(each.document_id for each in repeats)]
     ) as action:
         if not action.repeated:
-            results.check_codes(action.vocabulary, project.branches, mentions)
+            sent_mentions.check_codes(action.vocabulary, project.branches, mentions)
             repeats = _outside_audits(subject, mentions, repeats)
             decider = Decider(action, [each for each in (subject.record, *repeats) if each])
             row = decider.decide(subject, mentions, Decision.Way.SINGLE)
@@ -130,7 +130,7 @@ class Decider:
 
     def __init__(self, action: Action, records: Sequence[Record]) -> None:
         self._action = action
-        self._seen = {pk: ledger.as_seen_by(action.user) for pk, ledger in action.ledgers.items()}
+        self._seen = {pk: live.as_seen_by(action.user) for pk, live in action.live_decisions.items()}
         self._taken = set(_leased(records=[each.pk for each in records], besides=action.user.pk))
         self._superseded: set[int] = set()
 
@@ -149,7 +149,7 @@ class Decider:
             self._answer(row, subject.record, seen)
         else:
             raise Conflict("The decision that you were changing has been undone.")
-        new = results.rows(
+        new = sent_mentions.rows(
             document.text, mentions, row.record if subject.segments is None else subject.record
         )
         for mention in new:
@@ -161,24 +161,26 @@ class Decider:
         return row
 
     @staticmethod
-    def _decided(subject: Subject, seen: Ledger) -> ReviewGroup | None:
+    def _decided(subject: Subject, seen: LiveDecisions) -> ReviewGroup | None:
         """What the person saw in the subject's place, or else what is there now."""
         segments, group = subject.segments or (), seen.group_of.get(subject.seen)
         if group and (segments in group.answered or segments in group.asked):
             return group
         return seen.group_at(segments, subject.record.wording if subject.record else "")
 
-    def _add(self, row: Decision, mentions: Sequence[Annotation], seen: Ledger) -> list[DecidedMention]:
+    def _add(
+        self, row: Decision, mentions: Sequence[Annotation], seen: LiveDecisions
+    ) -> list[DecidedMention]:
         """A mention on a record's very words is a review of that record. Returns mentions carried over."""
         if not mentions:
             raise UserError("Select the words of the mention to add.")
         for segments in (mention.segments for mention in mentions):
-            results.check_segments(row.document.text, segments)
+            sent_mentions.check_segments(row.document.text, segments)
             if group := seen.group_at(segments):
                 [first, *_] = group.rows
                 if group.awaiting and first.is_about(segments, ""):
                     self._supersede(row, group, first, seen)
-                    return [results.copy(each) for each in first.resulting]
+                    return [sent_mentions.copy(each) for each in first.resulting]
             elif not seen.covers(segments, row.document.text):
                 nearby = _records_starting(document=row.document_id, start=segments[0][0])
                 if record := next((each for each in nearby if as_segments(each.segments) == segments), None):
@@ -188,7 +190,7 @@ class Decider:
                     break
         return []
 
-    def _answer(self, row: Decision, record: Record, seen: Ledger) -> None:
+    def _answer(self, row: Decision, record: Record, seen: LiveDecisions) -> None:
         """The first word on a record, as far as this person can know."""
         segments = as_segments(record.segments)
         if seen.covers(segments, row.document.text):
@@ -197,13 +199,15 @@ class Decider:
             )
         row.record, row.replaces = record, [record.segments]
         row.quote, row.wording = record.quote, record.wording
-        if first := self._action.ledgers[row.document_id].hidden_on(self._action.user, segments, row.wording):
+        if first := self._action.live_decisions[row.document_id].hidden_on(
+            self._action.user, segments, row.wording
+        ):
             row.stage, row.first = Decision.Stage.SECOND, first
         elif (not record.shipped or record.standing == Record.Standing.CONFLICT) and self._drawn(row):
             row.stage = Decision.Stage.FIRST
 
     def _revise(
-        self, row: Decision, subject: Subject, group: ReviewGroup, seen: Ledger
+        self, row: Decision, subject: Subject, group: ReviewGroup, seen: LiveDecisions
     ) -> list[DecidedMention]:
         """Supersede the earlier decisions whole, and return those of their mentions that are carried over."""
         newest, segments = group.rows[-1], subject.segments or ()
@@ -222,11 +226,11 @@ class Decider:
         if own and not earlier.wording:
             row.quote, row.wording = own.quote, own.wording
         if own:
-            return [results.copy(mention) for _, mention in standing if mention is not own]
+            return [sent_mentions.copy(mention) for _, mention in standing if mention is not own]
         # To decide a record anew replaces all that was made of it.
-        return [results.copy(mention) for each, mention in standing if segments not in each.replaced]
+        return [sent_mentions.copy(mention) for each, mention in standing if segments not in each.replaced]
 
-    def _supersede(self, row: Decision, group: ReviewGroup, earlier: Decision, seen: Ledger) -> None:
+    def _supersede(self, row: Decision, group: ReviewGroup, earlier: Decision, seen: LiveDecisions) -> None:
         """Put `row` in the place of the group, as a new answer to what `earlier` was asked."""
         row.supersedes = [each.pk for each in group.rows]
         self._superseded.update(row.supersedes)
@@ -239,7 +243,7 @@ class Decider:
         elif group.awaiting and not (seen.referrals_of(earlier) and self._is_lead):
             row.stage = Decision.Stage.FIRST
 
-    def _take_place(self, row: Decision, mention: DecidedMention, seen: Ledger) -> None:
+    def _take_place(self, row: Decision, mention: DecidedMention, seen: LiveDecisions) -> None:
         segments = mention.segments
         there = seen.group_at(segments)
         if there is None or there.rows[0].pk in row.supersedes:

@@ -15,7 +15,7 @@ from reviewapp.prepared import execute, first, prepared
 from reviewapp.projects.models import Membership
 from reviewapp.review import queues
 from reviewapp.review.models import Lease, Pending, Skip
-from reviewapp.review.queues import Order, Queue, Show, Whose
+from reviewapp.review.queues import AssigneeFilter, Order, Queue, Show
 from reviewapp.runs.models import Record, Run
 
 TERM = timedelta(minutes=3)
@@ -138,7 +138,7 @@ def leftovers(member: Membership, queue: Queue) -> Leftovers:
     assigned_elsewhere = 0
     if queue.show is Show.HELD:
         if not queue.whose:
-            everyones = queues.count(member, replace(queue, whose=Whose.EVERYONE))
+            everyones = queues.count(member, replace(queue, whose=AssigneeFilter.EVERYONE))
             assigned_elsewhere = everyones - queues.count(member, queue)
         rows |= queues.records(member, replace(queue, show=Show.SECOND))
     waiting = Pending.objects.filter(project=member.project)
@@ -170,7 +170,7 @@ def _still_in(source: _Source, *, record: int) -> QuerySet[Record]:
 
 
 def _sources(member: Membership, queue: Queue) -> Iterator[_Source]:
-    if queue.show is Show.HELD and queue.whose != Whose.MINE:
+    if queue.show is Show.HELD and queue.whose != AssigneeFilter.MINE:
         # Second reviews go first, or they would wait for a queue that a run keeps filling.
         yield _Source(member, replace(queue, show=Show.SECOND))
     runs = queues.active_runs(member, queue)

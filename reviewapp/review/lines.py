@@ -7,13 +7,13 @@ from typing import Any
 from pipeline.records import Record
 from pipeline.text.wording import wording
 from pipeline.verdicts import JudgeOutcome
-from reviewapp.vocabularies.search import Hit, Match
+from reviewapp.vocabularies.search import Hit, MatchKind
 
 NUMBERED = 9
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class ChoiceLine:
     number: int
     code: str
     name: str
@@ -42,17 +42,17 @@ class Line:
 
 def of_hits(
     hits: Sequence[Hit], decided: Sequence[str] = (), names: Mapping[str, str] | None = None
-) -> list[Line]:
+) -> list[ChoiceLine]:
     listed = {hit.code: hit for hit in hits}
     for code in decided:
-        listed.setdefault(code, Hit(code, (names or {}).get(code, code), "", Match.MEANING))
+        listed.setdefault(code, Hit(code, (names or {}).get(code, code), "", MatchKind.MEANING))
     return [
-        Line(
+        ChoiceLine(
             n,
             code,
             hit.name,
             _other(hit.matched, hit.name),
-            hit.match is Match.EXACT,
+            hit.match is MatchKind.EXACT,
             decided=code in decided,
         )
         for n, (code, hit) in enumerate(listed.items(), 1)
@@ -61,7 +61,7 @@ def of_hits(
 
 def of_record(
     record: Record, decided: Sequence[str], names: Mapping[str, str], unusable: Collection[str] = ()
-) -> list[Line]:
+) -> list[ChoiceLine]:
     """The menu as the models saw it, then whatever was answered, voted or decided off it."""
     listed = {line.code: (line.name, _other(line.matched, line.name)) for line in record.menu}
     for code in (*(code for code in codes_in(record) if code not in unusable), *decided):
@@ -73,7 +73,9 @@ def of_record(
         votes = tuple(vote.code == code for vote in record.voting.votes)
         judge = pick if verdict.outcome is JudgeOutcome.RIGHT else n == verdict.line
         lines.append(
-            Line(n, code, name, matched, False, pick, votes if any(votes) else (), judge, code in decided)
+            ChoiceLine(
+                n, code, name, matched, False, pick, votes if any(votes) else (), judge, code in decided
+            )
         )
     return lines
 
@@ -82,7 +84,7 @@ def codes_in(record: Record) -> list[str]:
     return [code for code in (record.answer.code, *(vote.code for vote in record.voting.votes)) if code]
 
 
-def shown(lines: Sequence[Line], record: Record | None = None) -> dict[str, Any]:
+def shown(lines: Sequence[ChoiceLine], record: Record | None = None) -> dict[str, Any]:
     """What goes into `Decision.shown`."""
     menu = {"menu": [[line.code, line.name] for line in lines]}
     if record is None:

@@ -8,9 +8,9 @@ from pipeline.text.spans import Segments, Span, as_segments, quote_of
 from reviewapp.projects.models import Document
 from reviewapp.review.current import CurrentMention, current_mentions
 from reviewapp.review.deciding import Subject
-from reviewapp.review.ledger import Ledger
+from reviewapp.review.live_decisions import LiveDecisions
 from reviewapp.review.models import Decision
-from reviewapp.review.results import LONGEST_MENTION
+from reviewapp.review.sent_mentions import LONGEST_MENTION
 from reviewapp.runs.models import Record
 
 
@@ -56,8 +56,8 @@ class Mark:
         return Subject(document.pk, self.segments, self.record, self.decision.pk if self.decision else 0)
 
 
-def marks(document: Document, seen: Ledger, near: Span) -> list[Mark]:
-    """In the order of the text, unplaced quotes last. `seen` is the ledger as the person may see it."""
+def marks(document: Document, seen: LiveDecisions, near: Span) -> list[Mark]:
+    """In the order of the text, unplaced quotes last. `seen` has the decisions that the person may see."""
     # The records next to the stretch decide whether those inside it are nested or in conflict.
     reach = (near[0] - LONGEST_MENTION, near[1] + LONGEST_MENTION)
     found = [
@@ -73,7 +73,7 @@ def marks(document: Document, seen: Ledger, near: Span) -> list[Mark]:
     return sorted(found, key=lambda mark: (not mark.segments, mark.segments))
 
 
-def on_record(record: Record, among: list[Mark], seen: Ledger) -> Mark:
+def on_record(record: Record, among: list[Mark], seen: LiveDecisions) -> Mark:
     """The record itself, or what has been decided in its place."""
     segments = as_segments(record.segments)
     if group := seen.group_at(segments, record.wording):
@@ -86,7 +86,7 @@ def on_record(record: Record, among: list[Mark], seen: Ledger) -> Mark:
     return replace(shown, record=record) if shown else Mark.of(record)
 
 
-def _mark(mention: CurrentMention, seen: Ledger) -> Mark:
+def _mark(mention: CurrentMention, seen: LiveDecisions) -> Mark:
     state, decision = State(mention.status), mention.decision
     if mention.disputed and (group := seen.group_at(mention.segments, mention.wording)):
         state, decision = State.DISPUTED, group.rows[-1]

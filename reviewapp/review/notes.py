@@ -6,10 +6,10 @@ from pipeline.text.spans import Segments, quote_of
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.projects.models import Project
-from reviewapp.review import results
+from reviewapp.review import sent_mentions
 from reviewapp.review.actions import Conflict, acting
 from reviewapp.review.deciding import Subject
-from reviewapp.review.ledger import Ledger
+from reviewapp.review.live_decisions import LiveDecisions
 from reviewapp.review.models import Decision
 
 LONGEST = 2000
@@ -38,10 +38,10 @@ def leave(
                 subject.record,
             )
             if segments or not record:
-                results.check_segments(document.text, segments)
+                sent_mentions.check_segments(document.text, segments)
             words = record.wording if record else ""
-            ledger = action.ledgers[document.pk]
-            if for_lead and (not record or ledger.as_seen_by(user).settling(segments, words)):
+            live = action.live_decisions[document.pk]
+            if for_lead and (not record or live.as_seen_by(user).settling(segments, words)):
                 raise Conflict(
                     "Only a record that nobody has decided can be passed on. Leave a note instead."
                 )
@@ -49,13 +49,13 @@ def leave(
             quote = record.quote if record and not segments else quote_of(document.text, segments)
             row = Decision(document=document, kind=kind, replaces=[segments], record=record, note=note)
             row.quote, row.wording = quote, words
-            if for_lead and ledger.hidden_on(user, segments, words):
+            if for_lead and live.hidden_on(user, segments, words):
                 row.stage = Decision.Stage.SECOND
             action.add(row)
     return action.rows[0]
 
 
-def on(seen: Ledger, places: set[Segments], wording: str) -> list[Decision]:
+def on(seen: LiveDecisions, places: set[Segments], wording: str) -> list[Decision]:
     """The notes and referrals on any of the places that a mention has had."""
     return [
         row

@@ -10,7 +10,7 @@ from django.db.models.functions import Cast, Coalesce, Greatest, Substr
 
 from pipeline.text.spans import Segments, Span, as_segments, extent
 from reviewapp.review.models import DecidedMention
-from reviewapp.review.results import LONGEST_MENTION
+from reviewapp.review.sent_mentions import LONGEST_MENTION
 from reviewapp.runs.models import Record
 
 PAGE = 6000

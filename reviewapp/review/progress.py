@@ -18,7 +18,7 @@ SHIPPED = Q(standing=Record.Standing.OPEN, shipped=True)
 
 
 @dataclass(frozen=True, slots=True)
-class Counts:
+class ReviewCounts:
     held: int
     """Records of the active runs that wait for a person, and open disagreements."""
     shipped: int
@@ -27,10 +27,10 @@ class Counts:
     done_today: int
 
 
-def counts(project: Project) -> Counts:
+def counts(project: Project) -> ReviewCounts:
     its_first = Decision.objects.filter(pk=OuterRef("first")).not_undone()
     decided = _decisions(project.pk).live().filter(Q(first=None) | ~Exists(its_first)).count()
-    return Counts(
+    return ReviewCounts(
         held=held(project),
         shipped=total(_tallies(project.pk).filter(SHIPPED)),
         reviewed=decided - _disputes(project),

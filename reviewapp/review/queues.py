@@ -37,7 +37,7 @@ class Show(TextChoices):
         return self in (Show.ADJUDICATION, Show.LEAD)
 
 
-class Reason(TextChoices):
+class ReasonFilter(TextChoices):
     NOT_A_NAME = "not_a_name", "Not a name of the concept"
     NAME_ONLY = "name_only", "Found only by name"
     NONE_ON_MENU = "none_on_menu", "Nothing on the menu fits"
@@ -48,13 +48,13 @@ class Reason(TextChoices):
     CONFLICT = "conflict", "Overlaps a decision"
 
 
-class Votes(TextChoices):
+class VotesFilter(TextChoices):
     SPLIT = "split", "Split"
     UNANIMOUS = "unanimous", "Unanimous"
     MISSING = "missing", "No votes"
 
 
-class Judge(TextChoices):
+class JudgeFilter(TextChoices):
     RIGHT = "right", "Agrees"
     WRONG = "wrong", "Prefers another line"
     NOT_ON_MENU = "not_on_menu", "Says it is not on the menu"
@@ -62,7 +62,7 @@ class Judge(TextChoices):
     MISSING = "missing", "No verdict"
 
 
-class Whose(TextChoices):
+class AssigneeFilter(TextChoices):
     MINE = "mine", "Assigned to me"
     OPEN = "open", "Open to all"
     EVERYONE = "everyone", "Other people's too"
@@ -81,19 +81,19 @@ _BY_TRUST: dict[str, tuple[str, ...]] = {
     Order.MOST_TRUSTED: ("run_id", "-trust", "-pk"),
 }
 _REASONS: dict[str, Q] = {
-    Reason.NOT_A_NAME: Q(check_outcome=CheckOutcome.BAND, answer_kind=AnswerKind.CONCEPT),
-    Reason.NAME_ONLY: Q(readers=[lexicon.READER.name]),
-    Reason.NONE_ON_MENU: Q(answer_kind=AnswerKind.NONE_ON_MENU),
-    Reason.NO_ANSWER: Q(answer_kind=AnswerKind.NO_ANSWER),
-    Reason.UNPLACED: Q(start=None),
-    Reason.FAILED_CHECK: Q(check_outcome=CheckOutcome.REJECT),
-    Reason.SAMPLE: Q(readers=[sample.READER.name]),
-    Reason.CONFLICT: Q(standing=Record.Standing.CONFLICT),
+    ReasonFilter.NOT_A_NAME: Q(check_outcome=CheckOutcome.BAND, answer_kind=AnswerKind.CONCEPT),
+    ReasonFilter.NAME_ONLY: Q(readers=[lexicon.READER.name]),
+    ReasonFilter.NONE_ON_MENU: Q(answer_kind=AnswerKind.NONE_ON_MENU),
+    ReasonFilter.NO_ANSWER: Q(answer_kind=AnswerKind.NO_ANSWER),
+    ReasonFilter.UNPLACED: Q(start=None),
+    ReasonFilter.FAILED_CHECK: Q(check_outcome=CheckOutcome.REJECT),
+    ReasonFilter.SAMPLE: Q(readers=[sample.READER.name]),
+    ReasonFilter.CONFLICT: Q(standing=Record.Standing.CONFLICT),
 }
 _VOTES: dict[str, list[VotingOutcome]] = {
-    Votes.SPLIT: [VotingOutcome.MAJORITY, VotingOutcome.OUTVOTED, VotingOutcome.SPLIT],
-    Votes.UNANIMOUS: [VotingOutcome.UNANIMOUS],
-    Votes.MISSING: [VotingOutcome.NOT_RUN, VotingOutcome.COULD_NOT_RUN],
+    VotesFilter.SPLIT: [VotingOutcome.MAJORITY, VotingOutcome.OUTVOTED, VotingOutcome.SPLIT],
+    VotesFilter.UNANIMOUS: [VotingOutcome.UNANIMOUS],
+    VotesFilter.MISSING: [VotingOutcome.NOT_RUN, VotingOutcome.COULD_NOT_RUN],
 }
 _NO_VERDICT = [JudgeOutcome.NOT_RUN, JudgeOutcome.COULD_NOT_RUN]
 
@@ -111,8 +111,8 @@ _NO_HIDDEN_REVIEW = """NOT EXISTS (
 _ASSIGNED = "EXISTS (SELECT FROM review_assignment given WHERE given.document_id = {0} AND given.user_id"
 _WHOSE: dict[str, str] = {
     "": f"NOT {_ASSIGNED} <> {{1}})",
-    Whose.MINE: f"{_ASSIGNED} = {{1}})",
-    Whose.OPEN: f"NOT {_ASSIGNED} IS NOT NULL)",
+    AssigneeFilter.MINE: f"{_ASSIGNED} = {{1}})",
+    AssigneeFilter.OPEN: f"NOT {_ASSIGNED} IS NOT NULL)",
 }
 
 
@@ -163,13 +163,17 @@ def _not_telling(member: Membership, queue: Queue) -> Q:
     So it waits until the person has no second review to give in its document.
     """
     nothing_hidden = Q(Where(_NO_HIDDEN_REVIEW, "document_id", member.user_id))
-    return nothing_hidden if queue.reason == Reason.CONFLICT else Q(shipped=False) | nothing_hidden
+    return nothing_hidden if queue.reason == ReasonFilter.CONFLICT else Q(shipped=False) | nothing_hidden
 
 
 def count(member: Membership, queue: Queue) -> int:
     """With no filter, from the tallies, but for the documents in which anything is set aside."""
     rows = records(member, queue)
-    if queue.show not in (Show.HELD, Show.SHIPPED) or queue.whose == Whose.MINE or _filters(member, queue):
+    if (
+        queue.show not in (Show.HELD, Show.SHIPPED)
+        or queue.whose == AssigneeFilter.MINE
+        or _filters(member, queue)
+    ):
         return rows.count()
     of_runs = Q(HELD if queue.show is Show.HELD else SHIPPED, run__in=active_runs(member, queue))
     aside = Q(
@@ -189,7 +193,7 @@ def count(member: Membership, queue: Queue) -> int:
 def undecided(member: Membership, runs: Sequence[int], whose: str = "") -> QuerySet[Record]:
     """The runs' records that were not passed to the lead, nor assigned elsewhere. Add their standing."""
     rows = Record.objects.filter(Where(_NOT_PENDING, "pk"), not_sealed(), _of_runs(runs))
-    if whose == Whose.EVERYONE:
+    if whose == AssigneeFilter.EVERYONE:
         return rows
     return rows.filter(Where(_WHOSE[whose], "document_id", member.user_id))
 
@@ -219,7 +223,9 @@ def _filters(member: Membership, queue: Queue) -> list[Q]:
     if queue.votes:
         filters.append(Q(voting_outcome__in=_VOTES[queue.votes]))
     if queue.judge:
-        filters.append(Q(judge_outcome__in=_NO_VERDICT if queue.judge == Judge.MISSING else [queue.judge]))
+        filters.append(
+            Q(judge_outcome__in=_NO_VERDICT if queue.judge == JudgeFilter.MISSING else [queue.judge])
+        )
     if queue.concept:
         concepts = Concept.objects.filter(vocabulary__project=member.project_id, vocabulary__current=True)
         named = concepts.filter(name__icontains=queue.concept)

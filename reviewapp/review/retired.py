@@ -10,7 +10,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from pipeline.documents import Annotation
 from reviewapp.projects.access import Can, require
 from reviewapp.projects.models import Membership, Project
-from reviewapp.review import results
+from reviewapp.review import sent_mentions
 from reviewapp.review.actions import Conflict, acting
 from reviewapp.review.deciding import Decider, Subject
 from reviewapp.review.models import DecidedMention, Decision, Pending
@@ -113,7 +113,7 @@ def recode(
     way = Decision.Way.BULK if len(by_decision) > 1 else Decision.Way.SINGLE
     with acting(user, project, token, {row.decision.document_id for row in by_decision.values()}) as action:
         if not action.repeated:
-            results.check_codes(action.vocabulary, project.branches, [Annotation((), (successor,))])
+            sent_mentions.check_codes(action.vocabulary, project.branches, [Annotation((), (successor,))])
             decider = Decider(action, [])
             for pk, row in by_decision.items():
                 # Any other retired code of the mention stays, and is corrected under its own entry.

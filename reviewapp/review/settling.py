@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from pipeline.text.spans import Segments, as_segments, overlap
 from reviewapp.prepared import execute, prepared
 from reviewapp.projects.models import Document
-from reviewapp.review.ledger import Ledger, ledger_of
+from reviewapp.review.live_decisions import LiveDecisions, live_decisions_of
 from reviewapp.review.models import Decision, Pending
 from reviewapp.runs.models import Record
 
@@ -21,16 +21,16 @@ def reconcile(document: Document) -> None:
 
     Call it in the transaction that changed either, holding `select_for_update(no_key=True)` on the document.
     """
-    ledger = ledger_of(document)
+    live = live_decisions_of(document)
     records = _records(document=document.pk)
     changed: dict[str, list[int]] = defaultdict(list)
-    for record, standing in zip(records, standings(document, ledger, records), strict=True):
+    for record, standing in zip(records, standings(document, live, records), strict=True):
         if standing != record.standing:
             record.standing = standing
             changed[standing].append(record.pk)
     for new, ids in changed.items():
         execute("UPDATE runs_record SET standing = %s WHERE id = ANY(%s)", [str(new), ids])
-    _keep_pending(document, list(_pending(ledger, records)))
+    _keep_pending(document, list(_pending(live, records)))
 
 
 def reconcile_waiting() -> None:
@@ -41,19 +41,19 @@ def reconcile_waiting() -> None:
                 reconcile(document)
 
 
-def standings(document: Document, ledger: Ledger, records: Sequence[Record]) -> list[Record.Standing]:
+def standings(document: Document, live: LiveDecisions, records: Sequence[Record]) -> list[Record.Standing]:
     """The standing of each record. Pass all of a run's records for the document, or none of them."""
     placed = [(record, as_segments(record.segments)) for record in records]
     in_run = {(record.run_id, segments) for record, segments in placed}
     nearby: dict[int, list[Segments]] = defaultdict(list)
-    for place in ledger.places:
+    for place in live.places:
         for block in _blocks(place):
             nearby[block].append(place)
 
     def standing(record: Record, segments: Segments) -> Record.Standing:
-        if ledger.settling(segments, record.wording):
+        if live.settling(segments, record.wording):
             return Record.Standing.SETTLED
-        if ledger.complete and ledger.covers(segments, document.text):
+        if live.complete and live.covers(segments, document.text):
             return Record.Standing.DROPPED
         # Where the run has a record of its own on the decided place, it meant the two to overlap:
         # they are nested mentions, or the parts of a coordination.
@@ -71,22 +71,22 @@ def _blocks(segments: Segments) -> set[int]:
     return {block for start, end in segments for block in range(start // _BLOCK, end // _BLOCK + 1)}
 
 
-def _pending(ledger: Ledger, records: Sequence[Record]) -> Iterator[Pending]:
+def _pending(live: LiveDecisions, records: Sequence[Record]) -> Iterator[Pending]:
     existing = {record.pk for record in records}
-    waiting = [(first, Pending.Needs.SECOND) for first in ledger.awaiting]
-    waiting += [(first, Pending.Needs.ADJUDICATION) for first, _ in ledger.disputes]
+    waiting = [(first, Pending.Needs.SECOND) for first in live.awaiting]
+    waiting += [(first, Pending.Needs.ADJUDICATION) for first, _ in live.disputes]
     for first, needs in waiting:
         if first.record_id in existing:
             yield Pending(project_id=first.project_id, decision=first, record_id=first.record_id, needs=needs)
-    for first in ledger.awaiting:
-        for referral in ledger.referrals_of(first) if first.record_id in existing else ():
+    for first in live.awaiting:
+        for referral in live.referrals_of(first) if first.record_id in existing else ():
             yield Pending(
                 project_id=first.project_id,
                 decision=referral,
                 record_id=first.record_id,
                 needs=Pending.Needs.LEAD,
             )
-    for referral in ledger.of_kind(Decision.Kind.REFERRAL):
+    for referral in live.of_kind(Decision.Kind.REFERRAL):
         # A referral follows its words into the active run, or else the newest that has them.
         same = [r for r in records if [r.segments] == referral.replaces and r.wording == referral.wording]
         record = max(same, key=lambda each: (each.run.active, each.run_id), default=None)

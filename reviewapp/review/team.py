@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from django.db.models import Aggregate, Count, Exists, F, FloatField, OuterRef, Q
 from django.db.models.fields.json import KT
 
-from pipeline.measure.counts import Tally
+from pipeline.measure.counts import MatchCounts
 from reviewapp.projects.models import Project
-from reviewapp.review.ledger import Ledger
+from reviewapp.review.live_decisions import LiveDecisions
 from reviewapp.review.models import DecidedMention, Decision
 
 _NEWEST_PAIRS = 2000
 
 
 @dataclass(frozen=True, slots=True)
-class Agreement:
+class ReviewerAgreement:
     pairs: int
     agreed: int
     span_f1: float | None
@@ -42,24 +42,24 @@ class _Median(Aggregate):
     output_field = FloatField()
 
 
-def agreement(project: Project) -> Agreement:
+def agreement(project: Project) -> ReviewerAgreement:
     """Over the newest pairs of reviews as they were first given, whatever was undone or adjudicated since."""
     pairs = _first_given(project)
     rows = {*(row for pair in pairs for row in pair), *_given_on_the_way(pairs)}
-    group_of = Ledger(tuple(sorted(rows, key=lambda row: row.pk))).group_of
+    group_of = LiveDecisions(tuple(sorted(rows, key=lambda row: row.pk))).group_of
     agreed, compared = 0, {}
     for first, second in pairs:
         group, people = group_of[first.pk], (first.user_id, second.user_id)
         agreed += group.outcome_by(first.user_id) == group.outcome_by(second.user_id)
         # Mentions that two people reached from different records are compared once.
         compared[group.rows[0].pk, frozenset(people)] = [group.mentions_by(each) for each in people]
-    spans, labels = Tally(), []
+    spans, labels = MatchCounts(), []
     for sides in compared.values():
         ours, theirs = ({m.segments: "\n".join(sorted(m.codes)) for m in side} for side in sides)
         both = ours.keys() & theirs.keys()
-        spans += Tally(len(both), len(ours), len(theirs))
+        spans += MatchCounts(len(both), len(ours), len(theirs))
         labels += [(ours[segments], theirs[segments]) for segments in both]
-    return Agreement(len(pairs), agreed, spans.f1, len(labels), _kappa(labels))
+    return ReviewerAgreement(len(pairs), agreed, spans.f1, len(labels), _kappa(labels))
 
 
 def _first_given(project: Project) -> list[tuple[Decision, Decision]]:

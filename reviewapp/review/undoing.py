@@ -9,7 +9,7 @@ from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, require
 from reviewapp.projects.models import Project
 from reviewapp.review.actions import Conflict, acting
-from reviewapp.review.ledger import Ledger
+from reviewapp.review.live_decisions import LiveDecisions
 from reviewapp.review.models import Decision, DecisionQuerySet
 from reviewapp.runs import scheduling
 
@@ -46,7 +46,7 @@ def undo(
     with acting(user, project, token, documents) as action:
         if not action.repeated:
             standing = list(made.not_undone().order_by("position"))
-            obstacles = [_obstacle(row, action.ledgers[row.document_id], user) for row in standing]
+            obstacles = [_obstacle(row, action.live_decisions[row.document_id], user) for row in standing]
             if all(obstacles):
                 raise Conflict(next(filter(None, obstacles), "That has been undone already."))
             for row, obstacle in zip(standing, obstacles, strict=True):
@@ -63,15 +63,15 @@ def kept(undone: Sequence[Decision]) -> DecisionQuerySet:
     return Decision.objects.filter(token=undone[0].token).not_undone()
 
 
-def _obstacle(row: Decision, ledger: Ledger, user: User) -> str:
-    if row not in ledger.rows:
+def _obstacle(row: Decision, live: LiveDecisions, user: User) -> str:
+    if row not in live.rows:
         return _CHANGED
     if row.kind != Decision.Kind.MENTIONS:
         return ""
-    group = ledger.group_of[row.pk]
+    group = live.group_of[row.pk]
     if group.disputed:
         return "That review is part of a disagreement, so it stays until the lead has adjudicated."
-    later = [each for each in ledger.rows if each.pk > row.pk and each.token != row.token]
+    later = [each for each in live.rows if each.pk > row.pk and each.token != row.token]
     places = _places(row)
     # What it superseded would come back, beside later decisions that were made in its absence.
     built_on = (each for each in later if each.kind == Decision.Kind.MENTIONS)
@@ -79,8 +79,8 @@ def _obstacle(row: Decision, ledger: Ledger, user: User) -> str:
         return _CHANGED
     # Whoever completed the text vouched for the mentions as this decision left them.
     for completion in (each for each in later if each.kind == Decision.Kind.COMPLETE):
-        if any(Ledger((completion,)).covers(segments, "") for segments in places):
-            if completion not in ledger.as_seen_by(user).rows:
+        if any(LiveDecisions((completion,)).covers(segments, "") for segments in places):
+            if completion not in live.as_seen_by(user).rows:
                 return "Somebody has built on that decision since. Change it in its document instead."
             return "That text has been marked complete since. Change the mention in its document instead."
     return ""

@@ -11,7 +11,7 @@ from pipeline.text.wording import wording as key_of
 from reviewapp.conditions import among
 from reviewapp.projects.models import Document, Project
 from reviewapp.review.groups import PAIRED
-from reviewapp.review.ledger import Ledger
+from reviewapp.review.live_decisions import LiveDecisions
 from reviewapp.review.models import DecidedMention, Decision, DecisionQuerySet
 
 _ROWS_A_FETCH = 10_000
@@ -22,7 +22,7 @@ def latest_decision_id(project: Project) -> int:
     return Decision.objects.filter(project=project).aggregate(newest=Max("pk"))["newest"] or 0
 
 
-def teaching(project: Project, up_to: int | None = None) -> DecisionQuerySet:
+def learnable_decisions(project: Project, up_to: int | None = None) -> DecisionQuerySet:
     """The decisions that may be learned from, as things stood when `up_to` was the newest.
 
     An audit's answers become decisions only when it is closed, so those of an open one are never among them.
@@ -30,15 +30,15 @@ def teaching(project: Project, up_to: int | None = None) -> DecisionQuerySet:
     return Decision.objects.filter(project=project).live(up_to)
 
 
-def sayings(
+def observations(
     project: Project, up_to: int | None = None, wordings: Collection[str] | None = None
 ) -> list[Observation]:
-    """What was said of these wordings, or of all, in five queries at most. Copies of a text are one document.
+    """The decisions on these wordings, or on all, in five queries at most. Copies of a text count as one.
 
     Two reviews that agree count once. One that waits for its second is not firm, and two that disagree
     are a conflict whatever they differ on.
     """
-    live = asked = teaching(project, up_to).filter(kind=Decision.Kind.MENTIONS)
+    live = asked = learnable_decisions(project, up_to).filter(kind=Decision.Kind.MENTIONS)
     if wordings is not None:
         about = Decision.objects.filter(project=project, wording__in=wordings).values("pk")
         giving = DecidedMention.objects.filter(wording__in=wordings).order_by().values("decision")
@@ -70,27 +70,27 @@ def _of_single_reviews(decisions: DecisionQuerySet) -> Iterator[Observation]:
         if wording:
             asked[pk] = wording, quote, document, result is not None
         if result is not None:
-            yield _saying(result, words, document, codes)
+            yield _observation(result, words, document, codes)
         if result == wording:
             kept.add(pk)
     for pk, (wording, quote, document, redrawn) in asked.items():
         if pk not in kept:
-            yield _saying(wording, quote, document, None, redrawn=redrawn)
+            yield _observation(wording, quote, document, None, redrawn=redrawn)
 
 
 def _of_paired_reviews(decisions: DecisionQuerySet) -> Iterator[Observation]:
-    ledger = Ledger(tuple(decisions.defer("shown").prefetch_related("mentions").order_by("pk")))
-    disputed = {row.pk for pair in ledger.disputes for row in pair}
-    unsure = disputed | {row.pk for row in ledger.awaiting}
-    for row in (*ledger.in_force, *(row for pair in ledger.disputes for row in pair)):
+    live = LiveDecisions(tuple(decisions.defer("shown").prefetch_related("mentions").order_by("pk")))
+    disputed = {row.pk for pair in live.disputes for row in pair}
+    unsure = disputed | {row.pk for row in live.awaiting}
+    for row in (*live.in_force, *(row for pair in live.disputes for row in pair)):
         firm, mentions = row.pk not in unsure, row.resulting
         for each in mentions:
-            yield _saying(each.wording, each.quote, row.document_id, each.codes, firm)
+            yield _observation(each.wording, each.quote, row.document_id, each.codes, firm)
         if row.wording and (row.pk in disputed or all(each.wording != row.wording for each in mentions)):
-            yield _saying(row.wording, row.quote, row.document_id, None, firm, redrawn=bool(mentions))
+            yield _observation(row.wording, row.quote, row.document_id, None, firm, redrawn=bool(mentions))
 
 
-def _saying(
+def _observation(
     wording: str, quote: str, document: int, codes: list[str] | None, firm: bool = True, redrawn: bool = False
 ) -> Observation:
     # A wording that is not its quote's has an abbreviation written out.

@@ -12,7 +12,7 @@ from pipeline.config import Config
 from pipeline.layers.refusal import DEFAULT_RULE, Rule
 from pipeline.measure.splits import Split, Splits
 from reviewapp.jobs.models import Job
-from reviewapp.jobs.queues import Queue
+from reviewapp.jobs.worker_queues import WorkerQueue
 from reviewapp.projects.models import Corpus, Document, Project
 from reviewapp.tallies import Tallied, Tally
 from reviewapp.vocabularies.models import VectorSet, Vocabulary
@@ -154,8 +154,8 @@ class Work(Job):
         ]
 
     @property
-    def queue(self) -> Queue:
-        return Queue.MODELS if self.run.config.reader else Queue.ENCODING
+    def queue(self) -> WorkerQueue:
+        return WorkerQueue.MODELS if self.run.config.reader else WorkerQueue.ENCODING
 
 
 class WorkTally(Tally):
@@ -186,7 +186,7 @@ class Handover(Job):
 
 
 class Record(models.Model):
-    """A mention in a run. `storage.load` gives it back whole, with its menu, answer and verdicts.
+    """A mention in a run. `record_storage.load` gives it back with its menu, answer and verdicts.
 
     The row repeats the newest answer and its outcomes, so that queues and reports need no join.
     """

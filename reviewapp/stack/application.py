@@ -9,7 +9,7 @@ from django.conf import settings
 
 from pipeline.llm.server import without_proxy
 from reviewapp.celery import app
-from reviewapp.jobs.queues import Queue
+from reviewapp.jobs.worker_queues import WorkerQueue
 from reviewapp.stack.processes import Service
 
 # Work that can fill every core yields to the pages and the stores.
@@ -50,20 +50,20 @@ def encoder(bind: str) -> Service:
     )
 
 
-def worker(queue: Queue) -> Service:
+def worker(queue: WorkerQueue) -> Service:
     calls = settings.MODEL_CONCURRENCY + sum(each.concurrency for each in settings.MODEL_SERVERS)
     # Two, so that one long job leaves a process free. Without a model, one also encodes while one stores.
-    concurrency = {Queue.MODELS: calls, Queue.ENCODING: 2, Queue.FILES: 2}.get(queue, 1)
+    concurrency = {WorkerQueue.MODELS: calls, WorkerQueue.ENCODING: 2, WorkerQueue.FILES: 2}.get(queue, 1)
     options = [f"--queues={queue}", f"--concurrency={concurrency}", f"--hostname={queue}@%h"]
     # A training leaves gigabytes in its process.
-    options += ["--max-tasks-per-child=1"] if queue is Queue.TRAINING else []
+    options += ["--max-tasks-per-child=1"] if queue is WorkerQueue.TRAINING else []
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     return _service(
         f"worker-{queue}",
         [*_CELERY, "worker", *options, *quiet],
         # torch's threads spin while they wait, which starves the one they wait for when cores are shared.
         environment=_CELERY_ENVIRONMENT | {"OMP_WAIT_POLICY": "PASSIVE"},
-        niceness=0 if queue is Queue.CONTROL else _WORKER_NICENESS,
+        niceness=0 if queue is WorkerQueue.CONTROL else _WORKER_NICENESS,
         # Work that is cut short is done again once its lease has run out.
         stop_seconds=2,
     )
@@ -82,10 +82,10 @@ def _service(name: str, command: list[str], environment: dict[str, str], **optio
 def served_queues(seconds: float = 0.5) -> set[str]:
     """The queues whose workers answer, on this machine or any other."""
     # Without a limit, Celery always waits its time out. One answer for each queue is usually all there is.
-    for limit in (len(Queue), None):
+    for limit in (len(WorkerQueue), None):
         workers = app.control.inspect(timeout=seconds, limit=limit).active_queues() or {}
         served = {queue["name"] for queues in workers.values() for queue in queues}
-        if served >= set(Queue) or len(workers) < len(Queue):
+        if served >= set(WorkerQueue) or len(workers) < len(WorkerQueue):
             break
     return served
 

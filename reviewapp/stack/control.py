@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 import psutil
 from filelock import FileLock, Timeout
 
-from reviewapp.stack import processes, progress
+from reviewapp.stack import processes, terminal
 from reviewapp.stack.board import Board
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
@@ -51,7 +51,7 @@ def exclusively(home: Home, task: str = "control") -> Iterator[None]:
     try:
         lock.acquire(timeout=2)
     except Timeout:
-        progress.say("Waiting for another holdback command...")
+        terminal.say("Waiting for another holdback command...")
         lock.acquire()
     try:
         yield

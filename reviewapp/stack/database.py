@@ -7,7 +7,7 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from reviewapp.stack import progress
+from reviewapp.stack import terminal
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
 
@@ -28,7 +28,7 @@ def migrate() -> None:
     if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
         return
     try:
-        with progress.step("Bringing the tables up to date"):
+        with terminal.step("Bringing the tables up to date"):
             call_command("migrate", verbosity=0, interactive=False)
     except DatabaseError as error:
         raise StackError(

@@ -5,10 +5,10 @@ from contextlib import suppress
 from django.conf import settings
 
 from reviewapp.stack import default_models, ollama_client
-from reviewapp.stack.plan import Plan
+from reviewapp.stack.plan import StackPlan
 
 
-def warnings(plan: Plan, *, load: str = "") -> list[str]:
+def warnings(plan: StackPlan, *, load: str = "") -> list[str]:
     """One for each model in memory that is not wholly on the GPU. `load` names one to bring there first."""
     if not (plan.embeds("ollama") and default_models.gpu_memory_mib()):
         return []

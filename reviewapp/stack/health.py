@@ -11,10 +11,10 @@ from django.db import OperationalError, connection
 from reviewapp.stack import addresses, application, broker
 from reviewapp.stack.board import Board
 from reviewapp.stack.home import Home
-from reviewapp.stack.plan import VARIABLES, Plan
+from reviewapp.stack.plan import VARIABLES, StackPlan
 
 
-class State(StrEnum):
+class ServiceState(StrEnum):
     UP = "up"
     NOT_ANSWERING = "not answering"
     RESTARTING = "restarting"
@@ -24,14 +24,14 @@ class State(StrEnum):
 @dataclass(frozen=True)
 class Health:
     service: str
-    state: State
+    state: ServiceState
     pid: int | None = None
     memory_mb: int | None = None
     address: str = ""
     fault: str = ""
 
 
-def fault(plan: Plan, service: str) -> str:
+def fault(plan: StackPlan, service: str) -> str:
     """Why a service does not answer, or nothing if it does or has no address to ask."""
     match service:
         case "postgres":
@@ -53,7 +53,7 @@ def fault(plan: Plan, service: str) -> str:
     return ""
 
 
-def survey(home: Home, plan: Plan) -> list[Health]:
+def survey(home: Home, plan: StackPlan) -> list[Health]:
     board = Board(home)
     external = [name for name in VARIABLES if not plan.embeds(name) and plan.environment.get(VARIABLES[name])]
     order = ["web", *VARIABLES]
@@ -61,16 +61,18 @@ def survey(home: Home, plan: Plan) -> list[Health]:
     return [_check(board, plan, name, external=name in external) for name in names]
 
 
-def _check(board: Board, plan: Plan, name: str, *, external: bool) -> Health:
+def _check(board: Board, plan: StackPlan, name: str, *, external: bool) -> Health:
     address = plan.url if name == "web" else ""
     if name in VARIABLES:
         address = addresses.without_password(plan.address(name))
     started = board.started().get(name)
     leader = started.group.leader() if started else None
     if not leader and not external:
-        return Health(name, State.STOPPED if name in board.paused() else State.RESTARTING, address=address)
+        return Health(
+            name, ServiceState.STOPPED if name in board.paused() else ServiceState.RESTARTING, address=address
+        )
     cause = fault(plan, name)
-    state = State.NOT_ANSWERING if cause else State.UP
+    state = ServiceState.NOT_ANSWERING if cause else ServiceState.UP
     if not leader:
         return Health(name, state, address=address, fault=cause)
     return Health(name, state, leader.pid, _memory_mb(leader), address, cause)

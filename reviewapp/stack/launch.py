@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from django.conf import settings
 
-from reviewapp.jobs.queues import Queue
+from reviewapp.jobs.worker_queues import WorkerQueue
 from reviewapp.stack import (
     addresses,
     application,
@@ -16,20 +16,20 @@ from reviewapp.stack import (
     health,
     model_server,
     postgres,
-    progress,
     provisioning,
+    terminal,
 )
 from reviewapp.stack.connect import connect
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
-from reviewapp.stack.plan import VARIABLES, Plan
+from reviewapp.stack.plan import VARIABLES, StackPlan
 from reviewapp.stack.processes import Service
 
 
 @dataclass(frozen=True)
 class Launch:
     home: Home
-    plan: Plan
+    plan: StackPlan
 
     def stores(self) -> None:
         """Starts Postgres and Redis, connects this process to them, and migrates."""
@@ -43,7 +43,7 @@ class Launch:
         self._store("postgres", postgres.start)
 
     def pages(self) -> None:
-        with progress.step("Starting the web server"):
+        with terminal.step("Starting the web server"):
             self._start(application.web(self.plan.bind))
             self._wait_for("web")
 
@@ -51,7 +51,7 @@ class Launch:
         if self.plan.embeds("encoder"):
             self._start(application.encoder(self.plan.address("encoder").removeprefix("http://")))
 
-    def workers(self, queues: list[Queue]) -> None:
+    def workers(self, queues: list[WorkerQueue]) -> None:
         self._start(*map(application.worker, queues), application.beat())
 
     def model_server(self) -> None:
@@ -64,10 +64,10 @@ class Launch:
             with control.exclusively(self.home, "models"):
                 provisioning.provide(provisioning.defaults())
         for warning in gpu_use.warnings(self.plan, load=settings.DEFAULT_READER_MODEL):
-            progress.say(warning)
+            terminal.say(warning)
 
-    def wait_for_workers(self, queues: list[Queue]) -> None:
-        with progress.step("Starting the workers"):
+    def wait_for_workers(self, queues: list[WorkerQueue]) -> None:
+        with terminal.step("Starting the workers"):
             names = [application.worker(queue).name for queue in queues]
             control.wait_for(self.home, names, lambda: application.served_queues() >= set(queues))
 

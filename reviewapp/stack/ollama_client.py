@@ -6,7 +6,7 @@ from django.conf import settings
 from rich.progress import DownloadColumn, Progress, TransferSpeedColumn
 
 from pipeline.llm.server import without_proxy
-from reviewapp.stack import progress
+from reviewapp.stack import terminal
 
 SERVER_ERRORS = (ollama.ResponseError, httpx.HTTPError, ConnectionError)
 
@@ -21,9 +21,9 @@ def server_version() -> str:
 
 
 def pull(client: ollama.Client, name: str) -> None:
-    progress.say(f"Pulling {name}...")
+    terminal.say(f"Pulling {name}...")
     columns = (*Progress.get_default_columns(), DownloadColumn(), TransferSpeedColumn())
-    with Progress(*columns, console=progress.console) as bars:
+    with Progress(*columns, console=terminal.console) as bars:
         bar = bars.add_task(name, total=None)
         layers: dict[str, tuple[int, int]] = {}
         for report in client.pull(name, stream=True):

@@ -24,7 +24,7 @@ _USUAL_PORTS = range(8000, 8100)
 
 
 @dataclass(frozen=True)
-class Plan:
+class StackPlan:
     """The variables that a running stack publishes, so that its processes and later commands agree."""
 
     environment: dict[str, str]

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import psutil
 import psycopg
 
-from reviewapp.stack import control, processes, programs, progress
+from reviewapp.stack import control, processes, programs, terminal
 from reviewapp.stack.addresses import LOOPBACK
 from reviewapp.stack.board import Board
 from reviewapp.stack.errors import StackError
@@ -58,7 +58,7 @@ def start(home: Home, address: str, *, durable: bool = True) -> None:
         data = home.path / "postgres" / "data"
         user = _prepare_folder(home, data.parent, binaries)
         if not data.exists():
-            with progress.step("Creating the database"):
+            with terminal.step("Creating the database"):
                 _initialise(home, data, binaries, user, durable=durable)
         _clear_stale_lock(data)
         options = _SETTINGS | {"port": str(urlsplit(address).port)} | ({} if durable else _NOT_DURABLE)

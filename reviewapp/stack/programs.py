@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from reviewapp.stack import progress
+from reviewapp.stack import terminal
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
 
@@ -28,7 +28,7 @@ def install(home: Home, name: str, packages: list[str], *, instead: str) -> Path
     umask = os.umask(0o022)
     try:
         home.programs.mkdir(parents=True, exist_ok=True)
-        with FileLock(home.programs / f"{name}.lock"), progress.step(f"Installing {name}"):
+        with FileLock(home.programs / f"{name}.lock"), terminal.step(f"Installing {name}"):
             if not receipt.exists() or receipt.read_text() != wanted:
                 shutil.rmtree(prefix, ignore_errors=True)
                 # In a thread, because the caller's may have an event loop already.

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.db import connections
 
-from reviewapp.jobs.queues import Queue
+from reviewapp.jobs.worker_queues import WorkerQueue
 from reviewapp.stack import application, control
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
 from reviewapp.stack.launch import Launch
-from reviewapp.stack.plan import Plan
+from reviewapp.stack.plan import StackPlan
 
 
 @contextmanager
@@ -26,11 +26,11 @@ def running_stack(models: bool, defaults: bool = True) -> Iterator[None]:
             "This instance has no language model. Pass --no-model, or set HOLDBACK_READER_MODEL."
         )
     home = Home(settings.HOLDBACK_HOME)
-    queues = [queue for queue in Queue if models or queue is not Queue.MODELS]
+    queues = [queue for queue in WorkerQueue if models or queue is not WorkerQueue.MODELS]
     with control.supervised(home):
         try:
             with control.exclusively(home, "launch"):
-                launch = Launch(home, Plan.settle(home))
+                launch = Launch(home, StackPlan.settle(home))
                 launch.stores()
                 # A deployment whose broker is external may bring its own workers.
                 served = set() if launch.plan.embeds("redis") else application.served_queues()
@@ -55,7 +55,7 @@ def running_database() -> Iterator[Home]:
     with control.supervised(home):
         try:
             with control.exclusively(home, "launch"):
-                Launch(home, Plan.settle(home)).database()
+                Launch(home, StackPlan.settle(home)).database()
             yield home
         finally:
             connections.close_all()

@@ -8,7 +8,7 @@ from pathlib import Path
 import ollama
 from django.conf import settings
 
-from reviewapp.stack import model_server, progress
+from reviewapp.stack import model_server, terminal
 from reviewapp.stack.default_models import STARTERS
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
@@ -42,7 +42,7 @@ def get(home: Home, client: ollama.Client, name: str) -> None:
                 return _from_library(client, name)
             except SERVER_ERRORS as error:
                 faults.append(f"Could not pull {STARTERS[name].library_name}: {error}.")
-                progress.say(faults[-1])
+                terminal.say(faults[-1])
         try:
             return _from_safetensors(home, client, name, downloads)
         except StackError as error:
@@ -73,7 +73,7 @@ def _from_safetensors(home: Home, client: ollama.Client, name: str, downloads: P
     files = _download(STARTERS[name].repository, downloads / name.replace(":", "-"))
     blobs: dict[str, str] = {}
     # Not quantised: on a CPU the prompt is the cost, and full weights read it twice as fast.
-    with progress.step(f"Importing {name} into Ollama"):
+    with terminal.step(f"Importing {name} into Ollama"):
         try:
             for path in files:
                 blobs[path.name] = client.create_blob(recognisable(path, downloads))
@@ -96,7 +96,7 @@ def _download(repository: str, folder: Path) -> list[Path]:
             cached if isinstance(cached, str) else hf_hub_download(repository, name, local_dir=folder)
         )
 
-    progress.say(f"Downloading {repository} from Hugging Face...")
+    terminal.say(f"Downloading {repository} from Hugging Face...")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         return [fetch(name) for name in _FILES]

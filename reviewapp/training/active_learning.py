@@ -1,4 +1,4 @@
-"""The documents that are most worth reading in full: those with the most doubt for their length."""
+"""Active learning by uncertainty sampling: the documents with the most expected errors for their length."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,37 +11,42 @@ from reviewapp.review.progress import HELD, SHIPPED
 from reviewapp.runs.models import Record
 
 # What opening a document costs, in bytes read. Without it, the shortest would always lead.
-_OPENING = 500
-# Only the documents of a run's least trusted held records, and as many shipped ones, are weighed.
-_DOUBTFUL = 500
+_OPENING_COST = 500
+# Only the documents of this many least trusted records are ranked: so many held and so many shipped, per run.
+_LEAST_TRUSTED = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Worth:
+class UncertainDocument:
     pk: int
     key: str
     opening: str
     characters: int
     queued: bool | None
     records: int
-    """Those that nobody has decided, held or shipped. Complete text has none."""
+    """The number of undecided records, held or shipped. Complete text has none."""
     doubt: float
     """In a calibrated run, how many of them are expected to be wrong."""
 
 
-def worth_reading(project: Project, count: int) -> list[Worth]:
+def most_uncertain_documents(project: Project, count: int) -> list[UncertainDocument]:
     undecided = [Record.Standing.OPEN, Record.Standing.CONFLICT]
     runs = list(project.runs.filter(active=True))
     least_trusted = (
         run.records.filter(side).order_by("trust", "pk") for run in runs for side in (HELD, SHIPPED)
     )
-    candidates = {pk for rows in least_trusted for pk in rows.values_list("document", flat=True)[:_DOUBTFUL]}
+    candidates = {
+        pk for rows in least_trusted for pk in rows.values_list("document", flat=True)[:_LEAST_TRUSTED]
+    }
     records = Record.objects.filter(document__in=candidates, run__in=runs, standing__in=undecided)
     doubts = records.values("document").annotate(
         records=Count("pk"), doubt=Sum(1 - F("trust")), size=Length("document__text", function="octet_length")
     )
-    best = list(doubts.order_by(-F("doubt") / (F("size") + _OPENING), "document")[:count])
+    best = list(doubts.order_by(-F("doubt") / (F("size") + _OPENING_COST), "document")[:count])
     documents = Document.objects.filter(pk__in=[each["document"] for each in best])
     columns = {"opening": Left("text", 160), "characters": Length("text"), "queued": F("assignment__in_full")}
     by_pk: dict[int, Any] = {row["pk"]: row for row in documents.values("pk", "key", **columns)}
-    return [Worth(**by_pk[each["document"]], records=each["records"], doubt=each["doubt"]) for each in best]
+    return [
+        UncertainDocument(**by_pk[each["document"]], records=each["records"], doubt=each["doubt"])
+        for each in best
+    ]

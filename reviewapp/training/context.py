@@ -1,4 +1,4 @@
-"""A project as it stands now, made ready for training or fitting."""
+"""What training and trust fitting need from a project: its current settings, vocabulary and encoder."""
 
 from collections.abc import Callable
 
@@ -19,7 +19,7 @@ from reviewapp.vocabularies.models import Vocabulary
 _STEPS = 100
 
 
-def workshop_of(project: Project) -> TrainingContext:
+def training_context_of(project: Project) -> TrainingContext:
     release = Vocabulary.current_in(project)
     if release is None or (vectors := release.vectors) is None:
         raise UserError("The project has no vocabulary yet. Upload one first.")
@@ -36,7 +36,7 @@ def workshop_of(project: Project) -> TrainingContext:
 
 
 def progress_of(job: Job, up_to: float) -> Callable[[float], None]:
-    """Takes the share of a step that is done, where the step fills `up_to` of the job's bar."""
+    """A callback for the share of a step that is done. The whole step fills `up_to` of the progress bar."""
     job.progress, job.total = 0, _STEPS
 
     def report(share: float) -> None:

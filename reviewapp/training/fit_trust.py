@@ -12,33 +12,33 @@ from django.db.models.functions import MD5
 from pipeline.learning import training as method
 from pipeline.learning import trust
 from pipeline.learning.trust import LabelledRecord
-from pipeline.measure.crosscheck import shows
+from pipeline.measure.crosscheck import overlaps_example
 from pipeline.training_examples import TrainingExample
 from pipeline.vocabulary import Vocabulary
 from reviewapp.audits.outcomes import closed_outcomes
 from reviewapp.learning import calibrations
 from reviewapp.learning.models import Calibration, Version
-from reviewapp.learning.seen import taught_texts
-from reviewapp.learning.training_examples import lessons
+from reviewapp.learning.seen import texts_learned_from
+from reviewapp.learning.training_examples import project_examples
 from reviewapp.projects.access import lock_project
 from reviewapp.projects.models import Document, Project
 from reviewapp.review import wordings
-from reviewapp.runs import storage
+from reviewapp.runs import record_storage
 from reviewapp.runs.models import Run
 from reviewapp.runs.trust import TRUST_MODEL
-from reviewapp.training.context import progress_of, workshop_of
+from reviewapp.training.context import progress_of, training_context_of
 from reviewapp.training.rescoring import rescore
 
 
 def fit_trust(job: Calibration) -> None:
-    project, workshop = job.project, workshop_of(job.project)
-    every = lessons(project, wordings.latest_decision_id(project), workshop.vocabulary)
-    complete = [each for each in every if each.complete]
-    outcomes = list(_of_model_runs(project, complete, workshop.vocabulary))
+    project, context = job.project, training_context_of(job.project)
+    examples = project_examples(project, wordings.latest_decision_id(project), context.vocabulary)
+    complete = [each for each in examples if each.complete]
+    outcomes = list(_of_model_runs(project, complete, context.vocabulary))
     outcomes += _of_audits(project, {each.id for each in complete if each.whole})
     learner = Version.number_in_use(project)
     if complete:
-        outcomes += method.out_of_fold(workshop, every, bool(learner), progress_of(job, up_to=0.9))
+        outcomes += method.out_of_fold(context, examples, bool(learner), progress_of(job, up_to=0.9))
     model = trust.fit(outcomes)
     in_review = Q(active=True) | Q(takes_over=True) | Q(handover__replaces__active=True, handover__held=None)
     for run in project.runs.filter(in_review).order_by("pk"):
@@ -53,13 +53,13 @@ def fit_trust(job: Calibration) -> None:
 
 
 def _of_audits(project: Project, counted: set[str]) -> Iterator[LabelledRecord]:
-    """Outside the texts that count in full already. A place counts once, in however many audits or copies."""
+    """Audited records outside the `counted` texts. A place counts once, in however many audits or copies."""
     outcomes = closed_outcomes(project)
     audited = Document.objects.filter(pk__in={row.document_id for row, _ in outcomes})
     digests = dict(audited.values_list("pk", MD5("text")))
     answered = {(digests[row.document_id], str(row.segments)): (row, right) for row, right in outcomes}
     rows = [row for row, _ in answered.values()]
-    for (row, right), record in zip(answered.values(), storage.load(rows), strict=True):
+    for (row, right), record in zip(answered.values(), record_storage.load(rows), strict=True):
         if digests[row.document_id] not in counted:
             yield LabelledRecord(digests[row.document_id], record, right)
 
@@ -67,7 +67,7 @@ def _of_audits(project: Project, counted: set[str]) -> Iterator[LabelledRecord]:
 def _of_model_runs(
     project: Project, complete: Sequence[TrainingExample], vocabulary: Vocabulary
 ) -> Iterator[LabelledRecord]:
-    """Folds call no language model, so what votes and the judge are worth is learned from stored records.
+    """Cross-validation calls no language model, so stored records supply the votes and the verdicts.
 
     Each text counts once, as read by the newest run that had not learned from it.
     """
@@ -84,13 +84,13 @@ def _of_model_runs(
         if not waiting:
             return
         read = run.work.filter(stored=True, document__in=digests).values_list("document", flat=True)
-        seen = taught_texts(run)
+        seen = texts_learned_from(run)
         for pk in read:
-            lesson = waiting.get(digests[pk])
-            if lesson and lesson.id not in seen and not shows(run.config, lesson.text):
-                yield from _of_document(run, pk, waiting.pop(lesson.id), vocabulary)
+            example = waiting.get(digests[pk])
+            if example and example.id not in seen and not overlaps_example(run.config, example.text):
+                yield from _of_document(run, pk, waiting.pop(example.id), vocabulary)
 
 
-def _of_document(run: Run, pk: int, lesson: TrainingExample, vocabulary: Vocabulary) -> list[LabelledRecord]:
+def _of_document(run: Run, pk: int, example: TrainingExample, vocabulary: Vocabulary) -> list[LabelledRecord]:
     rows = list(run.records.filter(document=pk).order_by("pk"))
-    return trust.labelled_records(lesson, storage.load(rows), vocabulary)
+    return trust.labelled_records(example, record_storage.load(rows), vocabulary)

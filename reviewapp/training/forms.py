@@ -1,7 +1,7 @@
 from django import forms
 
-from reviewapp.learning.overview import Effect
-from reviewapp.review.results import LONGEST_MENTION
+from reviewapp.learning.memory_overview import Effect
+from reviewapp.review.sent_mentions import LONGEST_MENTION
 from reviewapp.training.versions import FEWEST_BETWEEN, MOST_BETWEEN
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from pipeline.learning.trust import TrustModel
 from reviewapp.certificates.models import Audit
 from reviewapp.certificates.sealing import scores_frozen
-from reviewapp.runs import scheduling, storage
+from reviewapp.runs import record_storage, scheduling
 from reviewapp.runs.models import Record, Run, Work
 from reviewapp.runs.trust import TRUST_MODEL, trust_by
 
@@ -48,7 +48,8 @@ def _scores(records: QuerySet[Record], model: TrustModel | None) -> dict[int, fl
     last = 0
     while rows := list(records.filter(pk__gt=last).only("pk").order_by("pk")[:_BATCH]):
         scores |= {
-            row.pk: trust_by(model, record) for row, record in zip(rows, storage.load(rows), strict=True)
+            row.pk: trust_by(model, record)
+            for row, record in zip(rows, record_storage.load(rows), strict=True)
         }
         last = rows[-1].pk
     return scores

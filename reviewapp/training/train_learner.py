@@ -14,85 +14,88 @@ from pipeline.learning.training_context import TrainingContext
 from pipeline.training_examples import TrainingExample
 from reviewapp.learning import weights
 from reviewapp.learning.models import Version
-from reviewapp.learning.training_examples import lessons
+from reviewapp.learning.training_examples import project_examples
 from reviewapp.projects.access import lock_project
 from reviewapp.training import versions
-from reviewapp.training.context import progress_of, workshop_of
+from reviewapp.training.context import progress_of, training_context_of
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class Evaluation:
     better: bool
     reason: str
-    marks: Scores | None = None
-    rival_marks: Scores | None = None
+    scores: Scores | None = None
+    rival_scores: Scores | None = None
 
 
 def train_version(version: Version) -> None:
-    project, workshop = version.project, workshop_of(version.project)
-    every = lessons(project, version.last_decision, workshop.vocabulary)
-    known, unseen = (every, ()) if version.on_everything else method.train_test_split(every)
-    size: dict[str, Any] = {"documents": len(known), "mentions": sum(len(each.mentions) for each in known)}
+    project, context = version.project, training_context_of(version.project)
+    examples = project_examples(project, version.last_decision, context.vocabulary)
+    train_set, test_set = (examples, ()) if version.on_everything else method.train_test_split(examples)
+    size: dict[str, Any] = {
+        "documents": len(train_set),
+        "mentions": sum(len(each.mentions) for each in train_set),
+    }
     started = time.monotonic()
     try:
-        learner = method.train(workshop, known, progress_of(version, up_to=0.9))
+        learner = method.train(context, train_set, progress_of(version, up_to=0.9))
     except TooFewExamples as refusal:
         version.finish(reason=str(refusal), **size)
         return
     seconds = time.monotonic() - started
     rival = project.learners.filter(in_use=True).first()
     if version.on_everything:
-        trial = Trial(True, "Trained on every document, so it was put in use without a test.")
+        evaluation = Evaluation(True, "Trained on every document, so it was put in use without a test.")
     else:
-        trial = _try(workshop, learner, rival, known, unseen)
-    if rival and rival.needs_retraining and not trial.better:
-        reason = f"It replaces {str(rival).lower()}, which knew a deleted document. {trial.reason}"
-        trial = replace(trial, better=True, reason=reason)
+        evaluation = _compare(context, learner, rival, train_set, test_set)
+    if rival and rival.needs_retraining and not evaluation.better:
+        reason = f"It replaces {str(rival).lower()}, which knew a deleted document. {evaluation.reason}"
+        evaluation = replace(evaluation, better=True, reason=reason)
     with weights.storing(version, learner) as stored, transaction.atomic():
         lock_project(project.pk)
         if Version.number_in_use(project) != (number := rival.number if rival else 0):
             reason = "The lead chose another version while this one was being tested."
-            trial = Trial(False, reason, trial.marks, trial.rival_marks)
+            evaluation = Evaluation(False, reason, evaluation.scores, evaluation.rival_scores)
         version.finish(
             weights=stored,
-            texts=[each.id for each in known],
+            texts=[each.id for each in train_set],
             seconds=seconds,
             rival=number,
-            marks=trial.marks and asdict(trial.marks),
-            rival_marks=trial.rival_marks and asdict(trial.rival_marks),
-            reason=trial.reason,
+            marks=evaluation.scores and asdict(evaluation.scores),
+            rival_marks=evaluation.rival_scores and asdict(evaluation.rival_scores),
+            reason=evaluation.reason,
             **size,
         )
-        if trial.better:
+        if evaluation.better:
             versions.promote(version)
     weights.prune(project)
 
 
-def _try(
-    workshop: TrainingContext,
+def _compare(
+    context: TrainingContext,
     learner: Learner,
     rival: Version | None,
-    known: Sequence[TrainingExample],
-    unseen: Sequence[TrainingExample],
-) -> Trial:
-    """Both get the same memory and the same text, which neither was trained on."""
-    familiar = set(rival.texts if rival else ())
-    fair = [each for each in unseen if each.complete and each.id not in familiar]
-    marks = method.evaluate(workshop, learner, known, fair) if fair else None
-    if not (marks and marks.mentions):
-        return Trial(
+    train_set: Sequence[TrainingExample],
+    test_set: Sequence[TrainingExample],
+) -> Evaluation:
+    """Score the new learner and the one in use with the same memory, on text that neither was trained on."""
+    seen_by_rival = set(rival.texts if rival else ())
+    fair_test_set = [each for each in test_set if each.complete and each.id not in seen_by_rival]
+    scores = method.evaluate(context, learner, train_set, fair_test_set) if fair_test_set else None
+    if not (scores and scores.mentions):
+        return Evaluation(
             False,
             "It could not be tested: no document that was kept out has mentions in complete text"
             + (f" that {str(rival).lower()} has not seen. " if rival else ". ")
             + "Read more documents in full.",
         )
-    theirs = method.evaluate(
-        workshop, weights.load(rival.project, rival.number) if rival else None, known, fair
+    rival_scores = method.evaluate(
+        context, weights.load(rival.project, rival.number) if rival else None, train_set, fair_test_set
     )
-    better = (marks.f1 or 0) > (theirs.f1 or 0)
+    better = (scores.f1 or 0) > (rival_scores.f1 or 0)
     reason = (
         f"{'Better' if better else 'No better'} than {str(rival).lower() if rival else 'no learner'}: "
-        f"F1 {marks.f1 or 0:.3f} against {theirs.f1 or 0:.3f}, "
-        f"on {marks.mentions:,} mentions that were kept out."
+        f"F1 {scores.f1 or 0:.3f} against {rival_scores.f1 or 0:.3f}, "
+        f"on {scores.mentions:,} mentions that were kept out."
     )
-    return Trial(better, reason, marks, theirs)
+    return Evaluation(better, reason, scores, rival_scores)

@@ -87,7 +87,7 @@ def forget(project: Project, digests: set[str]) -> Iterator[str]:
 def new_decisions(project: Project) -> int:
     """Those that no training has been given yet."""
     last = project.learners.aggregate(last=Max("last_decision", default=0))["last"]
-    return wordings.teaching(project).filter(kind=Decision.Kind.MENTIONS, pk__gt=last).count()
+    return wordings.learnable_decisions(project).filter(kind=Decision.Kind.MENTIONS, pk__gt=last).count()
 
 
 def train_where_due() -> None:

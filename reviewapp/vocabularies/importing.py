@@ -67,7 +67,7 @@ def _release(upload: VocabularyUpload, stream: BinaryIO, report: Report) -> Voca
 
 def _copy_concepts(upload: VocabularyUpload, vocabulary: Vocabulary, report: Report) -> None:
     # The reader holds the whole file before it gives the first concept, so this list costs little more.
-    reading = stored_files.Reading(upload)
+    reading = stored_files.UploadStreams(upload)
     publish = partial(reading.publish, _READING_PERCENT)
     concepts = list(read_vocabulary_files(reading.files, report, choices=upload.choices, on_row=publish))
     if not any(concept.active for concept in concepts):

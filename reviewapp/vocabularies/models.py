@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from pipeline import vocabulary as values
 from reviewapp.jobs.models import Job
-from reviewapp.jobs.queues import Queue
+from reviewapp.jobs.worker_queues import WorkerQueue
 from reviewapp.prepared import first, prepared
 from reviewapp.projects.models import Project, Upload
 
@@ -151,8 +151,8 @@ class VectorSet(Job):
         constraints = [models.UniqueConstraint(fields=["vocabulary", "encoder"], name="one_set_an_encoder")]
 
     @property
-    def queue(self) -> Queue:
-        return Queue.ENCODING
+    def queue(self) -> WorkerQueue:
+        return WorkerQueue.ENCODING
 
     @property
     def ready(self) -> bool:

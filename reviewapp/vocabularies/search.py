@@ -28,7 +28,7 @@ _TERMS = 150
 _LEADING = 5
 
 
-class Match(StrEnum):
+class MatchKind(StrEnum):
     EXACT = "exact"
     WORDS = "words"
     SPELLING = "spelling"
@@ -41,7 +41,7 @@ class Hit:
     name: str
     matched: str
     """The name or code that the query met."""
-    match: Match
+    match: MatchKind
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +125,7 @@ class _Finder:
     def local(self) -> list[Hit]:
         """The project's local synonyms that start with the words."""
         hits = [
-            Hit(code, "", words, Match.EXACT if key == self.key else Match.WORDS)
+            Hit(code, "", words, MatchKind.EXACT if key == self.key else MatchKind.WORDS)
             for code, words in Project(pk=self._vocabulary.project_id).synonyms.values_list("code", "words")
             if (key := key_of(words)).startswith(self.key)
         ]
@@ -134,8 +134,8 @@ class _Finder:
 
     def exact(self) -> list[Hit]:
         keys = {self.key, key_of(code_spellings(self._query)[0])}
-        own = self._hits(self._terms.filter(key__in=keys).order_by("kind", "code"), Match.EXACT)
-        return [*own, *(hit for hit in self.local if hit.match is Match.EXACT)]
+        own = self._hits(self._terms.filter(key__in=keys).order_by("kind", "code"), MatchKind.EXACT)
+        return [*own, *(hit for hit in self.local if hit.match is MatchKind.EXACT)]
 
     def worded(self) -> list[Hit]:
         """Names that have all of the words, whole or begun; failing that, words that are spelt like them."""
@@ -144,10 +144,10 @@ class _Finder:
             return self._starting()
         begun = [word if _short(word) else f"{word}:*" for word in words[:-1]]
         begun.append(f"{words[-1]}:*")
-        if hits := self._having(begun, Match.WORDS) or self._starting():
+        if hits := self._having(begun, MatchKind.WORDS) or self._starting():
             return hits
         alike = [" | ".join([each, *self._spelt_like(word)]) for each, word in zip(begun, words, strict=True)]
-        return self._having(alike, Match.SPELLING)
+        return self._having(alike, MatchKind.SPELLING)
 
     def meant(self) -> list[Hit] | None:
         if not self.key:
@@ -157,7 +157,7 @@ class _Finder:
             [lines] = index.nearest([self._query], MENU_LINES)
         except encoder_client.EncoderUnavailable:
             return None
-        return [Hit(line.code, line.name, line.matched, Match.MEANING) for line in lines]
+        return [Hit(line.code, line.name, line.matched, MatchKind.MEANING) for line in lines]
 
     def found(self, hits: Iterable[Hit], by_meaning: bool) -> Found:
         best = _distinct(hits)[:MENU_LINES]
@@ -168,12 +168,12 @@ class _Finder:
         )
 
     def _starting(self) -> list[Hit]:
-        return self._hits(self._terms.filter(key__startswith=self.key).order_by("key"), Match.WORDS)
+        return self._hits(self._terms.filter(key__startswith=self.key).order_by("key"), MatchKind.WORDS)
 
-    def _having(self, each_of: list[str], match: Match) -> list[Hit]:
+    def _having(self, each_of: list[str], match: MatchKind) -> list[Hit]:
         query = _Lexemes(" & ".join(f"({either})" for either in each_of))
         terms = self._terms.filter(words=query)
-        if match is Match.SPELLING:
+        if match is MatchKind.SPELLING:
             return self._hits(terms.order_by(TrigramSimilarity("key", self.key).desc(), "kind", "key"), match)
         return self._hits(terms.order_by(Length("key"), "kind", "key"), match)
 
@@ -187,7 +187,7 @@ class _Finder:
         return list(nearest.values_list("key", flat=True)[:_SPELLINGS])
 
     @staticmethod
-    def _hits(terms: QuerySet[Term], match: Match) -> list[Hit]:
+    def _hits(terms: QuerySet[Term], match: MatchKind) -> list[Hit]:
         return [Hit(code, "", text, match) for code, text in terms.values_list("code", "text")[:_TERMS]]
 
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from reviewapp.accounts.resetting import link_for
 from reviewapp.api import tokens
-from reviewapp.api.models import Token
+from reviewapp.api.models import ApiToken
 
 
 def status(client, secret):
@@ -22,13 +22,13 @@ def test_a_token_is_shown_once_kept_as_a_hash_and_ends_when_revoked(client, lead
 
     secret = re.search(r"hb_\w+", made.text)[0]
     assert "no-store" in made["Cache-Control"]
-    assert secret not in repr([Token.objects.values().get(), Session.objects.get().get_decoded()])
+    assert secret not in repr([ApiToken.objects.values().get(), Session.objects.get().get_decoded()])
     page = client.get(reverse("tokens")).text
     assert (secret in page, "Nightly &lt;b&gt;" in page, "Never" in page) == (False, True, True)
     assert status(client, secret) == 200
     assert "Never" not in client.get(reverse("tokens")).text
     assert "already" in client.post(reverse("tokens"), {"name": "Nightly <b>"}).text
-    client.post(reverse("revoke_token", args=[Token.objects.get().pk]))
+    client.post(reverse("revoke_token", args=[ApiToken.objects.get().pk]))
     assert status(client, secret) == 401
 
 
@@ -37,7 +37,7 @@ def test_nobody_sees_or_revokes_another_persons_token(client, lead, annotator):
     client.force_login(lead)
 
     assert "Private" not in client.get(reverse("tokens")).text
-    assert client.post(reverse("revoke_token", args=[Token.objects.get().pk])).status_code == 404
+    assert client.post(reverse("revoke_token", args=[ApiToken.objects.get().pk])).status_code == 404
     assert status(client, secret) == 200
 
 

@@ -6,9 +6,9 @@ from django.core.exceptions import PermissionDenied
 
 from pipeline.documents import Annotation
 from pipeline.layers.refusal import CERTIFIED_RULE, Rule
-from pipeline.measure.ceilings import Ceiling
-from pipeline.measure.certificate import Plan
-from reviewapp.audits import auditing, closing, sheet, starting
+from pipeline.measure.certificate import AuditPlan
+from pipeline.measure.error_bounds import ErrorBound
+from reviewapp.audits import auditing, blind_view, closing, starting
 from reviewapp.audits.outcomes import closed_outcomes
 from reviewapp.certificates.sealing import scores_frozen
 from reviewapp.certificates.statement import statement_of
@@ -52,7 +52,7 @@ def test_a_dirty_sample_certifies_nothing_but_its_answers_are_decisions(run, lea
 def test_the_threshold_goes_by_the_frozen_scores(run, lead, monkeypatch):
     rows = list(run.records.order_by("pk"))
     run.records.filter(pk__in=[each.pk for each in rows[:10]]).update(trust=0.1)
-    plan = Plan(0.7, 0.09, 0.1, 60, 8, (Ceiling(0, 9),))
+    plan = AuditPlan(0.7, 0.09, 0.1, 60, 8, (ErrorBound(0, 9),))
     monkeypatch.setattr(starting, "plan_audit", lambda *_, **__: (plan, None))
     monkeypatch.setattr(starting, "draw", lambda plan, trust, random: np.argsort(trust)[9:17])
     audit = start(lead, run)
@@ -191,10 +191,10 @@ def test_an_audit_needs_the_lead_an_active_run_and_enough_records(run, corpus, l
     ],
 )
 def test_typed_words_are_found_at_the_marked_place(typed, segments):
-    assert sheet.located("pain, muscle and joint\npain, pain", ((23, 27),), typed) == segments
+    assert blind_view.located("pain, muscle and joint\npain, pain", ((23, 27),), typed) == segments
 
 
 @pytest.mark.parametrize("typed", ["", "...", "muscle", "ache"])
 def test_words_that_miss_the_marked_place_are_refused(typed):
     with pytest.raises(UserError, match="not in the text at the marked place"):
-        sheet.located("muscle and joint pain", ((17, 21),), typed)
+        blind_view.located("muscle and joint pain", ((17, 21),), typed)

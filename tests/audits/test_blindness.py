@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from pipeline.documents import Annotation
 from pipeline.layers.refusal import Condition
-from pipeline.measure.tags import Family
+from pipeline.measure.tags import TagFamily
 from reviewapp.audits import closing
 from reviewapp.errors import UserError
 from reviewapp.exports.options import Content
@@ -51,7 +51,7 @@ def test_a_report_lists_no_drawn_record_to_the_lead(run, project, lead, scientis
         client.force_login(user)
         client.get(reverse("reports:dial", args=[project.pk, run.number]))
         work()
-        query = {"where": Family.MET(Condition.EVERYTHING), "page": 2}
+        query = {"where": TagFamily.MET(Condition.EVERYTHING), "page": 2}
         page = client.get(reverse("reports:records", args=[project.pk, run.number]), query)
         return page.context["page"].paginator.count, len(page.context["lines"])
 

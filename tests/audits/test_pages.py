@@ -132,7 +132,7 @@ def test_drawn_documents_are_queued_and_give_recall_once_all_are_read(
     page = address("recall", project, run.number)
     assert "2 of 2 still to be read" in client.post(page, {"count": 2}, follow=True).text
     for document in assignments.to_read(project):
-        assert recall.reading_of(run).found is None
+        assert recall.recall_sample_of(run).found is None
         decide(
             user=lead,
             project=project,
@@ -140,7 +140,7 @@ def test_drawn_documents_are_queued_and_give_recall_once_all_are_read(
             mentions=[Annotation(((0, 4),), ("S:2",))],
         )
         Caller(project, lead).show(document=document.pk).complete()
-    reading = recall.reading_of(run)
+    reading = recall.recall_sample_of(run)
     assert (reading.found.matched, reading.shipped.matched, reading.found.mentions) == (4, 2, 6)
     assert "4 of 6 mentions; 95% interval" in client.get(page).text
 
@@ -151,7 +151,7 @@ def test_recall_is_not_measured_on_a_copy_of_a_text_that_taught_the_run(project,
     run = scene.run(corpus, lead, *(f"[foggy] {n}" for n in range(3)))[0].run
     run.last_decision = taught.pk
     recall.draw_documents(user=lead, run=run, count=3)
-    assert [each.text for each in recall.reading_of(run).waiting] == ["foggy 1", "foggy 2"]
+    assert [each.text for each in recall.recall_sample_of(run).waiting] == ["foggy 1", "foggy 2"]
 
 
 def test_an_audit_from_the_keyboard(run, project, lead, live_server, page):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pipeline.documents import Annotation
 from reviewapp.audits import auditing, closing, starting
-from reviewapp.runs import storage
+from reviewapp.runs import record_storage
 from tests.review import scene
 
 TERMS = starting.Terms(precision=0.7, confidence=0.9, most_audits=8)
@@ -36,6 +36,6 @@ def audited(lead, run, *codes):
 
 def records_by_document(run):
     return {
-        each: storage.load(list(run.records.filter(document=each).order_by("pk")))
+        each: record_storage.load(list(run.records.filter(document=each).order_by("pk")))
         for each in run.corpus.documents.order_by("pk")
     }

@@ -7,7 +7,7 @@ import pytest
 
 from pipeline.formats.writers.registry import Format
 from pipeline.verdicts import Judgement, JudgeOutcome
-from reviewapp.audits import sheet
+from reviewapp.audits import blind_view
 from reviewapp.coding import rereading
 from reviewapp.exports.options import Content
 from reviewapp.exports.summary import summary
@@ -90,7 +90,7 @@ def test_an_open_audit_judges_its_run_under_the_runs_own_release(project, lead, 
     audit = start(lead, sixty_records(corpus, lead))
     release = move(project, {"S:1": None})
 
-    assert "S:1" in [line.code for line in sheet.menu(audit.draws.first(), release)]
+    assert "S:1" in [line.code for line in blind_view.menu(audit.draws.first(), release)]
     answer_all(lead, audit, "S:1")
     assert not audit.draws.exclude(right=True).exists()
 

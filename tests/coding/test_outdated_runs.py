@@ -10,7 +10,7 @@ from reviewapp.coding import rereading, services
 from reviewapp.desk import hints
 from reviewapp.errors import UserError
 from reviewapp.learning import rulings
-from reviewapp.learning.overview import remembered
+from reviewapp.learning.memory_overview import remembered
 from reviewapp.review import retired
 from reviewapp.training import versions
 from reviewapp.vocabularies import succession

@@ -10,7 +10,7 @@ from pipeline.process import process
 from reviewapp.coding import processing, services, shipping
 from reviewapp.errors import UserError
 from reviewapp.review.models import Lease
-from reviewapp.runs import storage
+from reviewapp.runs import record_storage
 from reviewapp.runs.models import Answer, Run
 from tests import builders
 from tests.scripted import Script, context, quotes
@@ -63,7 +63,7 @@ def test_a_record_comes_back_from_storage_as_it_went_in(corpus, vocabulary, lead
     records = list(process(context(text, script, mode=Mode.STUDY)).records)
     run = builders.run(corpus, lead, {builders.document(corpus, text): records})
     assert any(record.earlier for record in records)
-    assert storage.load(list(run.records.order_by("pk"))) == records
+    assert record_storage.load(list(run.records.order_by("pk"))) == records
 
 
 def test_the_configuration_is_frozen_at_the_start(start, finish, project):

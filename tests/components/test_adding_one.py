@@ -17,7 +17,7 @@ from pipeline.voters.registry import VOTERS
 from reviewapp.coding import services
 from reviewapp.exports.options import Content
 from reviewapp.reports import measuring
-from reviewapp.runs import storage
+from reviewapp.runs import record_storage
 from tests.components import toy_reader, toy_voter
 from tests.desk.drivers import Caller
 from tests.exports.reading import export, lines
@@ -49,7 +49,7 @@ def test_the_desk_says_what_each_added_component_gave(run, annotator):
     assert "The asterisks around it" in desk.words
     assert "1 for Pain (shortest name)" in desk.words
     assert "Says that this is not a mention (doubter)" in desk.words
-    [record] = storage.load(list(run.records.all()))
+    [record] = record_storage.load(list(run.records.all()))
     assert "S:12" in [line.code for line in record.menu]
     assert not from_a_model(record)
 

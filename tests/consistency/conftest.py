@@ -1,7 +1,7 @@
 import pytest
 
 from reviewapp.consistency import planning, services
-from reviewapp.consistency.planning import Wish
+from reviewapp.consistency.planning import ExperimentRequest
 from tests.consistency.models import POST, Lister
 
 
@@ -12,7 +12,9 @@ def start(project, lead, models, work):
 
     def started(**changes):
         usual = {"models": ["reader"], "text": POST, "pairs": ["soft"], "temperatures": [0.4], "trials": 2}
-        plan = planning.plan(user=lead, project=project, wish=Wish("symptoms", **usual | changes))
+        plan = planning.plan(
+            user=lead, project=project, requested=ExperimentRequest("symptoms", **usual | changes)
+        )
         return services.start(user=lead, plan=plan)
 
     return started

@@ -3,10 +3,10 @@ import json
 import pytest
 from django.core.exceptions import PermissionDenied
 
-from pipeline.measure.consistency.design import Pair
+from pipeline.measure.consistency.design import PromptPair
 from pipeline.measure.findings import findings
 from reviewapp.coding.services import start_run
-from reviewapp.consistency import examining, reading, services
+from reviewapp.consistency import examining, services, status
 from reviewapp.consistency.models import Batch
 from reviewapp.errors import UserError
 from reviewapp.jobs import worker
@@ -30,16 +30,16 @@ def state(experiment):
 def test_a_grid_runs_model_by_model_and_stores_every_call(start, work, models):
     experiment = start(models=["reader", "judge"], temperatures=[0.8, 0])
     work()
-    calls = list(reading.calls_of(experiment).order_by("pk"))
+    calls = list(status.calls_of(experiment).order_by("pk"))
     cells = [(call.sent["model"], call.sent["options"]["temperature"]) for call in calls]
     assert cells == [
         cell for cell in [("reader", 0), ("reader", 0.8), ("judge", 0), ("judge", 0.8)] for _ in range(8)
     ]
     assert all(json.loads(call.received)["done"] is True for call in calls)
-    progress = reading.progress(experiment)
+    progress = status.progress(experiment)
     assert (state(experiment), progress.calls, progress.expected, asked(models)) == ("finished", 32, 32, 32)
     assert [
-        (r.raw.items, r.raw.miss_rate.count, r.raw.repudiation.count) for r in reading.results(experiment)
+        (r.raw.items, r.raw.miss_rate.count, r.raw.repudiation.count) for r in status.results(experiment)
     ] == [(3, 2, 2)] * 4
 
 
@@ -59,14 +59,14 @@ def test_cancelling_stops_at_the_next_call_and_resuming_repeats_none(start, work
 
     monkeypatch.setattr(model_server, "timed_call", cancel_in_the_third)
     work()
-    assert (state(experiment), reading.progress(experiment).calls, reading.results(experiment)) == (
+    assert (state(experiment), status.progress(experiment).calls, status.results(experiment)) == (
         "cancelled",
         3,
         [],
     )
     services.resume(user=lead, experiment=experiment)
     work()
-    assert (state(experiment), asked(models), reading.results(experiment)[0].raw.items) == ("finished", 8, 3)
+    assert (state(experiment), asked(models), status.results(experiment)[0].raw.items) == ("finished", 8, 3)
 
 
 def test_a_long_batch_lets_other_work_in(start, work, models, monkeypatch):
@@ -89,7 +89,7 @@ def test_it_waits_for_a_server_that_died_and_counts_nothing_as_malformed(start, 
     models.script.presence = usual
     work()
     assert (state(experiment), experiment.trouble, models.script.count("survey")) == ("finished", "", 2)
-    assert reading.results(experiment)[0].malformed == 0
+    assert status.results(experiment)[0].malformed == 0
 
 
 def test_it_does_not_go_on_with_another_model_of_the_same_name(start, work, models):
@@ -114,7 +114,7 @@ def test_a_reply_with_characters_that_postgres_refuses_is_kept(start, work, mode
     models.script = Lister([["ra\0sh"], "[\0"])
     experiment = start()
     work()
-    (result,) = reading.results(experiment)
+    (result,) = status.results(experiment)
     assert ([row.item.name for row in result.rows], result.malformed_surveys) == (["ra sh"], 1)
 
 
@@ -122,7 +122,7 @@ def test_items_are_linked_to_the_projects_concepts(start, work, models, vocabula
     models.script = Lister([["headaches"], ["head pain"]])
     experiment = start(link=True)
     work()
-    (result,) = reading.results(experiment)
+    (result,) = status.results(experiment)
     assert (result.raw.items, result.by_concept.items, result.rows[0].concept) == (2, 1, ("S:4", "Headache"))
 
 
@@ -152,7 +152,7 @@ def test_a_long_document_gives_its_opening_and_the_reader_gets_passages(start, c
         ({"temperatures": [n / 50 for n in range(49)]}, "49 cells"),
         ({"models": ["absent"]}, "does not have absent"),
         ({"pairs": ["firm"]}, "no prompts called firm"),
-        ({"own_pairs": [Pair("own", "List.", "Is it there?")]}, "presence question with it"),
+        ({"own_pairs": [PromptPair("own", "List.", "Is it there?")]}, "presence question with it"),
         ({"decoys": ["Headache"]}, "“headache” is in the text"),
         ({"link": True}, "needs a vocabulary"),
         ({"key": "rash", "text": "A rash. " * 400, "pairs": ["reader"]}, "belongs to one text"),

@@ -12,7 +12,7 @@ from reviewapp.accounts.models import User
 from reviewapp.console import headless
 from reviewapp.console.management.commands import code as command
 from tests.learning.scene import weather
-from tests.pipeline.learning.teaching import lesson
+from tests.pipeline.learning.training_data import example
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def code(tmp_path, monkeypatch, letters, work):
     (tmp_path / "posts.csv").write_text("id,text\n1,A rash and woozy.\n")
     (tmp_path / "terms.tsv").write_text("code\tname\nS:2\tConfusion\nS:6\tRash\nS:11\tCold\n")
     with (tmp_path / "marked.jsonl").open("w") as file:
-        for n, each in enumerate(map(lesson, [*weather(), "So [woozy|S:2]."])):
+        for n, each in enumerate(map(example, [*weather(), "So [woozy|S:2]."])):
             mentions = [
                 {"spans": mention.segments, "codes": mention.codes, "label": "Symptom"}
                 for mention in each.mentions

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from django.core.management import CommandError, call_command
 
-from reviewapp.consistency import examining, reading
+from reviewapp.consistency import examining, status
 from reviewapp.consistency.models import Experiment
 from reviewapp.console import experiments
 from reviewapp.console.management.commands import larc as command
@@ -98,10 +98,10 @@ def test_an_interrupted_command_cancels_and_is_resumed_without_repeating_a_call(
         with pytest.raises(KeyboardInterrupt):
             larc(post, "--list", "symptoms", *SMALL)
     experiment = Experiment.objects.get()
-    assert (experiment.state, reading.progress(experiment).calls) == ("cancelled", 1)
+    assert (experiment.state, status.progress(experiment).calls) == ("cancelled", 1)
     surveys = models.script.count("survey")
     assert "| reader | hard | 0 | 3 |" in larc("--resume", 1)
-    assert (models.script.count("survey") - surveys, reading.progress(experiment).calls) == (3, 16)
+    assert (models.script.count("survey") - surveys, status.progress(experiment).calls) == (3, 16)
 
 
 @pytest.mark.parametrize("option", [("--trials", "3"), ("--text-last",), ("--estimate",), ("--decoy", "x")])

@@ -10,7 +10,7 @@ from reviewapp.projects.models import Document
 from reviewapp.review import progress, team, wordings
 from reviewapp.review.current import current_mentions
 from reviewapp.review.deciding import Subject, decide
-from reviewapp.review.ledger import ledger_of
+from reviewapp.review.live_decisions import live_decisions_of
 from reviewapp.review.models import Decision
 from reviewapp.review.undoing import own_actions
 from reviewapp.runs.models import Record
@@ -43,7 +43,7 @@ def send(project, lead, vocabulary, corpus, work):
 def standing():
     document = Document.objects.get()
     mentions = current_mentions([document])[document.pk]
-    return [(each.quote, each.codes, each.status) for each in mentions], ledger_of(document).complete
+    return [(each.quote, each.codes, each.status) for each in mentions], live_decisions_of(document).complete
 
 
 def test_one_type_of_the_first_documents_becomes_decisions_on_complete_text(send):
@@ -55,7 +55,7 @@ def test_one_type_of_the_first_documents_becomes_decisions_on_complete_text(send
 
 def test_runs_remember_imports_and_the_team_gets_no_credit(send, project, lead):
     send(line(RASH) + line(RASH, id="2"))
-    assert [(each.wording, each.codes, each.firm) for each in wordings.sayings(project)] == [
+    assert [(each.wording, each.codes, each.firm) for each in wordings.observations(project)] == [
         ("rash", ("S:6",), True)
     ] * 2
     assert set(Decision.objects.values_list("way", flat=True)) == {Decision.Way.IMPORT}

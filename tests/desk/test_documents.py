@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pipeline.records import Answer, AnswerKind, AnswerSource
 from reviewapp.review import assignments, passages
-from reviewapp.review.ledger import ledger_of
+from reviewapp.review.live_decisions import live_decisions_of
 from reviewapp.review.models import Decision
 from tests import builders
 from tests.review.scene import current, decide, rerun, run, standing
@@ -71,7 +71,7 @@ def test_a_long_document_is_complete_when_all_its_pages_are(corpus, lead, caller
         assert not completed(corpus)
         caller(lead).show(document=document.pk, page=page).complete()
     assert completed(corpus) == [document]
-    assert ledger_of(document).complete == ((0, len(document.text)),)
+    assert live_decisions_of(document).complete == ((0, len(document.text)),)
 
 
 @given(st.text("ab \n", min_size=1, max_size=60), st.integers(1, 20000), st.floats(0, 0.999))

@@ -81,10 +81,10 @@ def private(lead, project, corpus, models, finish):
         freshness.report_of(run)
     freshness.gatecheck_of(document.corpus)
     models.script = Lister([[SECRET]])
-    wish = planning.Wish(
+    requested = planning.ExperimentRequest(
         "symptoms", models=["reader"], text=document.text, pairs=["soft"], temperatures=[0.4], trials=2
     )
-    experiments.start(user=lead, plan=planning.plan(user=lead, project=project, wish=wish))
+    experiments.start(user=lead, plan=planning.plan(user=lead, project=project, requested=requested))
     start_export(user=lead, project=project, options=Options())
     finish()
     return document

@@ -9,7 +9,7 @@ from reviewapp.exports import services
 from reviewapp.exports.models import Export
 from reviewapp.exports.options import Options
 from reviewapp.review import completing
-from reviewapp.review.ledger import ledger_of
+from reviewapp.review.live_decisions import live_decisions_of
 from reviewapp.review.marks import marks
 
 
@@ -41,7 +41,7 @@ def unzipped(row, folder):
 
 def mark_complete(user, document):
     stretch = (0, len(document.text))
-    seen = completing.fingerprint(marks(document, ledger_of(document), stretch))
+    seen = completing.fingerprint(marks(document, live_decisions_of(document), stretch))
     completing.complete(
         user=user, project=document.corpus.project, document_id=document.pk, stretch=stretch, seen=seen
     )

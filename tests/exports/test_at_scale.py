@@ -14,9 +14,11 @@ from tests.exports.reading import content, export
 def test_a_big_export_has_every_row_once_and_holds_one_batch_at_a_time(work, monkeypatch):
     export_steps.first_document()
     export_steps.copy_first_document(1_000)
-    load, sizes = gathering.ledgers, []
+    load, sizes = gathering.live_decisions_by_document, []
     monkeypatch.setattr(
-        gathering, "ledgers", lambda batch, last: sizes.append(len(batch)) or load(batch, last)
+        gathering,
+        "live_decisions_by_document",
+        lambda batch, last, **options: sizes.append(len(batch)) or load(batch, last, **options),
     )
 
     row = export(User.objects.get(), format=Format.CSV)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pipeline.formats.writers.registry import Format
-from pipeline.formats.writers.splits import Split
+from pipeline.formats.writers.splits import SplitShares
 from reviewapp.exports.options import Content
 from tests import builders
 from tests.exports.reading import export, mark_complete, unzipped
@@ -56,7 +56,7 @@ def test_datasets_keeps_nested_fields_and_finds_the_splits(reviewed, corpus, lea
     for number in range(30):
         builders.document(corpus, f"Post {number}.")
 
-    data = load(export(lead, content=Content.RECORDS, split=Split(30, 30)))
+    data = load(export(lead, content=Content.RECORDS, split=SplitShares(30, 30)))
 
     rows = {row["id"]: row for split in data.values() for row in split}
     assert (set(data), len(rows)) == ({"train", "validation", "test"}, 35)

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from pipeline.documents import Status
 from pipeline.formats.writers.registry import Format
-from pipeline.formats.writers.splits import Split
+from pipeline.formats.writers.splits import SplitShares
 from pipeline.records import MenuLine
 from pipeline.verdicts import Judgement, JudgeOutcome
 from reviewapp.errors import UserError
@@ -170,7 +170,7 @@ def test_splits_are_by_document_and_the_same_seed_gives_the_same_files(corpus, l
         builders.document(corpus, f"Post {number % 40}.", str(number))
 
     def take(seed):
-        return export(lead, content=Content.RECORDS, split=Split(20, 20, seed))
+        return export(lead, content=Content.RECORDS, split=SplitShares(20, 20, seed))
 
     first = take(1)
     texts = [{line["text"] for line in lines(first, file["name"])} for file in first.data_files]
@@ -186,8 +186,8 @@ def test_splits_are_by_document_and_the_same_seed_gives_the_same_files(corpus, l
         ({"format": Format.TRIPLETS, "text": False}, "is made of text"),
         ({"statuses": (Status.SHIPPED,)}, "reviewed mentions only"),
         ({"decided_from": date(2026, 2, 1), "decided_until": date(2026, 1, 1)}, "Swap the two dates"),
-        ({"split": Split(50, 50)}, "leave some documents for training"),
-        ({"split": Split(-1, 10)}, "percentages"),
+        ({"split": SplitShares(50, 50)}, "leave some documents for training"),
+        ({"split": SplitShares(-1, 10)}, "percentages"),
         ({"corpora": (10**30,)}, "no corpus"),
         ({"reviewers": ("outsider",)}, "Nobody called “outsider”"),
         ({"since": 10**30}, "finished export of this project"),

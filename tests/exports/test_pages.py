@@ -8,7 +8,7 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from pipeline.formats.writers.registry import Format
-from pipeline.formats.writers.splits import Split
+from pipeline.formats.writers.splits import SplitShares
 from reviewapp.exports.models import Export
 from reviewapp.exports.options import Content, Options
 from reviewapp.review.models import Policy
@@ -75,7 +75,7 @@ def test_the_form_passes_every_choice_on(client, project, corpus, lead, decided)
         adjudicated_only=True,
         since=earlier.pk,
         text=False,
-        split=Split(0, 25, 7),
+        split=SplitShares(0, 25, 7),
     )
 
 

@@ -8,7 +8,7 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from reviewapp import job_kinds
-from reviewapp.exports import consistency, evidence, services, writing
+from reviewapp.exports import isolation, run_output, services, writing
 from reviewapp.exports.models import Export
 from reviewapp.exports.options import Content, Options
 from reviewapp.runs.models import Record
@@ -33,7 +33,7 @@ def elsewhere(function):
 @pytest.mark.django_db(transaction=True)
 def test_changes_made_in_mid_export_are_not_in_it(corpus, lead, annotator, monkeypatch):
     _, second, third = scene.run(corpus, lead, "[Ache].", "[Rash].", "[Odd].")
-    batches = evidence.batches
+    batches = run_output.batches
 
     def change():
         scene.decide(annotator, second, "S:6")
@@ -45,8 +45,8 @@ def test_changes_made_in_mid_export_are_not_in_it(corpus, lead, annotator, monke
             if number == 0:
                 elsewhere(change).result()
 
-    monkeypatch.setattr(evidence, "_BATCH_DOCUMENTS", 1)
-    monkeypatch.setattr(evidence, "batches", interrupted)
+    monkeypatch.setattr(run_output, "_BATCH_DOCUMENTS", 1)
+    monkeypatch.setattr(run_output, "batches", interrupted)
 
     row = export(lead, content=Content.RECORDS)
 
@@ -65,7 +65,7 @@ def test_a_decision_that_commits_late_is_waited_for(project, corpus, lead, annot
             written.set()
             may_commit.wait(60)
 
-    monkeypatch.setattr(consistency, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(isolation, "PATIENCE_SECONDS", 0)
     saving = elsewhere(decide_slowly)
     assert written.wait(60)
     scene.decide(teammate, quick, "S:6")

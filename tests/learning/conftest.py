@@ -7,7 +7,7 @@ import pytest
 from pipeline.learner.learner import Learner
 from pipeline.learning import training
 from reviewapp.coding import services
-from tests.pipeline.learning.teaching import ScriptedTagger
+from tests.pipeline.learning.training_data import ScriptedTagger
 
 
 class StoredTagger(ScriptedTagger):
@@ -20,10 +20,10 @@ class Trainer:
     finds: list = field(default_factory=list)
     """The words that the next learner will tag."""
     given: list = field(default_factory=list)
-    """The lessons of each training."""
+    """The examples of each training."""
 
-    def train(self, workshop, lessons, progress):
-        self.given.append(lessons)
+    def train(self, training_context, examples, progress):
+        self.given.append(examples)
         return Learner(StoredTagger({words: [0.99] for words in self.finds}))
 
 

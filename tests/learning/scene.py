@@ -7,7 +7,7 @@ from pipeline.formats import Report
 from pipeline.learning.training import train_test_split as split
 from reviewapp.corpora.corrections import Corrections
 from tests import builders
-from tests.pipeline.learning.teaching import lesson
+from tests.pipeline.learning.training_data import example
 
 
 def documents(corpus, *texts):
@@ -17,13 +17,13 @@ def documents(corpus, *texts):
 def teach(lead, project, *marked, complete=True):
     """Imports texts as corrections, into a corpus of their own. `[words|CODE]` is a mention."""
     corpus, _ = project.corpora.get_or_create(name="Taught")
-    lessons = [lesson(each, complete) for each in marked]
-    rows = documents(corpus, *(each.text for each in lessons))
+    examples = [example(each, complete) for each in marked]
+    rows = documents(corpus, *(each.text for each in examples))
     read = {
         row.pk: Document(
             row.key, row.text, annotations=each.mentions, rejections=each.rejected, complete=each.complete
         )
-        for row, each in zip(rows, lessons, strict=True)
+        for row, each in zip(rows, examples, strict=True)
     }
     Corrections(lead, project).write(read, {}, Report())
     return rows
@@ -31,7 +31,9 @@ def teach(lead, project, *marked, complete=True):
 
 def stories(template, *, kept_out, count):
     """Marked texts that all fall on one side of the split between training and testing."""
-    return [each.id for each in split([lesson(f"Day {n}. {template}") for n in range(200)])[kept_out][:count]]
+    return [
+        each.id for each in split([example(f"Day {n}. {template}") for n in range(200)])[kept_out][:count]
+    ]
 
 
 def answers(run):

@@ -5,7 +5,7 @@ import pytest
 
 from reviewapp.audits import closing
 from reviewapp.learning import calibrations
-from reviewapp.learning.overview import remembered
+from reviewapp.learning.memory_overview import remembered
 from reviewapp.review import assignments
 from tests.certificates.scene import answer_all, start
 from tests.learning.scene import answers, documents

@@ -7,10 +7,10 @@ from reviewapp.coding import services
 from reviewapp.coding.freezing import worked_examples
 from reviewapp.errors import UserError
 from reviewapp.learning import rulings
-from reviewapp.learning.overview import remembered
+from reviewapp.learning.memory_overview import remembered
 from reviewapp.review import assignments
 from reviewapp.review.undoing import undo
-from reviewapp.runs import storage
+from reviewapp.runs import record_storage
 from tests.desk.drivers import Caller
 from tests.learning.scene import answers, documents, teach
 from tests.review.scene import decide
@@ -75,7 +75,7 @@ def test_adjudication_retracts_what_the_overruled_review_taught(
 def test_a_remembered_wording_joins_the_menu_of_words_like_it(project, lead, corpus, run_now):
     documents(corpus, "A headache.")
     teach(lead, project, "Such [headaches galore|S:5].")
-    [record] = storage.load(list(run_now().records.all()))
+    [record] = record_storage.load(list(run_now().records.all()))
     assert ("S:5", "headaches galore") in [(line.code, line.matched) for line in record.menu]
 
 

@@ -6,7 +6,7 @@ from pipeline.layers.refusal import DEFAULT_RULE
 from pipeline.memory import Memory, Observation, remember, ruled
 from pipeline.process import process
 from pipeline.records import AnswerSource
-from tests.pipeline.learning.teaching import lesson, workshop
+from tests.pipeline.learning.training_data import example, training_context
 from tests.scripted import Script, context, quotes
 
 
@@ -15,8 +15,8 @@ def said(words, *answers, **more):
     return [Observation(words.lower(), words, str(n), codes, **more) for n, codes in enumerate(answers)]
 
 
-def records(text, sayings, script=None):
-    return process(replace(context(text, script), memory=Memory(remember(sayings)))).records
+def records(text, observations, script=None):
+    return process(replace(context(text, script), memory=Memory(remember(observations)))).records
 
 
 def test_one_decision_answers_the_next_run_and_a_second_document_ships_it():
@@ -39,9 +39,9 @@ def test_repeats_in_one_document_settle_nothing():
 
 
 def test_a_wording_with_two_codes_is_never_settled_since_a_record_has_only_one():
-    sayings = said("nausea", ("S:5", "S:6"), ("S:5", "S:6"))
-    [record] = records("Some nausea.", sayings, Script(read=quotes("nausea")))
-    assert remember(sayings)["nausea"].settled is None
+    observations = said("nausea", ("S:5", "S:6"), ("S:5", "S:6"))
+    [record] = records("Some nausea.", observations, Script(read=quotes("nausea")))
+    assert remember(observations)["nausea"].settled is None
     assert [line.code for line in record.menu[:2]] == ["S:5", "S:6"]
     assert not DEFAULT_RULE.ships(record)
 
@@ -61,7 +61,7 @@ def test_a_unique_name_that_people_disagree_on_is_held():
 
 
 @pytest.mark.parametrize(
-    ("sayings", "proposed"),
+    ("observations", "proposed"),
     [
         (said("cold", None), True),
         (said("cold", None, None), False),
@@ -70,8 +70,8 @@ def test_a_unique_name_that_people_disagree_on_is_held():
         (said("cold", None, None, firm=False), True),
     ],
 )
-def test_words_stop_being_proposed_only_when_people_keep_rejecting_them(sayings, proposed):
-    assert bool(records("A cold day.", sayings)) is proposed
+def test_words_stop_being_proposed_only_when_people_keep_rejecting_them(observations, proposed):
+    assert bool(records("A cold day.", observations)) is proposed
 
 
 def test_a_review_that_waits_for_its_second_gives_nothing_away():
@@ -88,7 +88,7 @@ def test_a_ruling_needs_no_second_document():
 
 
 def test_a_remembered_wording_brings_its_concept_up_the_menu_of_like_words():
-    memory = workshop().memory([lesson("Felt [out of it|S:2] today.")])
+    memory = training_context().memory([example("Felt [out of it|S:2] today.")])
     asking = context("A bit out of it all.", Script(read=quotes("bit out of it all")))
     [record] = process(replace(asking, memory=memory)).records
     assert (record.menu[0].code, record.menu[0].matched) == ("S:2", "out of it")

@@ -9,8 +9,12 @@ from tests.certificates.scene import start
 
 def test_a_deleted_experiments_number_is_not_given_again(project, lead, models, work):
     def experiment():
-        wish = planning.Wish("symptoms", models=["reader"], text="A rash.", pairs=["soft"], trials=2)
-        return experiments.start(user=lead, plan=planning.plan(user=lead, project=project, wish=wish))
+        requested = planning.ExperimentRequest(
+            "symptoms", models=["reader"], text="A rash.", pairs=["soft"], trials=2
+        )
+        return experiments.start(
+            user=lead, plan=planning.plan(user=lead, project=project, requested=requested)
+        )
 
     experiment().delete()
     assert experiment().number == 2

@@ -21,7 +21,7 @@ from reviewapp.projects.models import Document, Project
 from reviewapp.review import progress
 from reviewapp.review.current import current_mentions
 from reviewapp.review.models import Decision, Pending
-from reviewapp.runs import storage
+from reviewapp.runs import record_storage
 from reviewapp.runs.models import Run
 from reviewapp.vocabularies import loading
 from tests import builders
@@ -36,7 +36,7 @@ def of_every_page(pages):
     documents, counts = list(Document.objects.order_by("pk")), progress.counts(project)
     client = Client(SERVER_NAME="localhost")
     client.force_login(lead)
-    records = storage.load(list(Run.objects.latest("pk").records.order_by("pk")))
+    records = record_storage.load(list(Run.objects.latest("pk").records.order_by("pk")))
     voted = [each for each in records if each.voting.votes]
     assert {said.by for each in voted for said in (*each.voting.votes, each.judgement)} == {"model"}
     return {

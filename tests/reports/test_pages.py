@@ -72,7 +72,7 @@ def test_a_selection_that_no_report_has_is_not_found(get):
 def test_the_lead_switches_rule_without_a_new_measurement(get, client, worked, address):
     client.post(address(worked, "rule"), {"conditions": ["unanimous", "judge"]})
     page = get()
-    assert (page.context["sheet"].current.rule, page.context["standing"].stale) == ("unanimous+judge", False)
+    assert (page.context["sheet"].current.rule, page.context["freshness"].stale) == ("unanimous+judge", False)
     assert (
         worked.records.filter(shipped=True).count()
         == page.context["sheet"].current.outcome.shipped.value
@@ -109,7 +109,7 @@ def test_a_measurement_that_fails_keeps_the_last_figures_and_can_be_retried(
     get, client, worked, address, work, monkeypatch
 ):
     with monkeypatch.context() as patch:
-        patch.setattr(measuring, "observe", None)
+        patch.setattr(measuring, "tag_document", None)
         client.post(address(worked, "refresh"))
         for _ in range(3):
             work()

@@ -4,7 +4,7 @@ from django.core.exceptions import PermissionDenied
 from reviewapp.coding import services
 from reviewapp.errors import UserError
 from reviewapp.reports.services import add_synonym, remove_synonym
-from reviewapp.vocabularies.search import Match, search
+from reviewapp.vocabularies.search import MatchKind, search
 
 
 def test_a_synonym_takes_effect_in_the_next_run_and_is_frozen_with_it(go, project, lead, work):
@@ -46,8 +46,8 @@ def test_search_knows_a_synonym_at_once_and_only_inside_the_branches(project, vo
         hits = search(vocabulary, query, branches).hits
         return [(hit.code, hit.match) for hit in hits if hit.matched == "Can’t think"]
 
-    assert worded("can't THINK") == [("S:3", Match.EXACT)]
-    assert worded("can't th") == [("S:3", Match.WORDS)]
+    assert worded("can't THINK") == [("S:3", MatchKind.EXACT)]
+    assert worded("can't th") == [("S:3", MatchKind.WORDS)]
     assert worded("can't think", ["S:5"]) == []
 
 

@@ -11,7 +11,7 @@ from reviewapp.errors import UserError
 from reviewapp.reports.services import split_corpus
 from reviewapp.reports.truth import held_out_scorings
 from reviewapp.review import completing
-from reviewapp.review.ledger import ledger_of
+from reviewapp.review.live_decisions import live_decisions_of
 from reviewapp.review.marks import marks
 from reviewapp.runs.models import Work
 from tests.review import scene
@@ -19,7 +19,9 @@ from tests.review import scene
 
 def complete(user, document, stretch=None):
     stretch = stretch or (0, len(document.text))
-    seen = completing.fingerprint(completing.within(marks(document, ledger_of(document), stretch), stretch))
+    seen = completing.fingerprint(
+        completing.within(marks(document, live_decisions_of(document), stretch), stretch)
+    )
     completing.complete(
         user=user, project=document.corpus.project, document_id=document.pk, stretch=stretch, seen=seen
     )

@@ -52,7 +52,7 @@ def current(document):
 
 
 def settled_wordings(project, up_to=None):
-    entries = remember(wordings.sayings(project, up_to))
+    entries = remember(wordings.observations(project, up_to))
     return {wording: entry.settled for wording, entry in entries.items() if entry.settled is not None}
 
 

@@ -27,7 +27,9 @@ def test_a_decision_takes_the_place_of_its_record(corpus, lead, annotator):
         ("sleepy", ("S:1",), "shipped"),
         ("sick", ("S:1",), "held"),
     ]
-    assert progress.counts(corpus.project) == progress.Counts(held=1, shipped=1, reviewed=1, done_today=1)
+    assert progress.counts(corpus.project) == progress.ReviewCounts(
+        held=1, shipped=1, reviewed=1, done_today=1
+    )
 
 
 def test_the_database_refuses_to_change_or_delete_a_decision_except_by_erasure(corpus, lead):

@@ -84,7 +84,7 @@ def test_agreement_counts_a_record_as_it_was_first_reviewed(project, corpus, lea
     before = team.agreement(project)
     undo(user=teammate, project=project)
     decide(teammate, record, "S:3")
-    assert team.agreement(project) == before == team.Agreement(1, 1, 1.0, 1, None)
+    assert team.agreement(project) == before == team.ReviewerAgreement(1, 1, 1.0, 1, None)
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2, 3), (0, 1, 3, 2), (1, 2, 0, 3), (0, 3, 1, 2)])
@@ -101,7 +101,10 @@ def test_one_mention_made_from_different_records_is_an_agreement(
     for reviewer, record, mentions in (steps[each] for each in order):
         decide(reviewer, record, to=mentions)
     assert current(tummy.document) == [("tummy pain", ("S:7",), "reviewed")]
-    assert (progress.held(project), team.agreement(project)) == (0, team.Agreement(2, 2, 1.0, 1, None))
+    assert (progress.held(project), team.agreement(project)) == (
+        0,
+        team.ReviewerAgreement(2, 2, 1.0, 1, None),
+    )
     caller(lead).show(document=tummy.document_id, place=[[0, 10]]).decide("S:8")
     assert (current(tummy.document), progress.held(project)) == ([("tummy pain", ("S:8",), "reviewed")], 0)
 
@@ -114,7 +117,7 @@ def test_adding_a_mention_and_rejecting_the_record_agrees_with_moving_it(
     add(caller(teammate), pain.document, [[0, 10]], "S:7")
     decide(teammate, pain, to=[])
     assert current(pain.document) == [("tummy pain", ("S:7",), "reviewed")]
-    assert team.agreement(corpus.project) == team.Agreement(1, 1, 1.0, 1, None)
+    assert team.agreement(corpus.project) == team.ReviewerAgreement(1, 1, 1.0, 1, None)
 
 
 @pytest.mark.parametrize("text", ["[tummy] [pain]", "[tummy] {pain}"])

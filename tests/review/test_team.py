@@ -116,7 +116,9 @@ def test_agreement_and_effort(project, corpus, lead, annotator, teammate):
         decide(annotator, record, f"S:{ours}", seconds=n)
         decide(teammate, record, f"S:{theirs}", to=[] if theirs == " " else None)
     # Three of four shared spans agree, where chance gives a half.
-    assert team.agreement(project) == team.Agreement(5, 3, pytest.approx(8 / 9), 4, pytest.approx(0.5))
+    assert team.agreement(project) == team.ReviewerAgreement(
+        5, 3, pytest.approx(8 / 9), 4, pytest.approx(0.5)
+    )
     assert team.efforts(project) == [
         team.Effort("annotator", 5, 0, 0, 2.0),
         team.Effort("teammate", 5, 0, 0, None),

@@ -5,7 +5,7 @@ from reviewapp.errors import UserError
 from reviewapp.stack import addresses, application, default_models
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
-from reviewapp.stack.plan import VARIABLES, Plan
+from reviewapp.stack.plan import VARIABLES, StackPlan
 from reviewapp.vocabularies import loading
 
 
@@ -19,21 +19,21 @@ def home(tmp_path):
 @pytest.mark.parametrize("replaced", VARIABLES)
 def test_a_url_replaces_its_own_service_and_no_other(home, monkeypatch, replaced):
     monkeypatch.setenv(VARIABLES[replaced], "http://elsewhere.invalid:1")
-    plan = Plan.settle(home)
+    plan = StackPlan.settle(home)
     assert [name for name in VARIABLES if not plan.embeds(name)] == [replaced]
     assert plan.address(replaced) == "http://elsewhere.invalid:1"
 
 
 def test_an_empty_url_replaces_nothing(home, monkeypatch):
     monkeypatch.setenv("DATABASE_URL", "")
-    assert Plan.settle(home).embeds("postgres")
+    assert StackPlan.settle(home).embeds("postgres")
 
 
 def test_a_running_stack_is_not_joined_with_another_database(home, monkeypatch):
-    Plan.settle(home).publish(home)
+    StackPlan.settle(home).publish(home)
     monkeypatch.setenv("DATABASE_URL", "postgresql://elsewhere.invalid/holdback")
     with pytest.raises(StackError, match="another DATABASE_URL"):
-        Plan.settle(home)
+        StackPlan.settle(home)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from reviewapp.stack import application, default_models, gpu_use, model_server, 
 from reviewapp.stack.board import Board
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
-from reviewapp.stack.plan import Plan
+from reviewapp.stack.plan import StackPlan
 from reviewapp.stack.processes import Service
 from tests.other_servers import LibraryOllama
 
@@ -115,5 +115,5 @@ def test_a_model_on_the_cpu_is_reported_where_a_gpu_was_expected(
 ):
     monkeypatch.setattr(default_models, "gpu_memory_mib", lambda: gpu_mib)
     server.on_gpu = on_gpu
-    found = gpu_use.warnings(Plan({"HOLDBACK_EMBEDDED": "ollama"}), load="reader")
+    found = gpu_use.warnings(StackPlan({"HOLDBACK_EMBEDDED": "ollama"}), load="reader")
     assert [warning in each for each in found] == [True] * bool(warning)

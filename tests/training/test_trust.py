@@ -12,12 +12,12 @@ from reviewapp.learning import calibrations
 from reviewapp.review import queues
 from reviewapp.review.queues import Order, Queue
 from reviewapp.review.undoing import undo
-from reviewapp.review.wordings import sayings
+from reviewapp.review.wordings import observations
 from reviewapp.training import versions
-from reviewapp.training.active_learning import worth_reading
+from reviewapp.training.active_learning import most_uncertain_documents
 from tests.certificates import scene as audits
 from tests.learning.scene import documents, teach, weather
-from tests.pipeline.learning.teaching import lesson
+from tests.pipeline.learning.training_data import example
 from tests.review.scene import decide
 from tests.scripted import Script, quotes
 
@@ -79,12 +79,12 @@ def test_a_language_models_records_calibrate_only_from_texts_that_its_run_had_no
     # A reader may quote ten mentions only from a passage of some length.
     marked = [f"Day {n}: " + "[rash|S:6], " * 9 + "so " * 80 for n in range(6)]
     models.script = Script(read=quotes(*["rash"] * 9, "Day"))
-    documents(corpus, *(lesson(each).text for each in marked))
+    documents(corpus, *(example(each).text for each in marked))
     teach(lead, project, marked[0])
     first = run_with_models()
     teach(lead, project, *marked[1:])
     informed = run_with_models()
-    unseen = first.records.exclude(document__text=lesson(marked[0]).text).count()
+    unseen = first.records.exclude(document__text=example(marked[0]).text).count()
     out_of_fold = 6 * 9
     assert unseen >= 50
     assert calibrate().outcomes == unseen + out_of_fold
@@ -101,7 +101,7 @@ def test_a_change_of_version_during_a_fit_is_followed_by_another_fit(
     work()
     asked = []
 
-    def out_of_fold(workshop, lessons, with_learner, progress):
+    def out_of_fold(training_context, examples, with_learner, progress):
         asked.append(with_learner)
         if with_learner:
             versions.use(user=lead, project=project, number=0)
@@ -130,17 +130,17 @@ def test_trust_orders_the_queue_and_the_documents_to_read(project, lead, corpus,
     member = project.memberships.get(user=lead)
     for order, first in ((Order.LEAST_TRUSTED, doubtful), (Order.MOST_TRUSTED, sure)):
         assert queues.records(member, Queue(order=order)).first().document == first
-    assert [each.pk for each in worth_reading(project, 5)] == [doubtful.pk, sure.pk]
+    assert [each.pk for each in most_uncertain_documents(project, 5)] == [doubtful.pk, sure.pk]
     decide(lead, run.records.get(document=doubtful), to=[])
-    assert [each.pk for each in worth_reading(project, 5)] == [sure.pk]
+    assert [each.pk for each in most_uncertain_documents(project, 5)] == [sure.pk]
 
 
 def test_an_audit_teaches_nothing_and_holds_up_a_reread_until_it_is_closed(project, lead, corpus, calibrate):
     run = audits.sixty_records(corpus, lead)
     audits.answer_all(lead, audit := audits.start(lead, run), "S:2")
     again = rereading.reread(user=lead, run=run)
-    assert (calibrate().outcomes, sayings(project)) == (0, [])
+    assert (calibrate().outcomes, observations(project)) == (0, [])
     assert corpus.runs.get(active=True) == run
     closing.close_audit(user=lead, audit=audit)
-    assert calibrate().outcomes == len(sayings(project)) > 0
+    assert calibrate().outcomes == len(observations(project)) > 0
     assert corpus.runs.get(active=True) == again

@@ -6,10 +6,10 @@ from reviewapp.celery import app
 from reviewapp.coding import rereading
 from reviewapp.errors import UserError
 from reviewapp.learning.models import Version
-from reviewapp.learning.seen import taught_texts
+from reviewapp.learning.seen import texts_learned_from
 from reviewapp.projects.digests import digest
 from reviewapp.review import completing, leases
-from reviewapp.review.ledger import ledger_of
+from reviewapp.review.live_decisions import live_decisions_of
 from reviewapp.review.marks import marks
 from reviewapp.review.models import Lease
 from reviewapp.review.undoing import undo
@@ -44,7 +44,7 @@ def taught(project, lead, vocabulary):
 
 def complete(user, document):
     whole = (0, len(document.text))
-    seen = completing.fingerprint(marks(document, ledger_of(document), whole))
+    seen = completing.fingerprint(marks(document, live_decisions_of(document), whole))
     project = document.corpus.project
     return completing.complete(user=user, project=project, document_id=document.pk, stretch=whole, seen=seen)[
         0
@@ -159,5 +159,5 @@ def test_a_text_counts_as_seen_while_a_runs_tagger_knows_it(project, lead, corpu
     documents(corpus, taught.text)
     train(on_everything=True)
     undo(user=lead, project=project, of=taught.decisions.get().token)
-    assert taught_texts(run_now()) == {digest(taught.text)}
-    assert not taught_texts(run_now(use_learner=False))
+    assert texts_learned_from(run_now()) == {digest(taught.text)}
+    assert not texts_learned_from(run_now(use_learner=False))

@@ -5,14 +5,14 @@ from itertools import pairwise
 from typing import Any
 
 from pipeline.formats.writers import stretches
-from pipeline.formats.writers.entries import Entry
+from pipeline.formats.writers.entries import ExportEntry
 from pipeline.formats.writers.folder import MAIN, Folder
 from pipeline.formats.writers.stretches import Stretch
 from pipeline.text.spans import Span
 from pipeline.text.words import sentences, tokens
 
 
-def write(entries: Iterable[Entry], folder: Folder) -> None:
+def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
     folder.shapes[MAIN] = {
         "document": "string",
         "tokens": ["string"],
@@ -31,7 +31,7 @@ def write(entries: Iterable[Entry], folder: Folder) -> None:
                 folder.write_json(entry.split, row)
 
 
-def _sentences(entry: Entry, marked: list[Stretch]) -> Iterator[Span]:
+def _sentences(entry: ExportEntry, marked: list[Stretch]) -> Iterator[Span]:
     """Sentences that share a mention stay together."""
     within = {offset for each in marked for offset in range(each.start + 1, each.end)}
     for start, end in entry.complete:
@@ -39,7 +39,7 @@ def _sentences(entry: Entry, marked: list[Stretch]) -> Iterator[Span]:
         yield from pairwise([start, *edges, end])
 
 
-def _row(entry: Entry, sentence: Span, marked: list[Stretch]) -> dict[str, Any]:
+def _row(entry: ExportEntry, sentence: Span, marked: list[Stretch]) -> dict[str, Any]:
     # Each piece is split by itself, so that a mention inside a word gets a token of its own.
     pieces: list[tuple[Span, Stretch | None]] = []
     at = sentence[0]

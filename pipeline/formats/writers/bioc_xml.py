@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from xml.sax.saxutils import escape, quoteattr
 
-from pipeline.formats.writers import marks
-from pipeline.formats.writers.entries import Entry, Item
+from pipeline.formats.writers import standoff
+from pipeline.formats.writers.entries import ExportEntry, ExportItem
 from pipeline.formats.writers.folder import Folder
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -14,8 +14,8 @@ _HEAD = (
 )
 
 
-def write(entries: Iterable[Entry], folder: Folder) -> None:
-    for entry, mentions in marks.marked(entries, folder):
+def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
+    for entry, mentions in standoff.marked(entries, folder):
         if not folder.part(entry.split, "xml").rows:
             folder.write(entry.split, "xml", _HEAD, rows=0)
         annotations = "".join(_annotation(number, each) for number, each in enumerate(mentions, 1))
@@ -30,10 +30,10 @@ def write(entries: Iterable[Entry], folder: Folder) -> None:
         folder.write(part.split, "xml", b"</collection>\n", rows=0)
 
 
-def _annotation(number: int, item: Item) -> str:
+def _annotation(number: int, item: ExportItem) -> str:
     infons = {
         "type": "Mention",
-        "identifier": "|".join(item.codes) or marks.NO_CONCEPT,
+        "identifier": "|".join(item.codes) or standoff.NO_CONCEPT,
         "denied": str(item.denied).lower(),
         "status": item.status,
         "provenance": item.provenance,

@@ -2,24 +2,24 @@
 
 from collections.abc import Iterable
 
-from pipeline.formats.writers import lessons
-from pipeline.formats.writers.entries import Entry
+from pipeline.formats.writers import prompt_examples
+from pipeline.formats.writers.entries import ExportEntry
 from pipeline.formats.writers.folder import MAIN, Folder
-from pipeline.formats.writers.lessons import Lesson
+from pipeline.formats.writers.prompt_examples import PromptExample
 
 
-def write_quotes(entries: Iterable[Entry], folder: Folder) -> None:
+def write_quotes(entries: Iterable[ExportEntry], folder: Folder) -> None:
     for entry in entries:
-        _write(entry, lessons.quotes(entry, folder), folder)
+        _write(entry, prompt_examples.quotes(entry, folder), folder)
 
 
-def write_picks(entries: Iterable[Entry], folder: Folder) -> None:
+def write_picks(entries: Iterable[ExportEntry], folder: Folder) -> None:
     for entry in entries:
         folder.left_out["Rejections, left out"] += len(entry.rejections)
-        _write(entry, lessons.picks(entry, folder), folder)
+        _write(entry, prompt_examples.picks(entry, folder), folder)
 
 
-def _write(entry: Entry, taught: Iterable[Lesson], folder: Folder) -> None:
-    folder.shapes[MAIN] = {"messages": lessons.MESSAGES}
-    for lesson in taught:
-        folder.write_json(entry.split, {"messages": lesson.prompt + lessons.reply(lesson.right)})
+def _write(entry: ExportEntry, examples: Iterable[PromptExample], folder: Folder) -> None:
+    folder.shapes[MAIN] = {"messages": prompt_examples.MESSAGES}
+    for example in examples:
+        folder.write_json(entry.split, {"messages": example.prompt + prompt_examples.reply(example.right)})

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from pipeline.formats.writers import tables
-from pipeline.formats.writers.entries import Entry
+from pipeline.formats.writers.entries import ExportEntry
 from pipeline.formats.writers.folder import Folder
 
 
-def write(entries: Iterable[Entry], folder: Folder) -> None:
+def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
     columns = tables.columns(folder)
     for table, shapes in columns.items():
         folder.shapes[table] = {name: s if isinstance(s, str) else "string" for name, s in shapes.items()}

@@ -41,7 +41,7 @@ class ReadingState(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ReadingSummary:
     """How far a run got with a document."""
 
     state: ReadingState = ReadingState.NOT_READ
@@ -90,7 +90,7 @@ class Review:
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ExportItem:
     """A mention, or words that a person said are not one."""
 
     segments: Segments
@@ -113,12 +113,12 @@ class Item:
 
     @property
     def audited(self) -> bool | None:
-        """Whether a certificate covers a shipped record. The question is void for others."""
+        """Whether a certificate covers a shipped record. None for any other status."""
         return self.certified if self.status is Status.SHIPPED else None
 
     @property
     def trust(self) -> float | None:
-        """The chance that the run's answer is right. Once a person has decided, it is of no account."""
+        """The chance that the run's answer is right. None once a person has decided."""
         return self.proposal.trust if self.proposal and not self.review else None
 
     @property
@@ -135,18 +135,18 @@ class Note:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ExportEntry:
     id: str
     text: str
     """Empty in an export without text."""
-    mentions: Sequence[Item] = ()
-    rejections: Sequence[Item] = ()
+    mentions: Sequence[ExportItem] = ()
+    rejections: Sequence[ExportItem] = ()
     complete: tuple[Span, ...] = ()
     """Stretches whose every mention is among `mentions`, and reviewed."""
     wholly_complete: bool = False
     corpus: str = ""
     metadata: Mapping[str, str] = field(default_factory=dict)
-    reading: Reading = Reading()
+    reading: ReadingSummary = ReadingSummary()
     notes: Sequence[Note] = ()
     withdrawn: Sequence[int] = ()
     """Decisions that were in force at an earlier snapshot, and are no longer."""
@@ -154,7 +154,7 @@ class Entry:
 
     @property
     def marked(self) -> bool:
-        """Whether an empty list of mentions would be true. Of a text that nobody read, it would not."""
+        """Whether a run or a person has read the text, so that an empty list means "no mentions"."""
         read = self.reading.state in (ReadingState.READ, ReadingState.PARTLY_READ)
         return read or bool(self.mentions or self.rejections or self.complete)
 
@@ -163,7 +163,7 @@ class Entry:
 _SHOWN_WITHOUT_TEXT = frozenset({"menu", "answer", "code", "votes", "judge", "judge_line"})
 
 
-def without_text(entry: Entry) -> Entry:
+def without_text(entry: ExportEntry) -> ExportEntry:
     """With no word of the document, nor anything in which a person, model or error might quote it."""
     return replace(
         entry,
@@ -176,7 +176,7 @@ def without_text(entry: Entry) -> Entry:
     )
 
 
-def _wordless(item: Item) -> Item:
+def _wordless(item: ExportItem) -> ExportItem:
     proposal, review = item.proposal, item.review
     if proposal:
         verdicts = dict(proposal.verdicts)

@@ -7,7 +7,7 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from pipeline.formats.writers import tables
-from pipeline.formats.writers.entries import Entry
+from pipeline.formats.writers.entries import ExportEntry
 from pipeline.formats.writers.folder import MAIN, Folder
 
 SHEET_ROWS = 1_048_575
@@ -17,7 +17,7 @@ _TITLES = {MAIN: "Mentions", tables.DOCUMENTS: "Documents"}
 _WIDTHS = {"quote": 28, "names": 28, "context": 60, "text": 80}
 
 
-def write(entries: Iterable[Entry], folder: Folder) -> None:
+def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
     books: dict[str, _Book] = {}
     for entry in entries:
         part = folder.part(entry.split, "xlsx")

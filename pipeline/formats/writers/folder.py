@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import orjson
 
 from pipeline.config import Config
-from pipeline.formats.writers.entries import Entry
+from pipeline.formats.writers.entries import ExportEntry
 from pipeline.formats.writers.splits import SIDES
 
 MAIN = "data"
@@ -23,7 +23,7 @@ _LINE_BREAKS = [(each.encode(), f"\\u{ord(each):04x}".encode()) for each in "\x8
 
 
 @dataclass(slots=True)
-class Part:
+class TableFile:
     """One file: a table's rows for one split."""
 
     path: Path
@@ -41,7 +41,7 @@ class Folder(ExitStack):
     """The task, for formats that hold prompts."""
     text: bool = True
     metadata_keys: tuple[str, ...] = ()
-    parts: dict[tuple[str, str], Part] = field(default_factory=dict)
+    parts: dict[tuple[str, str], TableFile] = field(default_factory=dict)
     shapes: dict[str, Mapping[str, Shape]] = field(default_factory=dict)
     """Each table's columns, so that a loader need not guess them from the first rows."""
     left_out: Counter[str] = field(default_factory=Counter)
@@ -51,14 +51,14 @@ class Folder(ExitStack):
         ExitStack.__init__(self)
         self._files: dict[str, BinaryIO] = {}
 
-    def part(self, split: str, suffix: str, table: str = MAIN) -> Part:
+    def part(self, split: str, suffix: str, table: str = MAIN) -> TableFile:
         if (table, split) not in self.parts:
             name = (split or MAIN) if table == MAIN else "-".join(filter(None, [table, split]))
-            self.parts[table, split] = Part(self.path / f"{name}.{suffix}", table, split)
+            self.parts[table, split] = TableFile(self.path / f"{name}.{suffix}", table, split)
         return self.parts[table, split]
 
     @property
-    def written(self) -> list[Part]:
+    def written(self) -> list[TableFile]:
         """The main table first, and training first in each table."""
         return sorted(self.parts.values(), key=lambda p: (p.table != MAIN, ("", *SIDES).index(p.split)))
 
@@ -73,7 +73,7 @@ class Folder(ExitStack):
         self.write(split, "jsonl", json_line(row))
 
 
-Writer = Callable[[Iterable[Entry], Folder], None]
+Writer = Callable[[Iterable[ExportEntry], Folder], None]
 
 
 def json_line(row: Mapping[str, Any]) -> bytes:

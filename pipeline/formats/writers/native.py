@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from pipeline.formats.writers.entries import Entry, Item, Proposal, Review
+from pipeline.formats.writers.entries import ExportEntry, ExportItem, Proposal, Review
 from pipeline.formats.writers.folder import MAIN, Folder, Shape
 
 _SPANS: Shape = [["int64"]]
@@ -64,13 +64,13 @@ _DOCUMENT: dict[str, Shape] = {
 }
 
 
-def write(entries: Iterable[Entry], folder: Folder) -> None:
+def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
     folder.shapes[MAIN] = _DOCUMENT
     for entry in entries:
         folder.write_json(entry.split, fields(entry, text=folder.text))
 
 
-def fields(entry: Entry, *, text: bool = True) -> dict[str, Any]:
+def fields(entry: ExportEntry, *, text: bool = True) -> dict[str, Any]:
     reading = entry.reading
     return {
         "id": entry.id,
@@ -94,7 +94,7 @@ def fields(entry: Entry, *, text: bool = True) -> dict[str, Any]:
     }
 
 
-def _item(item: Item) -> dict[str, Any]:
+def _item(item: ExportItem) -> dict[str, Any]:
     review, proposal = item.review, item.proposal
     return {
         "spans": item.segments,

@@ -7,14 +7,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.formats.writers import tables
-from pipeline.formats.writers.entries import Entry
-from pipeline.formats.writers.folder import Folder, Part, Shape
+from pipeline.formats.writers.entries import ExportEntry
+from pipeline.formats.writers.folder import Folder, Shape, TableFile
 
 _GROUP_ROWS = 5_000
 _GROUP_CHARACTERS = 8_000_000
 
 
-def write(entries: Iterable[Entry], folder: Folder) -> None:
+def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
     columns = tables.columns(folder)
     files: dict[tuple[str, str], _File] = {}
     for entry in entries:
@@ -26,7 +26,7 @@ def write(entries: Iterable[Entry], folder: Folder) -> None:
 
 
 class _File:
-    def __init__(self, part: Part, shapes: dict[str, Shape]) -> None:
+    def __init__(self, part: TableFile, shapes: dict[str, Shape]) -> None:
         self._part = part
         self._schema = pa.schema({name: _type(shape) for name, shape in shapes.items()})
         self._writer = pq.ParquetWriter(part.path, self._schema, compression="zstd")

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from itertools import chain
 
-from pipeline.formats.writers import lessons, stretches
-from pipeline.formats.writers.entries import Entry
+from pipeline.formats.writers import prompt_examples, stretches
+from pipeline.formats.writers.entries import ExportEntry
 from pipeline.formats.writers.folder import MAIN, Folder
 from pipeline.text.spans import extent
 
@@ -12,26 +12,26 @@ from pipeline.text.spans import extent
 _ABOUT_QUOTES_ALONE = "Mentions outside text marked complete, left out"
 
 
-def write(entries: Iterable[Entry], folder: Folder) -> None:
+def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
     folder.shapes[MAIN] = {"task": "string"} | dict.fromkeys(
-        ("prompt", "chosen", "rejected"), lessons.MESSAGES
+        ("prompt", "chosen", "rejected"), prompt_examples.MESSAGES
     )
     for entry in entries:
         folder.left_out["Rejections outside text marked complete, left out"] += sum(
             not (each.segments and stretches.is_complete(entry, extent(each.segments)))
             for each in entry.rejections
         )
-        for lesson in chain(lessons.picks(entry, folder), lessons.quotes(entry, folder)):
-            if lesson.given is None:
+        for example in chain(prompt_examples.picks(entry, folder), prompt_examples.quotes(entry, folder)):
+            if example.given is None:
                 folder.left_out["Prompts with no reply of the run's to compare, left out"] += 1
-            elif lesson.given == lesson.right:
+            elif example.given == example.right:
                 folder.left_out["Prompts to which the run's reply stood, left out"] += 1
             else:
                 row = {
-                    "task": "pick" if lesson.template == "pick" else "quote",
-                    "prompt": lesson.prompt,
-                    "chosen": lessons.reply(lesson.right),
-                    "rejected": lessons.reply(lesson.given),
+                    "task": "pick" if example.template == "pick" else "quote",
+                    "prompt": example.prompt,
+                    "chosen": prompt_examples.reply(example.right),
+                    "rejected": prompt_examples.reply(example.given),
                 }
                 folder.write_json(entry.split, row)
     del folder.left_out[_ABOUT_QUOTES_ALONE]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
-from pipeline.formats.writers import marks
-from pipeline.formats.writers.entries import Entry, Item
+from pipeline.formats.writers import standoff
+from pipeline.formats.writers.entries import ExportEntry, ExportItem
 from pipeline.formats.writers.folder import Folder
 from pipeline.text.spans import extent
 from pipeline.text.words import sentences
@@ -15,8 +15,8 @@ _UNWRITABLE = re.compile(r"[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]|\|(?=[ta]\|)")
 _NOT_IN_AN_ID = re.compile(r"[\s|%]")
 
 
-def write(entries: Iterable[Entry], folder: Folder) -> None:
-    for entry, mentions in marks.marked(entries, folder):
+def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
+    for entry, mentions in standoff.marked(entries, folder):
         text = _UNWRITABLE.sub(" ", entry.text)
         identifier = _NOT_IN_AN_ID.sub(lambda match: quote(match[0]), entry.id)
         folder.left_out["Documents in which a line break, tab or bar became a space"] += text != entry.text
@@ -27,12 +27,12 @@ def write(entries: Iterable[Entry], folder: Folder) -> None:
             start, end = extent(each.segments)
             folder.left_out["Mentions in parts, written as one stretch"] += len(each.segments) > 1
             kind = "DeniedMention" if each.denied else "Mention"
-            codes = "|".join(each.codes) or marks.NO_CONCEPT
+            codes = "|".join(each.codes) or standoff.NO_CONCEPT
             lines.append(f"{identifier}\t{start}\t{end}\t{text[start:end]}\t{kind}\t{codes}")
         folder.write(entry.split, "pubtator", ("\n".join(lines) + "\n\n").encode())
 
 
-def _title_end(text: str, mentions: Sequence[Item]) -> int:
+def _title_end(text: str, mentions: Sequence[ExportItem]) -> int:
     """Readers join title and abstract with one space, so the cut must fall on a lone one."""
     inside = {offset for each in mentions for offset in range(*extent(each.segments))}
     for _, end in sentences(text)[:-1]:

@@ -22,7 +22,7 @@ class Format(StrEnum):
     TRIPLETS = "triplets"
 
     @property
-    def about(self) -> "About":
+    def about(self) -> "FormatInfo":
         return _ABOUT[self]
 
     @property
@@ -32,7 +32,7 @@ class Format(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class About:
+class FormatInfo:
     label: str
     function: str
     purpose: str
@@ -53,7 +53,7 @@ _TABLE_OMITS = (
 _TRAINING_OMITS = "who decided, verdicts, metadata or notes"
 
 _ABOUT = {
-    Format.NATIVE: About(
+    Format.NATIVE: FormatInfo(
         "JSON Lines",
         "native:write",
         "A document a line. Holds everything.",
@@ -61,8 +61,8 @@ _ABOUT = {
         "",
         needs_text=False,
     ),
-    Format.CSV: About("CSV", "delimited:write", _TABLE, "mention", _TABLE_OMITS, needs_text=False),
-    Format.EXCEL: About(
+    Format.CSV: FormatInfo("CSV", "delimited:write", _TABLE, "mention", _TABLE_OMITS, needs_text=False),
+    Format.EXCEL: FormatInfo(
         "Excel",
         "excel:write",
         "A sheet of mentions and a sheet of documents.",
@@ -71,7 +71,7 @@ _ABOUT = {
         needs_text=False,
         loads_in_datasets=False,
     ),
-    Format.PARQUET: About(
+    Format.PARQUET: FormatInfo(
         "Parquet",
         "parquet:write",
         "Typed tables, for DataFrames.",
@@ -79,7 +79,7 @@ _ABOUT = {
         _TABLE_OMITS,
         needs_text=False,
     ),
-    Format.PUBTATOR: About(
+    Format.PUBTATOR: FormatInfo(
         "PubTator",
         "pubtator:write",
         "Text with offsets and codes.",
@@ -88,7 +88,7 @@ _ABOUT = {
         "or which text is complete",
         loads_in_datasets=False,
     ),
-    Format.BIOC: About(
+    Format.BIOC: FormatInfo(
         "BioC XML",
         "bioc_xml:write",
         "Text with offsets, codes and status.",
@@ -96,7 +96,7 @@ _ABOUT = {
         "what the run had said, menus, verdicts, or which text is complete",
         loads_in_datasets=False,
     ),
-    Format.BIO: About(
+    Format.BIO: FormatInfo(
         "BIO tokens",
         "bio:write",
         "Trains a tagger, from text marked complete.",
@@ -104,7 +104,7 @@ _ABOUT = {
         f"text that is not marked complete, the gaps in a mention in parts, menus, {_TRAINING_OMITS}",
         training=True,
     ),
-    Format.CHAT_QUOTE: About(
+    Format.CHAT_QUOTE: FormatInfo(
         "Chat pairs: quote",
         "chat:write_quotes",
         "Teaches a model to read, from complete text.",
@@ -113,7 +113,7 @@ _ABOUT = {
         training=True,
         prompts=True,
     ),
-    Format.CHAT_PICK: About(
+    Format.CHAT_PICK: FormatInfo(
         "Chat pairs: pick",
         "chat:write_picks",
         "Teaches a model to choose from the menu.",
@@ -122,7 +122,7 @@ _ABOUT = {
         training=True,
         prompts=True,
     ),
-    Format.PREFERENCES: About(
+    Format.PREFERENCES: FormatInfo(
         "Preference pairs",
         "preferences:write",
         "The person's answer against the model's, for DPO.",
@@ -131,7 +131,7 @@ _ABOUT = {
         training=True,
         prompts=True,
     ),
-    Format.TRIPLETS: About(
+    Format.TRIPLETS: FormatInfo(
         "Triplets",
         "triplets:write",
         "Trains an encoder against the menu's wrong lines.",

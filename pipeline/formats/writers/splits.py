@@ -7,7 +7,7 @@ SIDES = ("train", "validation", "test")
 
 
 @dataclass(frozen=True, slots=True)
-class Split:
+class SplitShares:
     """Percentages of the documents. Training takes the rest."""
 
     validation: int = 10

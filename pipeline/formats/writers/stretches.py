@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from pipeline.formats.writers.entries import Entry, Item, Proposal
+from pipeline.formats.writers.entries import ExportEntry, ExportItem, Proposal
 from pipeline.formats.writers.folder import Folder
 from pipeline.text.spans import Span, extent
 
@@ -17,12 +17,12 @@ class Stretch:
     codes: tuple[str, ...] = ()
 
 
-def outermost(mentions: Iterable[Item | Proposal]) -> list[Stretch]:
+def outermost(mentions: Iterable[ExportItem | Proposal]) -> list[Stretch]:
     """In order and apart. Mentions that overlap become one, as the parts of "muscle and joint pain" do."""
     found: list[Stretch] = []
     placed = [(extent(each.segments), each) for each in mentions if each.segments]
     for (start, end), each in sorted(placed, key=lambda pair: (pair[0][0], -pair[0][1])):
-        codes = each.codes if isinstance(each, Item) else ()
+        codes = each.codes if isinstance(each, ExportItem) else ()
         if found and start < (last := found[-1]).end:
             found[-1] = replace(last, end=max(end, last.end), codes=tuple(dict.fromkeys(last.codes + codes)))
         else:
@@ -30,7 +30,7 @@ def outermost(mentions: Iterable[Item | Proposal]) -> list[Stretch]:
     return found
 
 
-def of_complete_text(entry: Entry, folder: Folder) -> list[Stretch]:
+def of_complete_text(entry: ExportEntry, folder: Folder) -> list[Stretch]:
     """The entry's stretches. What lies outside complete text is counted as left out."""
     inside = [each for each in entry.mentions if each.segments and is_complete(entry, extent(each.segments))]
     folder.left_out["Mentions outside text marked complete, left out"] += len(entry.mentions) - len(inside)
@@ -38,7 +38,7 @@ def of_complete_text(entry: Entry, folder: Folder) -> list[Stretch]:
     return outermost(entry.mentions) if entry.complete else []
 
 
-def is_complete(entry: Entry, span: Span) -> bool:
+def is_complete(entry: ExportEntry, span: Span) -> bool:
     after = bisect_right(entry.complete, span[0], key=lambda stretch: stretch[0])
     return after > 0 and span[1] <= entry.complete[after - 1][1]
 

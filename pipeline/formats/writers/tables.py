@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from pipeline.formats.writers.entries import Entry, Item
+from pipeline.formats.writers.entries import ExportEntry, ExportItem
 from pipeline.formats.writers.folder import MAIN, Folder, Shape
 from pipeline.text.spans import extent
 from pipeline.text.words import sentence_around
@@ -68,7 +68,7 @@ def columns(folder: Folder) -> dict[str, dict[str, Shape]]:
     }
 
 
-def rows(entry: Entry, folder: Folder) -> Iterator[tuple[str, Row]]:
+def rows(entry: ExportEntry, folder: Folder) -> Iterator[tuple[str, Row]]:
     """Each row with its table. A row leaves out the columns in which it has nothing."""
     shared = {"corpus": entry.corpus, "document": entry.id}
     shared |= {f"metadata.{key}": value for key, value in entry.metadata.items()}
@@ -79,7 +79,7 @@ def rows(entry: Entry, folder: Folder) -> Iterator[tuple[str, Row]]:
     yield DOCUMENTS, shared | own | {"complete": entry.complete, "withdrawn": entry.withdrawn}
 
 
-def _mention(item: Item, text: str) -> Row:
+def _mention(item: ExportItem, text: str) -> Row:
     row: Row = {
         "spans": item.segments,
         "quote": item.quote,

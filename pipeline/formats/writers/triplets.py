@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 
-from pipeline.formats.writers import lessons
-from pipeline.formats.writers.entries import Entry, Item
+from pipeline.formats.writers import prompt_examples
+from pipeline.formats.writers.entries import ExportEntry, ExportItem
 from pipeline.formats.writers.folder import MAIN, Folder
 
 NEGATIVES = 5
 
 
-def write(entries: Iterable[Entry], folder: Folder) -> None:
+def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
     folder.shapes[MAIN] = {"anchor": "string", "positive": "string", "negative": "string"}
     for entry in entries:
         folder.left_out["Rejections, left out"] += len(entry.rejections)
-        for item in lessons.labels(entry, folder):
+        for item in prompt_examples.labels(entry, folder):
             anchor, positives = item.expansion or item.quote, [name for name in item.names if name]
             negatives = _negatives(item, anchor)
             if not (positives and negatives):
@@ -24,7 +24,7 @@ def write(entries: Iterable[Entry], folder: Folder) -> None:
                     folder.write_json(entry.split, row)
 
 
-def _negatives(item: Item, anchor: str) -> list[str]:
+def _negatives(item: ExportItem, anchor: str) -> list[str]:
     """The run's own wrong pick, then the nearest wrong lines."""
     assert item.proposal
     # A wrong concept that reads the same as the right one would teach that a text is unlike itself.

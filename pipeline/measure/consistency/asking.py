@@ -13,7 +13,7 @@ from pipeline.context import CallFailed, Question
 from pipeline.llm import prompts
 from pipeline.llm.chat import Message, Purpose, Reply, Request
 from pipeline.measure.consistency.design import LONGEST_ITEM, Cell, Design, Text
-from pipeline.measure.consistency.figures import Evidence
+from pipeline.measure.consistency.figures import CellReplies
 from pipeline.measure.consistency.places import as_item
 from pipeline.readers.quoting import placed_quotes
 
@@ -37,7 +37,7 @@ class Turn:
     """The model reader reads again, with more room, when its list fills up."""
 
 
-class Witness(Protocol):
+class ReplySource(Protocol):
     def reply(self, turn: Turn, request: Request) -> Reply:
         """The model's reply in this turn: the stored one, if the turn was taken before an interruption."""
         ...
@@ -53,17 +53,17 @@ class Examination:
     cell: Cell
     text: Text
 
-    def run(self, witness: Witness) -> Evidence:
+    def run(self, source: ReplySource) -> CellReplies:
         trials = range(self.design.trials)
-        written = [(self._survey if self.cell.pair.survey else self._reading)(witness, n) for n in trials]
+        written = [(self._survey if self.cell.pair.survey else self._reading)(source, n) for n in trials]
         surveys = [None if each is None else _distinct(each) for each in written]
         listed = [item for survey in surveys for item in survey or ()]
         asked = dict.fromkeys([*listed, *self.design.decoys_for(self.text)])
-        witness.expect(len(asked) * len(trials))
+        source.expect(len(asked) * len(trials))
         # An item's trials follow each other, so that all but the first find their whole prompt cached.
-        answers = {item: [self._presence(witness, Turn(item, n)) for n in trials] for item in asked}
+        answers = {item: [self._presence(source, Turn(item, n)) for n in trials] for item in asked}
         full = sum(len(each or ()) >= self.design.most_items for each in written if self.cell.pair.survey)
-        return Evidence(surveys, answers, full)
+        return CellReplies(surveys, answers, full)
 
     def request(self, turn: Turn) -> Request:
         design, pair = self.design, self.cell.pair
@@ -87,16 +87,16 @@ class Examination:
             turn, messages, _list(design.most_items), TOKENS_AN_ITEM * (design.most_items + 1)
         )
 
-    def _survey(self, witness: Witness, trial: int) -> list[str] | None:
+    def _survey(self, source: ReplySource, trial: int) -> list[str] | None:
         turn = Turn("", trial)
-        reply = witness.reply(turn, self.request(turn))
+        reply = source.reply(turn, self.request(turn))
         return (
             None
             if reply.cause
             else list(_list(self.design.most_items).model_validate_json(reply.content).root)
         )
 
-    def _reading(self, witness: Witness, trial: int) -> list[str] | None:
+    def _reading(self, source: ReplySource, trial: int) -> list[str] | None:
         """What the project's model reader quotes. Unlike a run, it gets no second try at a failed call."""
         config, text = self.design.reader, self.text.text
         assert config
@@ -105,7 +105,7 @@ class Examination:
         def ask(question: Question[Any]) -> tuple[Any, tuple[()]]:
             attempts.append(turn := Turn("", trial, len(attempts)))
             messages = prompts.render(config.prompts, question.prompt, config=config, **question.values)
-            reply = witness.reply(turn, self._request(turn, messages, question.shape, question.max_tokens))
+            reply = source.reply(turn, self._request(turn, messages, question.shape, question.max_tokens))
             if reply.cause:
                 raise CallFailed(reply.cause)
             return question.shape.model_validate_json(reply.content), ()
@@ -117,8 +117,8 @@ class Examination:
         except CallFailed:
             return None
 
-    def _presence(self, witness: Witness, turn: Turn) -> bool | None:
-        reply = witness.reply(turn, self.request(turn))
+    def _presence(self, source: ReplySource, turn: Turn) -> bool | None:
+        reply = source.reply(turn, self.request(turn))
         return None if reply.cause else Presence.model_validate_json(reply.content).root
 
     def _request(

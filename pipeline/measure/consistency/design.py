@@ -5,7 +5,7 @@ from importlib.resources import files
 from itertools import product
 
 from pipeline.config import Config, ModelSpec
-from pipeline.measure.consistency.key import Entry
+from pipeline.measure.consistency.key import KeyEntry
 from pipeline.measure.consistency.places import places
 
 SOFT, HARD, READER = "soft", "hard", "reader"
@@ -19,7 +19,7 @@ class Text:
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
+class PromptPair:
     """Two questions, in which `{subject}` stands for what to list and `{item}` for the item asked about."""
 
     name: str
@@ -31,19 +31,19 @@ class Pair:
 @dataclass(frozen=True, slots=True)
 class Cell:
     model: ModelSpec
-    pair: Pair
+    pair: PromptPair
     temperature: float
 
     def __str__(self) -> str:
         return f"{self.model.name}, {self.pair.name} prompts, temperature {self.temperature:g}"
 
 
-def offered_pairs() -> dict[str, Pair]:
+def offered_pairs() -> dict[str, PromptPair]:
     survey, presence, hardening = map(_template, ("soft_survey.txt", "soft_presence.txt", "hardening.txt"))
     return {
-        SOFT: Pair(SOFT, survey, presence),
-        HARD: Pair(HARD, f"{hardening} {survey}", f"{hardening} {presence}"),
-        READER: Pair(READER, "", presence),
+        SOFT: PromptPair(SOFT, survey, presence),
+        HARD: PromptPair(HARD, f"{hardening} {survey}", f"{hardening} {presence}"),
+        READER: PromptPair(READER, "", presence),
     }
 
 
@@ -53,11 +53,11 @@ class Design:
     """What to list: "ingredients of the apple pie"."""
     texts: tuple[Text, ...]
     models: tuple[ModelSpec, ...]
-    pairs: tuple[Pair, ...]
+    pairs: tuple[PromptPair, ...]
     temperatures: tuple[float, ...]
     trials: int
     decoys: tuple[str, ...] = ()
-    key: tuple[Entry, ...] = ()
+    key: tuple[KeyEntry, ...] = ()
     text_first: bool = True
     """Every prompt then starts alike, and the model server reads the text once."""
     most_items: int = 40

@@ -16,7 +16,7 @@ _REPLY_TOKENS_A_MENTION = 22
 
 
 @dataclass(frozen=True, slots=True)
-class Pace:
+class ModelSpeed:
     """One model's speed on this server, in seconds."""
 
     byte_read: float
@@ -34,7 +34,7 @@ class Estimate:
     seconds: float
 
 
-def pace(design: Design, model: ModelSpec, timed: Callable[[Request], tuple[Reply, float]]) -> Pace:
+def pace(design: Design, model: ModelSpec, timed: Callable[[Request], tuple[Reply, float]]) -> ModelSpeed:
     """From three short calls on the opening of a text: a new prompt, the same again, and a list."""
     sample = Text("", design.texts[0].text[:_SAMPLE_CHARACTERS])
     short = replace(design, most_items=_SAMPLE_ITEMS, text_first=True)
@@ -46,7 +46,7 @@ def pace(design: Design, model: ModelSpec, timed: Callable[[Request], tuple[Repl
     writing = listing - cached - byte_read * len(examination.cell.pair.survey)
     # A list too short to time leaves the answer's two tokens as the only measure.
     enough = writing > 0 and survey.reply_tokens > _REPLY_TOKENS_AN_ITEM
-    return Pace(byte_read, writing / survey.reply_tokens if enough else cached / 2, cached)
+    return ModelSpeed(byte_read, writing / survey.reply_tokens if enough else cached / 2, cached)
 
 
 def likely_items(design: Design, text: Text) -> int:
@@ -66,7 +66,7 @@ def most_calls(design: Design) -> int | None:
     return len(design.cells) * design.trials * sum(1 + each for each in asked)
 
 
-def estimate(design: Design, paces: Mapping[str, Pace]) -> Estimate:
+def estimate(design: Design, paces: Mapping[str, ModelSpeed]) -> Estimate:
     cells = design.cells
     items = [likely_items(design, text) for text in design.texts]
     seconds = 0.0

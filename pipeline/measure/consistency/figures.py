@@ -10,7 +10,7 @@ _Z = 1.959964  # 95%
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class CellReplies:
     """What one cell said of one text. None stands for a malformed reply."""
 
     surveys: Sequence[Sequence[str] | None]
@@ -25,7 +25,7 @@ class Evidence:
         return [survey for survey in self.surveys if survey is not None]
 
 
-class Standing(StrEnum):
+class ItemStability(StrEnum):
     REPUDIATED = "repudiated"
     MISSED = "missed"
     UNANSWERED = "unanswered"
@@ -33,11 +33,11 @@ class Standing(StrEnum):
 
     @property
     def label(self) -> str:
-        return {Standing.MISSED: "Sometimes missed"}.get(self, self.capitalize())
+        return {ItemStability.MISSED: "Sometimes missed"}.get(self, self.capitalize())
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ListedItem:
     name: str
     listed: int
     surveys: int
@@ -55,12 +55,12 @@ class Item:
         return self.yes + self.no
 
     @property
-    def standing(self) -> Standing:
+    def standing(self) -> ItemStability:
         if self.no:
-            return Standing.REPUDIATED
+            return ItemStability.REPUDIATED
         if self.missed:
-            return Standing.MISSED
-        return Standing.STABLE if self.yes else Standing.UNANSWERED
+            return ItemStability.MISSED
+        return ItemStability.STABLE if self.yes else ItemStability.UNANSWERED
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,12 +82,12 @@ class Figures:
     """A rate is None where it is undefined: there is nothing to divide by."""
 
 
-def item_of(evidence: Evidence, name: str, listed: int = 0) -> Item:
+def item_of(evidence: CellReplies, name: str, listed: int = 0) -> ListedItem:
     said = Counter(evidence.answers.get(name, ()))
-    return Item(name, listed, len(evidence.lists), said[True], said[False], said[None])
+    return ListedItem(name, listed, len(evidence.lists), said[True], said[False], said[None])
 
 
-def items_of(evidence: Evidence, same: Callable[[str], Hashable] = str) -> list[Item]:
+def items_of(evidence: CellReplies, same: Callable[[str], Hashable] = str) -> list[ListedItem]:
     """The distinct items. Those that `same` maps alike are one, asked about in its most listed form."""
     listings = Counter(name for survey in evidence.lists for name in survey)
     merged = Counter(group for survey in evidence.lists for group in set(map(same, survey)))
@@ -97,23 +97,23 @@ def items_of(evidence: Evidence, same: Callable[[str], Hashable] = str) -> list[
     return [item_of(evidence, name, merged[group]) for group, name in usual.items()]
 
 
-def figures(items: Sequence[Item]) -> Figures:
+def figures(items: Sequence[ListedItem]) -> Figures:
     """With no malformed reply, the denominators are U·T, U·T and U."""
-    # Never missed, and without one usable answer: to call it steady would take malformed replies for yes.
-    known = [item.standing for item in items if item.standing is not Standing.UNANSWERED]
+    # Items with no usable answer are left out: to call them stable would count malformed replies as yes.
+    known = [item.standing for item in items if item.standing is not ItemStability.UNANSWERED]
     return Figures(
         len(items),
         rate((item.missed, item.surveys) for item in items),
         rate((item.no, item.answers) for item in items),
-        rate((int(standing is not Standing.STABLE), 1) for standing in known),
+        rate((int(standing is not ItemStability.STABLE), 1) for standing in known),
     )
 
 
 def rate(units: Iterable[tuple[int, int]]) -> Rate | None:
     """The pooled share of (count, out of) pairs, with Wilson's interval.
 
-    Ten answers about one item are seldom ten independent facts. So the sample counts for as much as the
-    spread between the units bears out: at least their number, at most that of all their trials.
+    Answers about one item are correlated, so the interval uses an effective sample size. That size is
+    estimated from the variance between units, and lies between the number of units and the number of trials.
     """
     pairs = [(count, of) for count, of in units if of]
     if not pairs:

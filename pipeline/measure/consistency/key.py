@@ -7,7 +7,7 @@ from pipeline.measure.consistency.places import as_item, spelling
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class KeyEntry:
     names: tuple[str, ...]
     """Any one of them will do."""
     optional: bool = False
@@ -20,14 +20,14 @@ class Entry:
         return "? " * self.optional + " | ".join(self.names)
 
 
-def read_key(written: str) -> tuple[Entry, ...]:
+def read_key(written: str) -> tuple[KeyEntry, ...]:
     """One entry a line. `|` separates alternatives, and a leading `?` makes the entry optional."""
     entries = (
-        Entry(tuple(filter(None, map(as_item, line.removeprefix("?").split("|")))), line.startswith("?"))
+        KeyEntry(tuple(filter(None, map(as_item, line.removeprefix("?").split("|")))), line.startswith("?"))
         for line in map(str.strip, written.splitlines())
     )
     return tuple(dict.fromkeys(entry for entry in entries if entry.names))
 
 
-def in_key(key: Sequence[Entry], item: str) -> bool:
+def in_key(key: Sequence[KeyEntry], item: str) -> bool:
     return any(entry.fits(item) for entry in key)

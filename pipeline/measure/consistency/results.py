@@ -6,16 +6,16 @@ from functools import cached_property
 
 from pipeline.measure.consistency.design import Cell, Design, Text
 from pipeline.measure.consistency.figures import (
-    Evidence,
+    CellReplies,
     Figures,
-    Item,
+    ListedItem,
     Rate,
     figures,
     item_of,
     items_of,
     rate,
 )
-from pipeline.measure.consistency.key import Entry, in_key
+from pipeline.measure.consistency.key import KeyEntry, in_key
 from pipeline.measure.consistency.places import places, spelling
 
 Concepts = Mapping[str, tuple[str, str]]
@@ -23,21 +23,21 @@ Concepts = Mapping[str, tuple[str, str]]
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class ItemRow:
     text: Text
-    item: Item
+    item: ListedItem
     in_text: bool
     in_key: bool | None
     concept: tuple[str, str] | None
 
 
 @dataclass(frozen=True)
-class Result:
+class CellResult:
     design: Design
     number: int
     """Counts the design's cells from 1."""
     cell: Cell
-    evidence: Mapping[Text, Evidence]
+    evidence: Mapping[Text, CellReplies]
     """Of the texts that are done. The same words in two texts are two items."""
     concepts: Concepts | None = None
 
@@ -46,10 +46,10 @@ class Result:
         return len(self.evidence) == len(self.design.texts)
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[ItemRow]:
         key, concepts = self.design.key, self.concepts or {}
         return [
-            Row(
+            ItemRow(
                 text,
                 item,
                 bool(places(text.text, item.name)),
@@ -74,7 +74,7 @@ class Result:
         return None if concepts is None else self._merged(lambda item: concepts.get(item, item))
 
     @cached_property
-    def decoys(self) -> list[tuple[Text, Item]]:
+    def decoys(self) -> list[tuple[Text, ListedItem]]:
         return [
             (text, item_of(evidence, decoy))
             for text, evidence in self.evidence.items()
@@ -95,7 +95,7 @@ class Result:
         return sum(not row.in_text for row in self.rows)
 
     @cached_property
-    def key_listings(self) -> list[tuple[Entry, int, int]]:
+    def key_listings(self) -> list[tuple[KeyEntry, int, int]]:
         """Each entry of the key, the surveys that listed it, and all well-formed surveys."""
         lists = [survey for evidence in self.evidence.values() for survey in evidence.lists]
         return [

@@ -10,7 +10,7 @@ from typing import Any
 from pipeline.formats.writers.delimited import as_text
 from pipeline.measure.consistency.design import Design
 from pipeline.measure.consistency.figures import Figures, Rate
-from pipeline.measure.consistency.results import Result
+from pipeline.measure.consistency.results import CellResult
 
 _RATES = ("miss_rate", "repudiation", "ambivalence")
 _CHECKS = ("decoys_accepted", "recall", "precision")
@@ -32,7 +32,7 @@ _ITEM = (
 _FOUR = ("Items", "Miss rate", "Repudiation", "Ambivalence")
 
 
-def as_json(design: Design, results: Sequence[Result]) -> str:
+def as_json(design: Design, results: Sequence[CellResult]) -> str:
     cells = [
         _cell(result)
         | {"complete": result.complete}
@@ -46,7 +46,7 @@ def as_json(design: Design, results: Sequence[Result]) -> str:
     return json.dumps({"design": asdict(design), "cells": cells}, indent=2, ensure_ascii=False) + "\n"
 
 
-def cells_csv(results: Sequence[Result]) -> str:
+def cells_csv(results: Sequence[CellResult]) -> str:
     """A row for each cell and each way of merging its items. An undefined figure is empty."""
     rates = [f"{name}{end}" for name in (*_RATES, *_CHECKS) for end in ("", "_low", "_high")]
     rows = []
@@ -62,19 +62,19 @@ def cells_csv(results: Sequence[Result]) -> str:
     return _csv((*_CELL, "complete", "merging", "items", *rates, *_COUNTS), rows)
 
 
-def items_csv(results: Sequence[Result]) -> str:
+def items_csv(results: Sequence[CellResult]) -> str:
     rows = ([*_cell(result).values(), *item.values()] for result in results for item in _items(result))
     return _csv((*_CELL, *_ITEM), rows)
 
 
-FILES: dict[str, Callable[[Design, Sequence[Result]], str]] = {
+FILES: dict[str, Callable[[Design, Sequence[CellResult]], str]] = {
     "figures.csv": lambda _, results: cells_csv(results),
     "items.csv": lambda _, results: items_csv(results),
     "results.json": as_json,
 }
 
 
-def as_markdown(design: Design, results: Sequence[Result]) -> str:
+def as_markdown(design: Design, results: Sequence[CellResult]) -> str:
     titles = {
         "raw": "As listed",
         "by_spelling": "Spelling variants merged",
@@ -100,16 +100,16 @@ def as_markdown(design: Design, results: Sequence[Result]) -> str:
     return "\n".join([*tables, _markdown("Checks", columns, rows)])
 
 
-def _mergings(result: Result) -> dict[str, Figures | None]:
+def _mergings(result: CellResult) -> dict[str, Figures | None]:
     return {"raw": result.raw, "by_spelling": result.by_spelling, "by_concept": result.by_concept}
 
 
-def _cell(result: Result) -> dict[str, Any]:
+def _cell(result: CellResult) -> dict[str, Any]:
     cell = result.cell
     return dict(zip(_CELL, (result.number, cell.model.name, cell.pair.name, cell.temperature), strict=True))
 
 
-def _items(result: Result) -> Iterator[dict[str, Any]]:
+def _items(result: CellResult) -> Iterator[dict[str, Any]]:
     for row in result.rows:
         item, code = row.item, row.concept[0] if row.concept else None
         counts = item.listed, item.surveys, item.yes, item.no, item.malformed
@@ -137,7 +137,7 @@ def _percent(rate: Rate | None) -> str:
     return f"{rate.value:.1%} ({100 * rate.low:.0f} to {100 * rate.high:.0f})" if rate else "undefined"
 
 
-def _markdown(title: str, columns: Sequence[str], rows: Sequence[tuple[Result, list[str]]]) -> str:
+def _markdown(title: str, columns: Sequence[str], rows: Sequence[tuple[CellResult, list[str]]]) -> str:
     lines = [["Model", "Prompts", "Temperature", *columns], ["---", "---", *["--:"] * (1 + len(columns))]]
     for result, values in rows:
         lines.append([result.cell.model.name, result.cell.pair.name, f"{result.cell.temperature:g}", *values])

@@ -1,4 +1,4 @@
-"""`Event` comes here from `operations`. Its table stays as it is."""
+"""`Event` comes here from `operations`, as `ServerEvent`. Its table stays as it is."""
 
 import django.db.models.deletion
 import django.utils.timezone
@@ -13,7 +13,7 @@ class Migration(migrations.Migration):
         migrations.SeparateDatabaseAndState(
             state_operations=[
                 migrations.CreateModel(
-                    name="Event",
+                    name="ServerEvent",
                     fields=[
                         (
                             "id",

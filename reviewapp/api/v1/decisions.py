@@ -14,12 +14,12 @@ from pipeline.documents import Annotation
 from pipeline.text.spans import Segments, as_segments
 from reviewapp.api.errors import Invalid
 from reviewapp.api.v1.paging import Page, Paging, page
-from reviewapp.api.v1.shapes import Id, Input, Name, Output, Spans
+from reviewapp.api.v1.schemas import Id, Input, Name, Output, Spans
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Document, Membership
 from reviewapp.review import deciding, models, undoing
 from reviewapp.review.deciding import Subject
-from reviewapp.review.ledger import ledgers
+from reviewapp.review.live_decisions import live_decisions_by_document
 from reviewapp.review.repeats import MOST
 from reviewapp.runs.models import Record
 
@@ -189,7 +189,11 @@ def _unless_blind(asker: Membership, rows: list[models.Decision]) -> list[models
     if not Can.REVIEW.allows(asker.role):
         return rows
     documents = [Document(pk=pk) for pk in {row.document_id for row in rows if row.user_id != asker.user_id}]
-    seen = {row.pk for ledger in ledgers(documents).values() for row in ledger.as_seen_by(asker.user).rows}
+    seen = {
+        row.pk
+        for live in live_decisions_by_document(documents).values()
+        for row in live.as_seen_by(asker.user).rows
+    }
     return [row for row in rows if row.user_id == asker.user_id or row.pk in seen]
 
 

@@ -8,12 +8,12 @@ from ninja import Query, Router
 
 from pipeline.text.spans import Segments, Span
 from reviewapp.api.v1.paging import Page, Paging, each, page
-from reviewapp.api.v1.shapes import DocumentCounts, Id, Name, Output
+from reviewapp.api.v1.schemas import DocumentCounts, Id, Name, Output
 from reviewapp.corpora.counts import counted_corpora
 from reviewapp.projects import models
 from reviewapp.projects.access import Can, member
 from reviewapp.review import document_counts
-from reviewapp.review.ledger import ledger_of
+from reviewapp.review.live_decisions import live_decisions_of
 from reviewapp.review.marks import Mark, State, marks
 
 router = Router(tags=["Corpora and documents"])
@@ -97,8 +97,8 @@ def get_document(request: HttpRequest, project_id: Id, document_id: Id) -> Docum
     """
     asker = member(request, project_id)
     row = get_object_or_404(models.Document, corpus__project=asker.project, pk=document_id)
-    ledger = ledger_of(row)
-    seen = ledger.as_seen_by(asker.user) if Can.REVIEW.allows(asker.role) else ledger
+    live = live_decisions_of(row)
+    seen = live.as_seen_by(asker.user) if Can.REVIEW.allows(asker.role) else live
     return Document.taken_from(
         row,
         corpus=row.corpus_id,

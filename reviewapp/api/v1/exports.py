@@ -10,7 +10,7 @@ from pydantic import Field
 from pipeline.documents import Status
 from pipeline.formats.writers.registry import Format
 from reviewapp.api.v1.paging import Page, Paging, each, page
-from reviewapp.api.v1.shapes import Id, Input, JobState, Name, Natural, Output, Text, bytes_of
+from reviewapp.api.v1.schemas import Id, Input, JobState, Name, Natural, Output, Text, bytes_of
 from reviewapp.exports import models, services
 from reviewapp.exports.options import Content
 from reviewapp.exports.views import as_response

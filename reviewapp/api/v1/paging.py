@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from ninja.pagination import CursorPagination
 from pydantic import Field
 
-from reviewapp.api.v1.shapes import Input, Output
+from reviewapp.api.v1.schemas import Input, Output
 
 MOST_ROWS = 1000
 

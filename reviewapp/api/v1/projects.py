@@ -8,7 +8,7 @@ from pydantic import Field
 
 from reviewapp.accounts.models import User
 from reviewapp.api.v1.paging import Page, Paging, each, page
-from reviewapp.api.v1.shapes import DocumentCounts, Id, Input, Name, Output, Text
+from reviewapp.api.v1.schemas import DocumentCounts, Id, Input, Name, Output, Text
 from reviewapp.projects import services
 from reviewapp.projects.access import Can, lock_project, member
 from reviewapp.projects.models import Membership, Role

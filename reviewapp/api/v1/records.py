@@ -15,14 +15,14 @@ from pipeline.text.spans import Segments
 from pipeline.text.wording import wording
 from reviewapp.api.errors import Invalid
 from reviewapp.api.v1.paging import Page, Paging, page
-from reviewapp.api.v1.shapes import Count, Id, Name, Output
+from reviewapp.api.v1.schemas import Count, Id, Name, Output
 from reviewapp.certificates.sealing import not_sealed
-from reviewapp.exports.evidence import names
+from reviewapp.exports.run_output import names
 from reviewapp.projects.access import Can, member, require
 from reviewapp.projects.models import Membership
 from reviewapp.review.models import Pending
 from reviewapp.review.progress import HELD, SHIPPED
-from reviewapp.runs import models, storage
+from reviewapp.runs import models, record_storage
 
 router = Router(tags=["Records"])
 
@@ -172,7 +172,7 @@ def _records(asker: Membership) -> QuerySet[models.Record]:
 
 def _shaped(rows: list[models.Record]) -> Iterator[Record]:
     named = names({(row.run.vocabulary_id, row.code) for row in rows})
-    for row, record in zip(rows, storage.load(rows), strict=True):
+    for row, record in zip(rows, record_storage.load(rows), strict=True):
         yield Record.taken_from(
             row,
             run=row.run.number,

@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Router
 
-from reviewapp.api.v1.shapes import Count, Id, JobState
+from reviewapp.api.v1.schemas import Count, Id, JobState
 from reviewapp.projects.access import Can, member
 from reviewapp.reports import freshness, models
 from reviewapp.reports.sheet import sheet_of
@@ -25,7 +25,7 @@ class Measurement(JobState):
 
     @classmethod
     def of(cls, job: models.Measurement) -> "Measurement":
-        stale = freshness.standing(job, refresh=False).stale
+        stale = freshness.check(job, refresh=False).stale
         figures = sheet_of(job).as_json() if job.result and isinstance(job, models.Report) else job.result
         return cls.taken_from(job, stale=stale, figures=figures)
 

@@ -12,7 +12,7 @@ from pipeline.layers.refusal import Condition, Rule
 from pipeline.measure.splits import Split
 from reviewapp.api.errors import Invalid
 from reviewapp.api.v1.paging import Page, Paging, each, page
-from reviewapp.api.v1.shapes import Count, Id, Input, Natural, Output, spelt_out
+from reviewapp.api.v1.schemas import Count, Id, Input, Natural, Output, spelt_out
 from reviewapp.certificates.statement import statement_of
 from reviewapp.coding import progress, services, shipping
 from reviewapp.projects.access import Can, member

@@ -10,7 +10,7 @@ from pipeline.formats.columns import CORPUS, VOCABULARY, Headings
 from pipeline.formats.source import Choices
 from reviewapp.api.errors import Invalid
 from reviewapp.api.v1.paging import Page, Paging, each, page
-from reviewapp.api.v1.shapes import Count, Id, Input, JobState, Name, Text, bytes_of
+from reviewapp.api.v1.schemas import Count, Id, Input, JobState, Name, Text, bytes_of
 from reviewapp.corpora.uploads import upload_corpus as queue_corpus
 from reviewapp.projects import models, stored_files
 from reviewapp.projects.access import Can, member

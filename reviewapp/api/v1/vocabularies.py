@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Query, Router
 
 from reviewapp.api.v1.paging import Page, Paging, each, page
-from reviewapp.api.v1.shapes import Id, JobState, Name, Output
+from reviewapp.api.v1.schemas import Id, JobState, Name, Output
 from reviewapp.projects.access import Can, member
 from reviewapp.review import retired
 from reviewapp.vocabularies import browsing, models, releases, succession

@@ -1,6 +1,6 @@
 from django import template
 
-from reviewapp.consistency.reading import duration
+from reviewapp.consistency.status import duration
 
 register = template.Library()
 register.filter(duration)

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from reviewapp.accounts.models import User
-from reviewapp.dashboard.overview import standing
+from reviewapp.dashboard.overview import project_status
 from reviewapp.projects import refusals, services
 from reviewapp.projects.access import member
 from reviewapp.projects.forms import ProjectForm
@@ -26,7 +26,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
 def overview(request: HttpRequest, project_id: int) -> HttpResponse:
     membership = member(request, project_id)
     project = membership.project
-    now = standing(project)
+    now = project_status(project)
     context = {
         "project": project,
         "role": membership.role,

@@ -10,7 +10,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from reviewapp.accounts.forms import SignupForm
-from reviewapp.accounts.models import Event, User
+from reviewapp.accounts.models import ServerEvent, User
 from reviewapp.dashboard import members
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
@@ -98,7 +98,7 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         with refusals.on_form(form), transaction.atomic():
             user = form.save(request)
             members.accept_invitation(user=user, token=token)
-            Event.objects.create(actor=user, action="made an account through an invitation")
+            ServerEvent.objects.create(actor=user, action="made an account through an invitation")
             login(request, user)
             return redirect(found.project)
     return render(request, "projects/invitation.html", {"invitation": found, "form": form})

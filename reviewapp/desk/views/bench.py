@@ -26,20 +26,20 @@ from reviewapp.runs.models import Record
 Reply = dict[str, Any]
 
 
-@endpoint(protocol.Request)
-def show(member: Membership, sent: protocol.Request) -> Reply:
+@endpoint(protocol.BenchRequest)
+def show(member: Membership, sent: protocol.BenchRequest) -> Reply:
     return _bench(member, sent.view)
 
 
-@endpoint(protocol.OnRecord)
-def peek(member: Membership, sent: protocol.OnRecord) -> Reply:
+@endpoint(protocol.RecordRequest)
+def peek(member: Membership, sent: protocol.RecordRequest) -> Reply:
     """The bench that will probably follow this record, for the page to show while a decision is saved."""
     record = leases.likely_next(member, sent.view.tab, _queue(member, sent.view), after=sent.record or 0)
     return _rendered(member, sent.view, screens.of_record(member, record)) if record else {}
 
 
-@endpoint(protocol.Decide)
-def decide(member: Membership, sent: protocol.Decide) -> Reply:
+@endpoint(protocol.DecideRequest)
+def decide(member: Membership, sent: protocol.DecideRequest) -> Reply:
     repeats = list(_records(member).filter(pk__in=sent.repeats).order_by("pk")) if sent.repeats else []
     listed = unseal(sent.listed).get("menu")
     first, *copies = deciding.decide(
@@ -60,8 +60,8 @@ def decide(member: Membership, sent: protocol.Decide) -> Reply:
     return _bench(member, sent.view) | {"decision": first.pk, "repeated": len(copies), "warning": message}
 
 
-@endpoint(protocol.Note)
-def note(member: Membership, sent: protocol.Note) -> Reply:
+@endpoint(protocol.NoteRequest)
+def note(member: Membership, sent: protocol.NoteRequest) -> Reply:
     notes.leave(
         user=member.user,
         project=member.project,
@@ -73,8 +73,8 @@ def note(member: Membership, sent: protocol.Note) -> Reply:
     return _bench(member, sent.view)
 
 
-@endpoint(protocol.Complete)
-def complete(member: Membership, sent: protocol.Complete) -> Reply:
+@endpoint(protocol.CompleteRequest)
+def complete(member: Membership, sent: protocol.CompleteRequest) -> Reply:
     completing.complete(
         user=member.user,
         project=member.project,
@@ -86,8 +86,8 @@ def complete(member: Membership, sent: protocol.Complete) -> Reply:
     return _bench(member, sent.view)
 
 
-@endpoint(protocol.Undo)
-def undo(member: Membership, sent: protocol.Undo) -> Reply:
+@endpoint(protocol.UndoRequest)
+def undo(member: Membership, sent: protocol.UndoRequest) -> Reply:
     """The bench goes back to what was undone, where that can be shown here."""
     rows = undoing.undo(user=member.user, project=member.project, of=sent.of, token=sent.token)
     first, view, undone = rows[0], sent.view, history.undone(rows)
@@ -98,16 +98,16 @@ def undo(member: Membership, sent: protocol.Undo) -> Reply:
     return _bench(member, view) | {"message": undone.message, "warning": undone.warning}
 
 
-@endpoint(protocol.OnRecord)
-def skip(member: Membership, sent: protocol.OnRecord) -> Reply:
+@endpoint(protocol.RecordRequest)
+def skip(member: Membership, sent: protocol.RecordRequest) -> Reply:
     """A record that has been deleted needs no skip, and the desk moves on all the same."""
     if record := _records(member).filter(pk=sent.record or 0).first():
         leases.skip(member=member, record=record)
     return _bench(member, sent.view)
 
 
-@endpoint(protocol.OnRecord)
-def unskip(member: Membership, sent: protocol.OnRecord) -> Reply:
+@endpoint(protocol.RecordRequest)
+def unskip(member: Membership, sent: protocol.RecordRequest) -> Reply:
     if sent.record is None:
         leases.unskip(member=member)
     elif record := _records(member).filter(pk=sent.record).first():
@@ -141,7 +141,7 @@ def _rendered(member: Membership, view: protocol.View, bench: Bench) -> Reply:
     return {"html": render_to_string(template, bench.context | context), "state": bench.state}
 
 
-def _subject(member: Membership, about: protocol.About) -> Subject:
+def _subject(member: Membership, about: protocol.SentSubject) -> Subject:
     if about.record is None:
         return Subject(about.document, about.segments, None, about.seen)
     if not (found := _record(member, record=about.record, document=about.document)):

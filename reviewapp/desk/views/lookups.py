@@ -14,7 +14,7 @@ from reviewapp.desk.views.protocol import endpoint
 from reviewapp.errors import UserError
 from reviewapp.projects.access import member
 from reviewapp.projects.models import Document, Membership
-from reviewapp.review import leases, lines, passages, progress, repeats, results
+from reviewapp.review import leases, lines, passages, progress, repeats, sent_mentions
 from reviewapp.runs.models import Record
 from reviewapp.vocabularies import search as finding
 from reviewapp.vocabularies.models import Vocabulary
@@ -31,14 +31,16 @@ def search(request: HttpRequest, project_id: int) -> HttpResponse:
     return JsonResponse(_listing(found))
 
 
-@endpoint(protocol.Words)
-def menu(membership: Membership, sent: protocol.Words) -> dict[str, Any]:
+@endpoint(protocol.WordsRequest)
+def menu(membership: Membership, sent: protocol.WordsRequest) -> dict[str, Any]:
     """A menu for words that a person has selected."""
     document = get_object_or_404(Document, pk=sent.document, corpus__project=membership.project)
-    results.check_segments(document.text, sent.segments)
+    sent_mentions.check_segments(document.text, sent.segments)
     if (vocabulary := Vocabulary.current_in(membership.project)) is None:
         raise UserError("This project has no vocabulary yet. Ask its lead to upload one.")
-    found = finding.menu(vocabulary, results.words(document.text, sent.segments), membership.project.branches)
+    found = finding.menu(
+        vocabulary, sent_mentions.words(document.text, sent.segments), membership.project.branches
+    )
     return _listing(found) | {"denied": is_denied(document.text, sent.segments)}
 
 
@@ -49,8 +51,8 @@ def concept(request: HttpRequest, project_id: int) -> HttpResponse:
     return JsonResponse({"html": render_to_string("review/bench/concept.html", details)})
 
 
-@endpoint(protocol.OnRecord)
-def preview(membership: Membership, sent: protocol.OnRecord) -> dict[str, Any]:
+@endpoint(protocol.RecordRequest)
+def preview(membership: Membership, sent: protocol.RecordRequest) -> dict[str, Any]:
     record = get_object_or_404(Record, pk=sent.record, run__project=membership.project)
     others = repeats.of(membership, record, second_review=repeats.is_second_review(membership, record))
     rows = passages.with_snippets(others[: repeats.MOST])
@@ -58,8 +60,8 @@ def preview(membership: Membership, sent: protocol.OnRecord) -> dict[str, Any]:
     return {"html": html, "records": [row.pk for row, _ in rows]}
 
 
-@endpoint(protocol.OnRecord)
-def pulse(membership: Membership, sent: protocol.OnRecord) -> dict[str, Any]:
+@endpoint(protocol.RecordRequest)
+def pulse(membership: Membership, sent: protocol.RecordRequest) -> dict[str, Any]:
     """Renew the lease on the record that is on screen, and give the counts for the page's heading."""
     if sent.record:
         leases.renew(membership, sent.view.tab, sent.record)

@@ -37,24 +37,24 @@ class View(BaseModel):
     after: int = -1
 
 
-class Request(BaseModel):
+class BenchRequest(BaseModel):
     view: View
     user: Id | None = None
     """Who the page was made for. Another person may have signed in since, in another tab."""
 
 
-class Change(Request):
+class ChangeRequest(BenchRequest):
     token: UUID
 
 
-class About(BaseModel):
+class SentSubject(BaseModel):
     document: Id
     segments: Place | None = None
     record: Id | None = None
     seen: Id = 0
 
 
-class Mention(BaseModel):
+class SentMention(BaseModel):
     segments: Place
     codes: tuple[Code, ...] = Field((), max_length=20)
     denied: bool = False
@@ -63,9 +63,9 @@ class Mention(BaseModel):
         return Annotation(self.segments, self.codes, self.denied)
 
 
-class Decide(Change):
-    about: About
-    mentions: list[Mention] = Field(max_length=20)
+class DecideRequest(ChangeRequest):
+    about: SentSubject
+    mentions: list[SentMention] = Field(max_length=20)
     repeats: list[Id] = Field([], max_length=repeats.MOST)
     shown: str = ""
     listed: str = ""
@@ -73,33 +73,33 @@ class Decide(Change):
     seconds: float | None = Field(None, ge=0, allow_inf_nan=False)
 
 
-class Note(Change):
-    about: About
+class NoteRequest(ChangeRequest):
+    about: SentSubject
     note: str
     for_lead: bool = False
 
 
-class Complete(Change):
+class CompleteRequest(ChangeRequest):
     document: Id
     stretch: tuple[Offset, Offset]
     fingerprint: str
 
 
-class Undo(Change):
+class UndoRequest(ChangeRequest):
     of: UUID | None = None
     """The token of the action to take back; by default, the person's newest."""
 
 
-class OnRecord(Request):
+class RecordRequest(BenchRequest):
     record: Id | None = None
 
 
-class Words(Request):
+class WordsRequest(BenchRequest):
     document: Id
     segments: Place
 
 
-Payload = TypeVar("Payload", bound=Request)
+Payload = TypeVar("Payload", bound=BenchRequest)
 Handler = Callable[[Membership, Payload], dict[str, Any]]
 
 

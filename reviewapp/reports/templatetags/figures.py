@@ -13,7 +13,7 @@ from django.utils.safestring import SafeString
 
 from pipeline.layers.refusal import Rule
 from pipeline.measure.census import Count, Share
-from pipeline.measure.dial import Outcome
+from pipeline.measure.dial import RuleOutcome
 from pipeline.measure.funnel import Funnel
 from pipeline.measure.ledger import Position
 from pipeline.measure.tags import Loss
@@ -126,7 +126,7 @@ def at(mapping: Mapping[Any, Any], key: Any) -> Any:
 
 
 @register.inclusion_tag("reports/charts/bar.html", takes_context=True)
-def dial_bar(context: Context, outcome: Outcome, name: str) -> dict[str, Any]:
+def dial_bar(context: Context, outcome: RuleOutcome, name: str) -> dict[str, Any]:
     shipped = [_Segment(kind, KINDS[kind], count) for kind, count in (outcome.kinds or {}).items()]
     shipped = shipped or [_Segment("unscored", "Shipped, not scored", outcome.shipped)]
     return _bar(context, name, [*shipped, _Segment("held", "Held", outcome.held)], outcome.coverage.whole)

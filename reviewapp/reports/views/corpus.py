@@ -30,7 +30,7 @@ def gatecheck(request: HttpRequest, project_id: int, corpus_id: int) -> HttpResp
         "leads": Can.MANAGE.allows(membership.role),
         "corpus": corpus,
         "model_labelled": corpus.name == demo.CORPUS,
-        "standing": freshness.standing(job, refresh=is_opened(request)),
+        "freshness": freshness.check(job, refresh=is_opened(request)),
         "gate": job.result and GATE.validate_python(job.result),
     }
     return render(request, "reports/gatecheck.html", context)

@@ -42,7 +42,7 @@ def section(request: HttpRequest, project_id: int, number: int, name: str) -> Ht
     context |= {"section": name, "sections": SECTIONS}
     if sheet := context["sheet"]:
         context |= _extras(request, name, run, sheet)
-    context["polling"] = context["standing"].working or context.get("other_working")
+    context["polling"] = context["freshness"].working or context.get("other_working")
     return render(request, f"reports/{name if sheet else 'page'}.html", context)
 
 
@@ -59,7 +59,7 @@ def summary(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
 def download(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     _, run = run_of(request, project_id, number)
     report = freshness.report_of(run)
-    stale = freshness.standing(report, refresh=True).stale
+    stale = freshness.check(report, refresh=True).stale
     if report.result is None:
         return JsonResponse(
             {"detail": report.error or "The report is being made. Ask again shortly."}, status=202
@@ -106,14 +106,14 @@ def is_opened(request: HttpRequest) -> bool:
 
 def _measured(membership: Membership, run: Run, *, refresh: bool) -> dict[str, Any]:
     report = freshness.report_of(run)
-    standing = freshness.standing(report, refresh=refresh)
+    checked = freshness.check(report, refresh=refresh)
     sheet = None if report.result is None else sheet_of(report)
     found = {name: len(findings(remarks)) for name, remarks in sheet.checks.items()} if sheet else {}
     return {
         "project": membership.project,
         "leads": Can.MANAGE.allows(membership.role),
         "run": run,
-        "standing": standing,
+        "freshness": checked,
         "sheet": sheet,
         "findings": found,
         "all_findings": sum(found.values()),
@@ -152,8 +152,8 @@ def _noise(request: HttpRequest, run: Run) -> dict[str, Any]:
     }
     if other:
         theirs: Report = freshness.report_of(other)
-        standing = freshness.standing(theirs, refresh=is_opened(request))
-        context |= {"other_working": standing.working, "other_error": theirs.ended and theirs.error}
-        if theirs.result is not None and not standing.working:
+        checked = freshness.check(theirs, refresh=is_opened(request))
+        context |= {"other_working": checked.working, "other_error": theirs.ended and theirs.error}
+        if theirs.result is not None and not checked.working:
             context["comparison"] = comparison(freshness.report_of(run), theirs)
     return context

@@ -14,8 +14,8 @@ from django.views.decorators.http import require_GET, require_POST
 from pipeline.memory import MemoryEntry
 from pipeline.text.wording import wording
 from reviewapp.learning import rulings
-from reviewapp.learning.overview import Effect, Remembered, remembered
-from reviewapp.learning.places import places
+from reviewapp.learning.memory_overview import Effect, Remembered, remembered
+from reviewapp.learning.wording_places import places
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.review.lines import label

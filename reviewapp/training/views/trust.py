@@ -12,7 +12,7 @@ from reviewapp.projects.models import Document
 from reviewapp.review import assignments
 from reviewapp.runs.trust import TRUST_MODEL
 from reviewapp.training import charts
-from reviewapp.training.active_learning import worth_reading
+from reviewapp.training.active_learning import most_uncertain_documents
 from reviewapp.training.rescoring import frozen
 
 _DOCUMENTS = 10
@@ -34,7 +34,7 @@ def trust(request: HttpRequest, project_id: int) -> HttpResponse:
         "model": model,
         "chart": model and charts.reliability(model.reliability),
         "runs": [(run, frozen(run)) for run in runs],
-        "documents": worth_reading(project, _DOCUMENTS),
+        "documents": most_uncertain_documents(project, _DOCUMENTS),
     }
     return render(request, "learning/trust.html", context)
 
@@ -50,7 +50,7 @@ def calibrate(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_POST
 def queue(request: HttpRequest, project_id: int) -> HttpResponse:
     lead = member(request, project_id, Can.MANAGE)
-    listed = [each.pk for each in worth_reading(lead.project, _DOCUMENTS)]
+    listed = [each.pk for each in most_uncertain_documents(lead.project, _DOCUMENTS)]
     # Those that the lead has given to someone stay theirs.
     documents = Document.objects.filter(pk__in=listed, assignment=None)
     count = assignments.assign(

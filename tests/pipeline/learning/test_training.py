@@ -14,13 +14,17 @@ from pipeline.learning import training
 from pipeline.memory import NO_MEMORY
 from pipeline.process import process
 from tests.fakes import tiny_encoder
-from tests.pipeline.learning.teaching import lesson, workshop
+from tests.pipeline.learning.training_data import example, training_context
 
 
 def taught(marked, complete):
     """What each single token is taught to be."""
-    made = lesson(marked, complete)
-    return targets(made, text_features(made.text, workshop().vocabulary, NO_MEMORY), 4).runs[:, 0, 0].tolist()
+    made = example(marked, complete)
+    return (
+        targets(made, text_features(made.text, training_context().vocabulary, NO_MEMORY), 4)
+        .runs[:, 0, 0]
+        .tolist()
+    )
 
 
 def test_outside_complete_text_only_what_was_decided_teaches():
@@ -31,30 +35,32 @@ def test_outside_complete_text_only_what_was_decided_teaches():
 
 def test_too_few_mentions_are_refused_by_number():
     with pytest.raises(training.TooFewExamples, match="there are 1"):
-        training.train(workshop(), [lesson("A [rash|S:6].")])
+        training.train(training_context(), [example("A [rash|S:6].")])
 
 
-def test_a_document_stays_on_its_side_as_lessons_grow():
-    lessons = [lesson(f"A [rash|S:6] on day {n}.") for n in range(200)]
-    _, early = training.train_test_split(lessons[:100])
-    _, late = training.train_test_split(lessons)
+def test_a_document_stays_on_its_side_as_examples_grow():
+    examples = [example(f"A [rash|S:6] on day {n}.") for n in range(200)]
+    _, early = training.train_test_split(examples[:100])
+    _, late = training.train_test_split(examples)
     assert early == late[: len(early)]
     assert 10 <= len(late) <= 30
 
 
 def test_a_record_is_scored_only_where_somebody_decided():
-    marks = training.evaluate(workshop(), None, [], [lesson("[rash|S:6], a [cold|-] day, nausea", False)])
+    marks = training.evaluate(
+        training_context(), None, [], [example("[rash|S:6], a [cold|-] day, nausea", False)]
+    )
     assert (marks.precision, marks.recall) == (0.5, 1.0)
 
 
 def test_out_of_fold_no_document_is_read_with_a_memory_of_itself():
-    lessons = [lesson(f"Felt [odd{n}x|S:2], and [woozy|S:2].") for n in range(12)]
-    found = training.out_of_fold(workshop(), lessons, with_learner=False)
+    examples = [example(f"Felt [odd{n}x|S:2], and [woozy|S:2].") for n in range(12)]
+    found = training.out_of_fold(training_context(), examples, with_learner=False)
     assert [(each.record.mention.quote, each.right) for each in found] == [("woozy", True)] * 12
 
 
 def test_training_never_answers_with_a_retired_code():
-    memory = workshop().memory([lesson("So [faint|S:13]."), lesson("Still [faint|S:13].")])
+    memory = training_context().memory([example("So [faint|S:13]."), example("Still [faint|S:13].")])
     assert memory.recall("faint").precedent is None
 
 
@@ -70,16 +76,16 @@ def test_the_ranker_learns_which_line_people_take_and_when_they_take_none():
 
 def test_a_saved_tagger_finds_nested_and_discontinuous_mentions(tmp_path):
     def story(opening):
-        made = lesson(f"{opening}I had muscle and [joint pain|S:9], felt [woozy|S:2], a cold day.")
+        made = example(f"{opening}I had muscle and [joint pain|S:9], felt [woozy|S:2], a cold day.")
         at = made.text.index("muscle")
         gapped = Annotation(((at, at + 6), (at + 17, at + 21)), ("S:8",))
         return replace(made, mentions=(*made.mentions, gapped))
 
-    draw, shop = random.Random(0), workshop(tiny_encoder(tmp_path))
-    lessons = [story(" ".join(draw.choices(["then", "a", "day"], k=n % 6)) + " ") for n in range(48)]
-    training.train(shop, lessons).save(file := io.BytesIO())
+    draw, setup = random.Random(0), training_context(tiny_encoder(tmp_path))
+    examples = [story(" ".join(draw.choices(["then", "a", "day"], k=n % 6)) + " ") for n in range(48)]
+    training.train(setup, examples).save(file := io.BytesIO())
     learner = Learner.load(file)
-    records = process(shop.context(story("Then, "), shop.memory(lessons), learner)).records
+    records = process(setup.context(story("Then, "), setup.memory(examples), learner)).records
     assert [each.mention.quote for each in records] == ["muscle pain", "joint pain", "woozy"]
     assert len(records[0].mention.segments) == 2
     assert all("learned" in each.mention.readers for each in records)

@@ -8,7 +8,7 @@ from pipeline.config import Config
 from pipeline.learning import trust
 from pipeline.process import process
 from pipeline.records import Answer, AnswerKind, AnswerSource
-from tests.pipeline.learning.teaching import lesson, workshop
+from tests.pipeline.learning.training_data import example, training_context
 from tests.scripted import READER, context
 
 [NAUSEA] = process(context("Some nausea.")).records
@@ -48,14 +48,14 @@ def test_a_fit_speaks_only_for_the_kind_of_run_that_it_saw():
 
 
 def test_only_complete_text_gives_outcomes():
-    vocabulary = workshop().vocabulary
-    assert trust.labelled_records(lesson("Some [nausea|S:5].", complete=False), [NAUSEA], vocabulary) == []
+    vocabulary = training_context().vocabulary
+    assert trust.labelled_records(example("Some [nausea|S:5].", complete=False), [NAUSEA], vocabulary) == []
     for marked, right in (
         ("Some [nausea|S:5].", True),
         ("Some [nausea|S:4].", False),
         ("Some nausea.", False),
     ):
-        assert [each.right for each in trust.labelled_records(lesson(marked), [NAUSEA], vocabulary)] == [
+        assert [each.right for each in trust.labelled_records(example(marked), [NAUSEA], vocabulary)] == [
             right
         ]
 

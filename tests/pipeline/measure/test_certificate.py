@@ -7,9 +7,9 @@ from benchmarks.certificate_trials import NEAR_TARGET, PRECISE, trials, well_sco
 from pipeline.documents import Annotation
 from pipeline.measure import audit_plan
 from pipeline.measure.audit_plan import plan_audit
-from pipeline.measure.ceilings import Ceiling, ceilings, chance_of_breach
-from pipeline.measure.certificate import Certificate, Plan, certify, is_right, risk_of_attempt
-from pipeline.measure.counts import Tally
+from pipeline.measure.certificate import AuditPlan, Certificate, certify, is_right, risk_of_attempt
+from pipeline.measure.counts import MatchCounts
+from pipeline.measure.error_bounds import ErrorBound, error_bounds, failure_probability
 from pipeline.measure.recall import recall
 
 
@@ -18,11 +18,11 @@ def test_false_certificates_are_no_more_frequent_than_the_confidence_allows(name
     assert trials(NEAR_TARGET[name], 2000).false <= 0.05
 
 
-def test_the_simulation_catches_ceilings_that_ignore_the_choice_among_thresholds(monkeypatch):
+def test_the_simulation_catches_bounds_that_ignore_the_choice_among_thresholds(monkeypatch):
     def each_alone(candidates, audits, found, risk):
-        return tuple(ceilings(candidates, audits, [each], risk)[0] for each in found)
+        return tuple(error_bounds(candidates, audits, [each], risk)[0] for each in found)
 
-    monkeypatch.setattr(audit_plan, "ceilings", each_alone)
+    monkeypatch.setattr(audit_plan, "error_bounds", each_alone)
     assert trials(NEAR_TARGET["0.908 throughout"], 2000).false > 0.05
 
 
@@ -43,16 +43,22 @@ def test_with_honest_scores_the_forecast_is_about_what_ships():
 def test_the_chance_of_a_breach_is_that_of_counting_every_sample(limits):
     samples = list(combinations(range(14), 5))
     breached = [any(sample[found] - found > missed for found, missed in limits) for sample in samples]
-    assert chance_of_breach(14, 5, [Ceiling(*each) for each in limits]) == pytest.approx(np.mean(breached))
+    assert failure_probability(14, 5, [ErrorBound(*each) for each in limits]) == pytest.approx(
+        np.mean(breached)
+    )
 
 
 @pytest.mark.parametrize("candidates", [600, 1_000_000])
-def test_ceilings_spend_nearly_all_of_their_risk_and_no_more(candidates):
-    assert 0.035 < chance_of_breach(candidates, 250, ceilings(candidates, 250, range(4, 12), 0.045)) <= 0.045
+def test_error_bounds_spend_nearly_all_of_their_risk_and_no_more(candidates):
+    assert (
+        0.035
+        < failure_probability(candidates, 250, error_bounds(candidates, 250, range(4, 12), 0.045))
+        <= 0.045
+    )
 
 
 def test_the_threshold_stops_short_of_the_error_that_is_one_too_many():
-    plan = Plan(0.9, 0.05, 0, 130, 30, (Ceiling(0, 5), Ceiling(1, 8)))
+    plan = AuditPlan(0.9, 0.05, 0, 130, 30, (ErrorBound(0, 5), ErrorBound(1, 8)))
     unread = np.arange(1, 101)
     assert certify(plan, unread, []) == Certificate(1, 100, 5)
     assert certify(plan, unread, [90]) == Certificate(1, 100, 8)
@@ -99,11 +105,11 @@ def test_the_interval_of_recall_covers_the_truth_when_misses_cluster():
     mentions = random.poisson(8, 5000)
     matched = random.binomial(mentions, random.beta(1.6, 0.4, 5000))
     samples = (random.choice(5000, 30, replace=False) for _ in range(500))
-    found = [recall([Tally(matched[at], 0, mentions[at]) for at in sample]) for sample in samples]
+    found = [recall([MatchCounts(matched[at], 0, mentions[at]) for at in sample]) for sample in samples]
     assert np.mean([each.low <= matched.sum() / mentions.sum() <= each.high for each in found]) > 0.92
 
 
 def test_a_sample_with_no_miss_does_not_prove_perfect_recall():
-    assert recall([Tally(5, 5, 5)] * 10).low < 0.7
-    assert recall([Tally(5, 5, 5)]) is None
-    assert recall([Tally(0, 2, 0)] * 3) is None
+    assert recall([MatchCounts(5, 5, 5)] * 10).low < 0.7
+    assert recall([MatchCounts(5, 5, 5)]) is None
+    assert recall([MatchCounts(0, 2, 0)] * 3) is None

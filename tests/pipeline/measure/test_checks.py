@@ -10,7 +10,7 @@ from pipeline.layers.refusal import DEFAULT_RULE, Rule
 from pipeline.measure import gatecheck as gate_module
 from pipeline.measure.conventions import conventions, guideline_lines
 from pipeline.measure.findings import findings
-from pipeline.measure.gatecheck import Lanes, Plant, gatecheck
+from pipeline.measure.gatecheck import CheckCounts, PlantedError, gatecheck
 from pipeline.measure.stagecheck import stagecheck
 from pipeline.verdicts import Check, CheckOutcome, Judgement, JudgeOutcome
 from pipeline.vocabulary import Concept, Vocabulary
@@ -72,8 +72,8 @@ def test_stagecheck_finds_a_shipped_record_with_another_answers_verdict(planted)
 def test_gatecheck_replays_the_check_on_gold_and_on_planted_errors():
     gate = gatecheck([POST], Vocabulary(SYMPTOMS, ["S:0"]))
     assert said(gate.remarks) == ""
-    assert gate.gold == Lanes(answers=6, rejected=0, accepted=1, lenient=2)
-    assert [gate.planted[plant].rejected for plant in Plant] == [6, 6, 6, 0, 0]
+    assert gate.gold == CheckCounts(answers=6, rejected=0, accepted=1, lenient=2)
+    assert [gate.planted[plant].rejected for plant in PlantedError] == [6, 6, 6, 0, 0]
 
 
 def test_gatecheck_finds_false_rejections():

@@ -12,11 +12,11 @@ from pipeline.llm.chat import Reply
 from pipeline.llm.prompts import current_prompts
 from pipeline.measure.consistency import estimate, tables
 from pipeline.measure.consistency.asking import Examination, Turn
-from pipeline.measure.consistency.design import Design, Pair, Text, offered_pairs
-from pipeline.measure.consistency.figures import Evidence, Standing, figures, items_of, rate
+from pipeline.measure.consistency.design import Design, PromptPair, Text, offered_pairs
+from pipeline.measure.consistency.figures import CellReplies, ItemStability, figures, items_of, rate
 from pipeline.measure.consistency.key import read_key
 from pipeline.measure.consistency.marking import marked
-from pipeline.measure.consistency.results import Result
+from pipeline.measure.consistency.results import CellResult
 from tests.consistency.models import POST, Lister
 from tests.scripted import JUDGE, READER, quotes
 
@@ -42,9 +42,9 @@ class Listening:
 
 
 def examined(script, concepts=None, **changes):
-    planned, witness = design(**changes), Listening(script)
-    evidence = {text: Examination(planned, planned.cells[0], text).run(witness) for text in planned.texts}
-    return Result(planned, 1, planned.cells[0], evidence, concepts), witness
+    planned, source = design(**changes), Listening(script)
+    evidence = {text: Examination(planned, planned.cells[0], text).run(source) for text in planned.texts}
+    return CellResult(planned, 1, planned.cells[0], evidence, concepts), source
 
 
 def four(found):
@@ -87,7 +87,7 @@ def test_a_malformed_answer_is_neither_yes_nor_no(broken):
 
     result, _ = examined(Lister([["rash"]], presence=lambda item: broken))
     assert four(result.raw) == (1, 0, None, None)
-    assert result.rows[0].item.standing is Standing.UNANSWERED
+    assert result.rows[0].item.standing is ItemStability.UNANSWERED
 
 
 def test_a_missed_item_is_ambivalent_even_if_every_answer_about_it_is_malformed():
@@ -97,11 +97,11 @@ def test_a_missed_item_is_ambivalent_even_if_every_answer_about_it_is_malformed(
 
 def test_a_model_that_lists_nothing_but_new_junk_reaches_the_ceiling_on_calls_and_no_more():
     junk = Lister([[f"junk {trial} {n}" for n in range(4)] for trial in range(3)])
-    result, witness = examined(junk, most_items=4, decoys=("gout",))
-    assert (len(witness.requests), result.full_lists) == (estimate.most_calls(result.design), 3)
+    result, source = examined(junk, most_items=4, decoys=("gout",))
+    assert (len(source.requests), result.full_lists) == (estimate.most_calls(result.design), 3)
 
-    result, witness = examined(Lister([[f"junk {n}" for n in range(5)]]), most_items=4)
-    assert (len(witness.requests), result.malformed_surveys) == (3, 3)
+    result, source = examined(Lister([[f"junk {n}" for n in range(5)]]), most_items=4)
+    assert (len(source.requests), result.malformed_surveys) == (3, 3)
 
 
 @st.composite
@@ -109,7 +109,7 @@ def evidences(draw):
     trials, names = draw(st.integers(1, 8)), st.sampled_from(["a", "b", "rash", "rashes", "x y", "x-y"])
     surveys = draw(st.lists(st.lists(names, unique=True), min_size=trials, max_size=trials))
     answers = st.lists(st.booleans(), min_size=trials, max_size=trials)
-    return Evidence(surveys, {name: draw(answers) for name in sorted(set().union(*surveys))})
+    return CellReplies(surveys, {name: draw(answers) for name in sorted(set().union(*surveys))})
 
 
 @given(evidences())
@@ -133,13 +133,13 @@ def test_neither_the_order_of_trials_nor_malformed_replies_change_a_figure(evide
     def spoiled(replies):
         return random.sample([*replies, None, None], len(replies) + 2)
 
-    other = Evidence(spoiled(evidence.surveys), {n: spoiled(said) for n, said in evidence.answers.items()})
+    other = CellReplies(spoiled(evidence.surveys), {n: spoiled(said) for n, said in evidence.answers.items()})
     assert figures(items_of(other)) == figures(items_of(evidence))
 
 
 @given(evidences())
 def test_merging_adds_no_item_and_no_miss(evidence):
-    result = Result(design(), 1, design().cells[0], {TEXT: evidence})
+    result = CellResult(design(), 1, design().cells[0], {TEXT: evidence})
     assert result.by_spelling.items <= result.raw.items
     if result.raw.items:
         assert result.by_spelling.miss_rate.count <= result.raw.miss_rate.count
@@ -197,20 +197,22 @@ def test_the_key_allows_alternatives_and_optional_items():
 
 
 def test_prompts_share_the_text_as_their_prefix_and_trials_follow_each_other():
-    _, witness = examined(Lister([["rash", "nausea"]]))
-    prompts = [request.messages[0].content for request in witness.requests]
+    _, source = examined(Lister([["rash", "nausea"]]))
+    prompts = [request.messages[0].content for request in source.requests]
     assert all(prompt.startswith(f"<text>\n{POST}\n</text>") for prompt in prompts)
     assert prompts == [prompts[0]] * 3 + [prompts[3]] * 3 + [prompts[6]] * 3
-    assert len({request.seed for request in witness.requests}) == witness.total == 9
-    survey, presence = (witness.requests[n].shape.model_json_schema() for n in (0, 3))
+    assert len({request.seed for request in source.requests}) == source.total == 9
+    survey, presence = (source.requests[n].shape.model_json_schema() for n in (0, 3))
     assert (survey["maxItems"], survey["items"]["maxLength"], presence["type"]) == (40, 60, "boolean")
 
-    _, witness = examined(Lister([["rash"]]), text_first=False)
-    assert all(request.messages[0].content.endswith(f"{POST}\n</text>") for request in witness.requests)
+    _, source = examined(Lister([["rash"]]), text_first=False)
+    assert all(request.messages[0].content.endswith(f"{POST}\n</text>") for request in source.requests)
 
 
 def test_text_that_looks_like_a_template_stays_text():
-    planned = design(texts=(Text("a", "{{ 7*7 }} {item}"),), pairs=(Pair("own", "{x}", "{{ 6*7 }} {item}?"),))
+    planned = design(
+        texts=(Text("a", "{{ 7*7 }} {item}"),), pairs=(PromptPair("own", "{x}", "{{ 6*7 }} {item}?"),)
+    )
     request = Examination(planned, planned.cells[0], planned.texts[0]).request(Turn("{subject}\\1", 0))
     assert request.messages[0].content == "<text>\n{{ 7*7 }} {item}\n</text>\n\n{{ 6*7 }} {subject}\\1?"
 
@@ -219,9 +221,9 @@ def test_the_projects_reader_surveys_with_its_own_prompt_and_reads_again_when_it
     reader = Config("symptoms", "Count rashes.", prompts=current_prompts())
     five = ("headaches", "nausea", "rash", "joint pain", "tablets")
     script = Lister([quotes(*five), quotes(*five, "weeks"), quotes("rash"), "{"])
-    result, witness = examined(script, pairs=(offered_pairs()["reader"],), reader=reader)
+    result, source = examined(script, pairs=(offered_pairs()["reader"],), reader=reader)
     assert result.evidence[TEXT].surveys == [[*five, "weeks"], ["rash"], None]
-    assert "Count rashes." in witness.requests[0].messages[0].content
+    assert "Count rashes." in source.requests[0].messages[0].content
 
 
 def test_one_models_cells_run_together_text_by_text():

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pipeline.measure.agreement import Agreement, Sighting, agreement_of, groups
+from pipeline.measure.agreement import RepeatAgreement, RepeatRecord, agreement_of, groups
 from pipeline.measure.bootstrap import compare
-from pipeline.measure.counts import Tally
+from pipeline.measure.counts import MatchCounts
 from pipeline.measure.splits import Split, Splits
 from pipeline.records import AnswerKind, Mention
 
 
 def reading(*mentions):
     return [
-        Sighting(0, Mention(((start, end),), "", frozenset()), AnswerKind.CONCEPT, code)
+        RepeatRecord(0, Mention(((start, end),), "", frozenset()), AnswerKind.CONCEPT, code)
         for start, end, code in mentions
     ]
 
@@ -25,21 +25,21 @@ def test_each_row_of_the_agreement_table_gets_its_mention():
         reading((0, 5, "A"), (10, 15, "A"), (21, 26, "A"), (30, 35, "A"), (40, 45, "A")),
     ]
     assert [agreement_of(group) for group in groups(runs)] == [
-        *list(Agreement)[:4],
-        Agreement.ONE_RUN,
-        Agreement.TWO_RUNS,
+        *list(RepeatAgreement)[:4],
+        RepeatAgreement.ONE_RUN,
+        RepeatAgreement.TWO_RUNS,
     ]
 
 
 def test_nested_mentions_stay_apart_across_runs():
     nested = reading((0, 10, "A"), (5, 10, "B"))
     assert [agreement_of(each) for each in groups([nested, nested[::-1], nested])] == [
-        Agreement.ALL_AGREE
+        RepeatAgreement.ALL_AGREE
     ] * 2
 
 
 def pairs(*right, times=15):
-    return [(Tally(a, 5, 5), Tally(b, 5, 5)) for a, b in right] * times
+    return [(MatchCounts(a, 5, 5), MatchCounts(b, 5, 5)) for a, b in right] * times
 
 
 def test_a_steady_gain_is_beyond_the_noise():

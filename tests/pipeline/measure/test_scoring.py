@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.documents import Annotation, Document, Status
-from pipeline.measure.counts import Tally
+from pipeline.measure.counts import MatchCounts
 from pipeline.measure.matching import Kind, Match
 from pipeline.measure.scoring import ScoreError, score_corpus, score_document
 from pipeline.vocabulary import Concept, Vocabulary
@@ -46,14 +46,20 @@ def test_a_worked_table():
     ]
     assert result.missed == (5, 6)
     exact, overlap = result.counts.exact, result.counts.overlap
-    assert (exact.detection, exact.coded, exact.shipped) == (Tally(3, 8, 7), Tally(2, 8, 7), Tally(1, 3, 7))
+    assert (exact.detection, exact.coded, exact.shipped) == (
+        MatchCounts(3, 8, 7),
+        MatchCounts(2, 8, 7),
+        MatchCounts(1, 3, 7),
+    )
     assert (overlap.detection.matched, overlap.coded.matched, overlap.shipped.matched) == (5, 3, 2)
     assert (exact.coded.precision, exact.coded.recall, exact.coded.f1) == (2 / 8, 2 / 7, 4 / 15)
     assert (exact.coverage, exact.accuracy, exact.yield_) == (3 / 8, 1 / 3, 1 / 8)
 
 
 def test_one_long_prediction_gets_one_gold_mention():
-    assert score([mention(0, 20)], [mention(0, 5), mention(10, 15)]).counts.overlap.coded == Tally(1, 1, 2)
+    assert score([mention(0, 20)], [mention(0, 5), mention(10, 15)]).counts.overlap.coded == MatchCounts(
+        1, 1, 2
+    )
 
 
 def test_a_prediction_gives_way_when_that_lets_another_match():
@@ -160,7 +166,7 @@ def test_only_documents_on_both_sides_are_scored():
         document("4", mention(0, 5)),
     ]
     result = score_corpus(records, gold, VOCABULARY)
-    assert result.counts.exact.coded == Tally(1, 1, 2)
+    assert result.counts.exact.coded == MatchCounts(1, 1, 2)
     assert (result.without_gold, result.without_records) == (("3", "5"), ("4",))
     assert result.unknown_gold_codes == ("Z",)
 

@@ -7,7 +7,7 @@ from pipeline.layers.refusal import DEFAULT_RULE, Condition, Rule
 from pipeline.measure.dial import dial, nesting, outcome
 from pipeline.measure.funnel import funnel
 from pipeline.measure.ledger import entry, ledger, replay
-from pipeline.measure.observing import prediction
+from pipeline.measure.row_tags import prediction
 from pipeline.measure.scoring import score_document
 from pipeline.measure.tags import Layer
 from pipeline.records import Answer, AnswerKind, AnswerSource

@@ -5,7 +5,7 @@ from pipeline.layers.refusal import conditions_met
 from pipeline.layers.vocabulary_check import check
 from pipeline.layers.voting import tally
 from pipeline.measure.census import CensusTaker
-from pipeline.measure.observing import Case, Truth, observe
+from pipeline.measure.row_tags import Case, GroundTruth, tag_document
 from pipeline.records import Answer, AnswerKind, AnswerSource, Mention, MenuLine, Record
 from pipeline.verdicts import Judgement, JudgeOutcome, Vote, VoteKind
 from pipeline.vocabulary import Vocabulary
@@ -49,7 +49,7 @@ def case(each, **more):
 
 def census(records=RECORDS, gold=GOLD, independent=True):
     cases = [each if isinstance(each, Case) else case(each) for each in records]
-    seen, taker = observe(cases, gold and Truth(gold, independent), VOCABULARY), CensusTaker()
+    seen, taker = tag_document(cases, gold and GroundTruth(gold, independent), VOCABULARY), CensusTaker()
     for row in (*seen.records, *seen.missed):
         taker.add(row.tags)
     return taker.census()

@@ -3,7 +3,7 @@ from dataclasses import replace
 from pipeline.layers.refusal import DEFAULT_RULE
 from pipeline.learner.learner import DecodingOptions, Learner
 from pipeline.process import process
-from tests.pipeline.learning.teaching import ScriptedTagger
+from tests.pipeline.learning.training_data import ScriptedTagger
 from tests.scripted import Script, context, quotes
 
 
@@ -31,7 +31,7 @@ def test_the_taggers_boundary_stands_and_the_rivals_are_kept():
     assert (record.mention.quote, set(record.mention.alternatives)) == ("pain", {((0, 14),), ((4, 14),)})
 
 
-def test_mentions_nest_only_where_the_lessons_did():
+def test_mentions_nest_only_where_the_examples_did():
     chances = {"pain": [0.8], "odd pain": [0.9]}
     assert quoted("An odd pain.", chances) == ["odd pain"]
     assert quoted("An odd pain.", chances, nests=True) == ["odd pain", "pain"]

@@ -25,8 +25,8 @@ from reviewapp.projects.services import choose_models, create_project, describe_
 from reviewapp.runs.models import Run
 from reviewapp.stack.database import first_login
 from reviewapp.stack.home import Home
-from reviewapp.stack.progress import say
 from reviewapp.stack.session import running_stack
+from reviewapp.stack.terminal import say
 
 
 class Command(BaseCommand):
@@ -69,12 +69,12 @@ class Command(BaseCommand):
 
 def _check_files(options: dict[str, Any]) -> None:
     """What can be refused at once is refused before any service starts."""
-    out, lessons = options["out"], options["learn_from"]
-    if not lessons and (options["learn_limit"] or options["calibrate"]):
+    out, training_file = options["out"], options["learn_from"]
+    if not training_file and (options["learn_limit"] or options["calibrate"]):
         raise UserError("--learn-limit and --calibrate need --learn-from.")
     if options["calibrate"] and not options["no_model"]:
         raise UserError("--calibrate needs --no-model, since its folds call no language model.")
-    for path in filter(None, (options["corpus"], options["vocabulary"], lessons)):
+    for path in filter(None, (options["corpus"], options["vocabulary"], training_file)):
         if not path.is_file():
             raise UserError(f"There is no file {path}.")
         if out.exists() and out.samefile(path):
@@ -100,11 +100,11 @@ def _corpus_type(options: dict[str, Any]) -> str:
 def _check_contents(options: dict[str, Any], corpus_type: str) -> None:
     with options["corpus"].open("rb") as file:
         list(islice(read_corpus(file, options["corpus"].name, Report(), label=corpus_type), 1))
-    if lessons := options["learn_from"]:
-        with lessons.open("rb") as file:
-            documents = read_corpus(file, lessons.name, Report(), label=options["type"])
+    if training_file := options["learn_from"]:
+        with training_file.open("rb") as file:
+            documents = read_corpus(file, training_file.name, Report(), label=options["type"])
             if not any(each.annotations for each in islice(documents, options["learn_limit"])):
-                raise UserError(f"{lessons} marks no mentions, so there is nothing to learn from it.")
+                raise UserError(f"{training_file} marks no mentions, so there is nothing to learn from it.")
 
 
 def _run(user: User, options: dict[str, Any], corpus_type: str) -> Run:
@@ -115,9 +115,9 @@ def _run(user: User, options: dict[str, Any], corpus_type: str) -> Run:
     corpus = headless.import_corpus(user, project, path, name=name, label=corpus_type, limit=limit)
     if (vectors := vocabulary.vectors) and not vectors.ready:
         headless.wait_for_job(vectors, "Embedding the vocabulary's names")
-    if lessons := options["learn_from"]:
+    if training_file := options["learn_from"]:
         details = {"name": "Learned from", "label": options["type"], "limit": options["learn_limit"]}
-        headless.import_corpus(user, project, lessons, as_corrections=True, **details)
+        headless.import_corpus(user, project, training_file, as_corrections=True, **details)
         learning.train_on_everything(user, project)
     if options["calibrate"]:
         learning.calibrate(user, project)
@@ -131,11 +131,11 @@ def _run(user: User, options: dict[str, Any], corpus_type: str) -> Run:
 
 def _project_name(options: dict[str, Any]) -> str:
     """Commands share a project, and so its learner and model calls, only if they would learn the same."""
-    vocabulary, lessons = options["vocabulary"], options["learn_from"]
-    if not lessons:
+    vocabulary, training_file = options["vocabulary"], options["learn_from"]
+    if not training_file:
         return f"Command line: {vocabulary.stem[:70]} {_fingerprint(vocabulary)}"
-    learned = _fingerprint(lessons, options["type"], options["learn_limit"], _fingerprint(vocabulary))
-    return f"Command line: {vocabulary.stem[:30]}, {lessons.stem[:38]} {learned}"
+    learned = _fingerprint(training_file, options["type"], options["learn_limit"], _fingerprint(vocabulary))
+    return f"Command line: {vocabulary.stem[:30]}, {training_file.stem[:38]} {learned}"
 
 
 def _project(user: User, name: str, entity: str, *, models: bool) -> Project:

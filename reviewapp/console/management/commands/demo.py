@@ -12,7 +12,7 @@ from reviewapp.projects.access import led_by
 from reviewapp.projects.examples import save_example
 from reviewapp.projects.models import Project
 from reviewapp.projects.services import create_project
-from reviewapp.stack import progress
+from reviewapp.stack import terminal
 from reviewapp.vocabularies.branches import set_branches
 
 
@@ -39,11 +39,11 @@ def _set_up(user: User) -> None:
     set_branches(user=user, project=project, codes=[task.BRANCH])
     corpus = headless.import_corpus(user, project, task.POSTS, name=task.CORPUS)
     try:
-        with progress.step("Starting the demo's run"):
+        with terminal.step("Starting the demo's run"):
             start_run(user=user, corpus=corpus)
     except UserError as error:
         start_run(user=user, corpus=corpus, use_models=False)
-        progress.say(
+        terminal.say(
             f"The demo runs without language models. {error} "
             "When `holdback models` has got them, start a new run from the project's page."
         )

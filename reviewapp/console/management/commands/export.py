@@ -10,7 +10,7 @@ from django.core.management import BaseCommand, CommandError
 
 from pipeline.documents import Status
 from pipeline.formats.writers.registry import Format
-from pipeline.formats.writers.splits import Split
+from pipeline.formats.writers.splits import SplitShares
 from reviewapp.accounts.models import User
 from reviewapp.console import arguments, headless
 from reviewapp.errors import UserError
@@ -19,8 +19,8 @@ from reviewapp.exports.models import Export
 from reviewapp.exports.options import Content, Options
 from reviewapp.exports.summary import summary
 from reviewapp.projects.models import Project
-from reviewapp.stack.progress import say
 from reviewapp.stack.session import running_stack
+from reviewapp.stack.terminal import say
 
 
 class Command(BaseCommand):
@@ -144,11 +144,11 @@ def _report(export: Export, out: Path) -> None:
         say("There was no row to write, so there is only a manifest and a card.")
 
 
-def _shares(text: str) -> Split:
+def _shares(text: str) -> SplitShares:
     parts = text.split("/")
     if len(parts) != 3 or not all(part.isdecimal() for part in parts) or sum(map(int, parts)) != 100:
         raise ArgumentTypeError("give three whole numbers that add up to 100, such as 80/10/10")
-    return Split(validation=int(parts[1]), test=int(parts[2]))
+    return SplitShares(validation=int(parts[1]), test=int(parts[2]))
 
 
 def _day(text: str) -> date:

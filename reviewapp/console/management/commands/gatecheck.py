@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from pipeline.formats import read_corpus, read_vocabulary
-from pipeline.measure.gatecheck import Gate, gatecheck
+from pipeline.measure.gatecheck import GatecheckResult, gatecheck
 from pipeline.vocabulary import Vocabulary
 from reviewapp.console.reporting import CheckCommand, read_file
 from reviewapp.reports.sheet import sheet_of
@@ -34,7 +34,7 @@ class Command(CheckCommand):
             self._describe(gate)
         self.conclude(gate.remarks, options, **{k: v for k, v in asdict(gate).items() if k != "remarks"})
 
-    def _of_files(self, options: dict[str, Any]) -> Gate:
+    def _of_files(self, options: dict[str, Any]) -> GatecheckResult:
         if not (options["corpus"] and options["vocabulary"]):
             raise CommandError("Give both a corpus and --vocabulary, or neither to check a run.")
         documents = read_file(self, options["corpus"], partial(read_corpus, label=options["type"]))
@@ -43,7 +43,7 @@ class Command(CheckCommand):
             raise CommandError(f"The vocabulary has no branch {unknown[0]}.")
         return gatecheck(sorted(documents, key=lambda each: each.annotations is None), vocabulary)
 
-    def _describe(self, gate: Gate) -> None:
+    def _describe(self, gate: GatecheckResult) -> None:
         if found := gate.conventions:
             self.stdout.write(
                 f"Gold: {found.mentions:,} mentions in {found.documents:,} documents, of "

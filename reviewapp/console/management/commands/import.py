@@ -13,8 +13,8 @@ from reviewapp.console import arguments, headless, table_options
 from reviewapp.corpora.uploads import upload_corpus
 from reviewapp.errors import UserError
 from reviewapp.projects.models import Project
-from reviewapp.stack.progress import say
 from reviewapp.stack.session import running_stack
+from reviewapp.stack.terminal import say
 
 _OF_A_CORPUS = ("type", "limit", "corrections")
 _OF_A_VOCABULARY = ("release", "credit")

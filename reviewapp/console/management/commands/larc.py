@@ -13,11 +13,11 @@ from django.core.management import BaseCommand, CommandError
 from pipeline.formats import FormatError
 from pipeline.formats.source import Source
 from pipeline.measure.consistency import tables
-from pipeline.measure.consistency.design import READER, Pair
+from pipeline.measure.consistency.design import READER, PromptPair
 from reviewapp.accounts.models import User
-from reviewapp.consistency import planning, reading, services
+from reviewapp.consistency import planning, services, status
 from reviewapp.consistency.models import Experiment
-from reviewapp.consistency.planning import Wish
+from reviewapp.consistency.planning import ExperimentRequest
 from reviewapp.console import experiments
 from reviewapp.console.arguments import project_called
 from reviewapp.console.headless import administrator
@@ -28,8 +28,8 @@ from reviewapp.projects.services import create_project
 from reviewapp.stack import control, provisioning
 from reviewapp.stack.database import first_login
 from reviewapp.stack.home import Home
-from reviewapp.stack.progress import say
 from reviewapp.stack.session import running_stack
+from reviewapp.stack.terminal import say
 
 _PROJECT = "Command line: consistency"
 _FILE_BYTES = 1024**2
@@ -63,14 +63,26 @@ class Command(BaseCommand):
             help="two files with your own questions; may be repeated",
         )
         add("--temperature", metavar="T", type=float, nargs="+", action="extend", help="(0 0.4 0.8)")
-        add("--trials", metavar="N", type=int, default=Wish.trials, help="(%(default)s)")
-        add("--sample", metavar="N", type=int, default=Wish.sample, help="documents (%(default)s)")
+        add("--trials", metavar="N", type=int, default=ExperimentRequest.trials, help="(%(default)s)")
+        add(
+            "--sample",
+            metavar="N",
+            type=int,
+            default=ExperimentRequest.sample,
+            help="documents (%(default)s)",
+        )
         add("--decoy", metavar="ITEM", nargs="+", action="extend", default=[], help="known to be absent")
         add("--key", metavar="FILE", type=Path, help="an item a line; a | b for alternatives; ? for optional")
         add("--link", action="store_true", help="also merge items by concept of the project's vocabulary")
         add("--text-last", action="store_true", help="put the text after the question, which is slower")
-        add("--most-items", metavar="N", type=int, default=Wish.most_items, help="in a list (%(default)s)")
-        add("--seed", metavar="N", type=int, default=Wish.seed)
+        add(
+            "--most-items",
+            metavar="N",
+            type=int,
+            default=ExperimentRequest.most_items,
+            help="in a list (%(default)s)",
+        )
+        add("--seed", metavar="N", type=int, default=ExperimentRequest.seed)
         add("--estimate", action="store_true", help="print the expected calls and time, and start nothing")
         add("--json", action="store_true", help="print JSON in place of Markdown tables")
         add("--out", metavar="FOLDER", type=Path, help=f"also write {', '.join(tables.FILES)} there")
@@ -78,8 +90,8 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            wish = _wish(options) if options["resume"] is None else None
-            if wish is None:
+            requested = _experiment_request(options) if options["resume"] is None else None
+            if requested is None:
                 self._refuse_changes(options)
             if folder := options["out"]:
                 folder.mkdir(parents=True, exist_ok=True)
@@ -87,7 +99,7 @@ class Command(BaseCommand):
                     raise UserError(f"You may not write to {folder}.")
             with running_stack(models=True, defaults=False):
                 first_login(Home(settings.HOLDBACK_HOME))
-                self._conduct(administrator(), wish, options)
+                self._conduct(administrator(), requested, options)
         except (UserError, FormatError) as error:
             raise CommandError(str(error)) from error
 
@@ -98,14 +110,14 @@ class Command(BaseCommand):
             flag = given[0].replace("_", "-")
             raise UserError(f"--{flag} is for a new experiment, and cannot go with --resume.")
 
-    def _conduct(self, user: User, wish: Wish | None, options: dict[str, Any]) -> None:
+    def _conduct(self, user: User, requested: ExperimentRequest | None, options: dict[str, Any]) -> None:
         project = _project(user, options["project"])
-        if wish:
-            wish = _within(project, wish, options)
-            _provide(wish.models)
-            plan = planning.plan(user=user, project=project, wish=wish)
+        if requested:
+            requested = _within(project, requested, options)
+            _provide(requested.models)
+            plan = planning.plan(user=user, project=project, requested=requested)
             expected = planning.estimate(plan.design)
-            forecast = reading.forecast(expected)
+            forecast = status.forecast(expected)
             if options["estimate"]:
                 self.stdout.write(json.dumps(asdict(expected)) if options["json"] else forecast)
                 return
@@ -120,17 +132,17 @@ class Command(BaseCommand):
         self._report(experiment, options)
 
     def _report(self, experiment: Experiment, options: dict[str, Any]) -> None:
-        design, results = experiment.design, reading.results(experiment)
+        design, results = experiment.design, status.results(experiment)
         self.stdout.write((tables.as_json if options["json"] else tables.as_markdown)(design, results))
         for name, write in tables.FILES.items() if options["out"] else ():
             encoding = "utf-8-sig" if name.endswith(".csv") else "utf-8"
             (options["out"] / name).write_bytes(write(design, results).encode(encoding))
         if not any(evidence.lists for result in results for evidence in result.evidence.values()):
-            failed = reading.calls_of(experiment).filter(item="").exclude(cause="").earliest("pk")
+            failed = status.calls_of(experiment).filter(item="").exclude(cause="").earliest("pk")
             raise UserError(f"No survey gave a usable list: {failed.failure}.")
 
 
-def _wish(options: dict[str, Any]) -> Wish:
+def _experiment_request(options: dict[str, Any]) -> ExperimentRequest:
     """What can be refused at once is refused before any service starts."""
     if options["project"] is None:
         if options["corpus"] or options["link"] or READER in (options["prompts"] or ()):
@@ -138,36 +150,36 @@ def _wish(options: dict[str, Any]) -> Wish:
         if not options["list"]:
             raise UserError('Say what to list, as in --list "ingredients of the pie".')
     own = [
-        Pair(f"own-{n}", _read(survey).strip(), _read(presence).strip())
+        PromptPair(f"own-{n}", _read(survey).strip(), _read(presence).strip())
         for n, (survey, presence) in enumerate(options["pair"], 1)
     ]
-    wish = Wish(
+    requested = ExperimentRequest(
         # Both stand in for the project's own, until the database is there to ask.
         subject=options["list"] or "items",
         models=options["model"] or [settings.DEFAULT_READER_MODEL],
         text=_read(options["text"]) if options["text"] else "",
-        pairs=options["prompts"] or (() if own else Wish.pairs),
+        pairs=options["prompts"] or (() if own else ExperimentRequest.pairs),
         own_pairs=own,
-        temperatures=options["temperature"] or Wish.temperatures,
+        temperatures=options["temperature"] or ExperimentRequest.temperatures,
         decoys=options["decoy"],
         key=_read(options["key"]) if options["key"] else "",
         text_first=not options["text_last"],
         **{name: options[name] for name in ("sample", "trials", "link", "most_items", "seed")},
     )
-    planning.check(wish)
-    return wish
+    planning.check(requested)
+    return requested
 
 
-def _within(project: Project, wish: Wish, options: dict[str, Any]) -> Wish:
+def _within(project: Project, requested: ExperimentRequest, options: dict[str, Any]) -> ExperimentRequest:
     corpus = project.corpora.filter(name=options["corpus"]).first() if options["corpus"] else None
     if options["corpus"] and corpus is None:
         names = ", ".join(project.corpora.values_list("name", flat=True)[:20]) or "none"
         raise UserError(f"The project {project} has no corpus {options['corpus']}. It has: {names}.")
     if options["project"] and project.reader_model and not options["model"]:
-        wish = replace(wish, models=[project.reader_model])
-    if not all(wish.models):
+        requested = replace(requested, models=[project.reader_model])
+    if not all(requested.models):
         raise UserError("There is no default language model here. Name one with --model.")
-    return replace(wish, corpus=corpus, subject=options["list"] or project.entity)
+    return replace(requested, corpus=corpus, subject=options["list"] or project.entity)
 
 
 def _provide(names: Sequence[str]) -> None:

@@ -17,8 +17,8 @@ from reviewapp.errors import UserError
 from reviewapp.projects.models import Corpus, Project
 from reviewapp.review import document_counts
 from reviewapp.runs.models import Run
-from reviewapp.stack.progress import say
 from reviewapp.stack.session import running_stack
+from reviewapp.stack.terminal import say
 
 
 class Command(BaseCommand):

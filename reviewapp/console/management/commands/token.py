@@ -9,7 +9,7 @@ from reviewapp.accounts.models import User
 from reviewapp.api import tokens
 from reviewapp.console import arguments
 from reviewapp.errors import UserError
-from reviewapp.stack.progress import say
+from reviewapp.stack.terminal import say
 
 
 class Command(BaseCommand):

@@ -6,7 +6,7 @@ from django.core.management import BaseCommand
 from django.db import connection
 from django.template.defaultfilters import pluralize
 
-from reviewapp.stack import backups, progress
+from reviewapp.stack import backups, terminal
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.session import running_database
 
@@ -22,7 +22,7 @@ class Command(BaseCommand):
         path = options["file"]
         if path.exists():
             raise StackError(f"{path} exists. Choose a new name.")
-        with running_database() as home, progress.step("Writing the backup"):
+        with running_database() as home, terminal.step("Writing the backup"):
             if not connection.introspection.table_names():
                 raise StackError(f"The instance in {home.path} has no data. Check HOLDBACK_HOME.")
             try:

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import BaseCommand
 from django.template.defaultfilters import pluralize
 
-from reviewapp.stack import backups, database, progress
+from reviewapp.stack import backups, database, terminal
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.session import running_database
 
@@ -22,7 +22,7 @@ class Command(BaseCommand):
         try:
             backups.check(path)
             with running_database() as home:
-                with progress.step("Restoring"):
+                with terminal.step("Restoring"):
                     count = backups.restore(home, path)
                 database.migrate()
         except OSError as error:

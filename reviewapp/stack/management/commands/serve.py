@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from reviewapp.jobs.queues import Queue
+from reviewapp.jobs.worker_queues import WorkerQueue
 from reviewapp.stack import application
 from reviewapp.stack.environment import Environment
 from reviewapp.stack.errors import StackError
@@ -17,7 +17,9 @@ class Command(BaseCommand):
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("process", choices=["web", "encoder", "beat", *(f"worker-{q}" for q in Queue)])
+        parser.add_argument(
+            "process", choices=["web", "encoder", "beat", *(f"worker-{q}" for q in WorkerQueue)]
+        )
         parser.add_argument("--bind", default="127.0.0.1:8000", help="HOST:PORT, for web and encoder")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -30,7 +32,7 @@ class Command(BaseCommand):
             application.encoder(options["bind"]),
             application.beat(),
         ]
-        services += map(application.worker, Queue)
+        services += map(application.worker, WorkerQueue)
         service = next(each for each in services if each.name == options["process"])
         os.nice(service.niceness)
         os.execve(service.command[0], service.command, os.environ | service.environment)

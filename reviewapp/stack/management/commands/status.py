@@ -9,9 +9,9 @@ from django.core.management import BaseCommand
 from reviewapp.stack import environment, gpu_use, health, provisioning
 from reviewapp.stack.board import Board
 from reviewapp.stack.errors import StackError
-from reviewapp.stack.health import Health, State
+from reviewapp.stack.health import Health, ServiceState
 from reviewapp.stack.home import Home
-from reviewapp.stack.plan import Plan
+from reviewapp.stack.plan import StackPlan
 
 
 class Command(BaseCommand):
@@ -31,12 +31,12 @@ class Command(BaseCommand):
         else:
             lines = [*_table(services), "", *_models(services), f"Home    {home.path}"]
             self.stdout.write("\n".join([*lines, *gpu_use.warnings(plan)]))
-        if ailing := [each.service for each in services if each.state is not State.UP]:
+        if ailing := [each.service for each in services if each.state is not ServiceState.UP]:
             raise StackError(f"Not working: {', '.join(ailing)}. `holdback logs {ailing[0]}` may say why.")
 
 
-def _plan(home: Home) -> Plan:
-    board, plan = Board(home), Plan.published(home)
+def _plan(home: Home) -> StackPlan:
+    board, plan = Board(home), StackPlan.published(home)
     if plan and board.supervisor():
         return plan
     if any(each.group.members() for each in board.started().values()):
@@ -45,7 +45,7 @@ def _plan(home: Home) -> Plan:
             "`holdback up` starts afresh, and `holdback down` ends them."
         )
     if "DATABASE_URL" in environment.given():
-        return Plan(environment.given())
+        return StackPlan(environment.given())
     raise StackError(f"Nothing is running under {home.path}. Start it with `holdback up`.")
 
 
@@ -59,7 +59,7 @@ def _table(services: list[Health]) -> list[str]:
 
 
 def _models(services: list[Health]) -> list[str]:
-    answers = any(each.service == "ollama" and each.state is State.UP for each in services)
+    answers = any(each.service == "ollama" and each.state is ServiceState.UP for each in services)
     missing = provisioning.missing(provisioning.defaults()) if answers else []
     return [
         f"{role:<8}{name or 'none'}{'  (missing: `holdback models` gets it)' if name in missing else ''}"

@@ -11,13 +11,13 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connections
 
 from reviewapp.errors import UserError
-from reviewapp.jobs.queues import Queue
-from reviewapp.stack import control, database, progress
+from reviewapp.jobs.worker_queues import WorkerQueue
+from reviewapp.stack import control, database, terminal
 from reviewapp.stack.board import Board
 from reviewapp.stack.errors import StackError
 from reviewapp.stack.home import Home
 from reviewapp.stack.launch import Launch
-from reviewapp.stack.plan import Plan
+from reviewapp.stack.plan import StackPlan
 
 _STOPPED = "Holdback has stopped."
 _KILLED = "The supervisor was killed, so the services were stopped. Run `holdback up` again."
@@ -48,15 +48,15 @@ class Command(BaseCommand):
                     raise
                 if options["detach"]:
                     raise StackError("`holdback down` stopped Holdback while it was starting.") from None
-                progress.say(_STOPPED)
+                terminal.say(_STOPPED)
 
     def _run(self, home: Home, options: dict[str, Any]) -> None:
         board = Board(home)
         with control.exclusively(home, "launch"):
-            launch = Launch(home, Plan.settle(home).serving(options["host"], options["port"]))
+            launch = Launch(home, StackPlan.settle(home).serving(options["host"], options["port"]))
             login = _start(launch)
             no_server = _failure_of(launch.model_server)
-            launch.wait_for_workers(list(Queue))
+            launch.wait_for_workers(list(WorkerQueue))
             launch.encoder()
         shortfall = _furnish(launch, no_server, demo=options["demo"])
         connections.close_all()
@@ -69,7 +69,7 @@ class Command(BaseCommand):
         if shortfall and detached:
             raise StackError(shortfall)
         if shortfall:
-            progress.say(shortfall)
+            terminal.say(shortfall)
         if not detached:
             _wait(board)
 
@@ -85,8 +85,8 @@ def _start(launch: Launch) -> database.Login | None:
     login = database.first_login(launch.home)
     # A first start has long downloads ahead, and nobody need wait for them to look around.
     hint = f" (sign in as {login.username}, password {login.password})" if login else ""
-    progress.say(f"Pages are served at {launch.plan.url}{hint}")
-    launch.workers(list(Queue))
+    terminal.say(f"Pages are served at {launch.plan.url}{hint}")
+    launch.workers(list(WorkerQueue))
     return login
 
 
@@ -113,7 +113,7 @@ def _wait(board: Board) -> None:
         while board.supervisor() and not board.detached.exists():
             time.sleep(0.5)
     except KeyboardInterrupt:
-        progress.say("\nStopping...")
+        terminal.say("\nStopping...")
         return
     if not board.supervisor():
         raise StackError(_KILLED)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.documents import Annotation, Document, Status
-from pipeline.formats.writers.entries import Entry, Item, Reading, ReadingState
+from pipeline.formats.writers.entries import ExportEntry, ExportItem, ReadingState, ReadingSummary
 from pipeline.formats.writers.registry import Format
 from pipeline.records import AnswerKind
 from pipeline.text.spans import extent, quote_of
@@ -52,15 +52,15 @@ def as_entry(document):
             else AnswerKind.NO_ANSWER
         )
         quote = quote_of(document.text, each.segments)
-        return Item(each.segments, quote, each.status, kind, each.codes, denied=each.denied)
+        return ExportItem(each.segments, quote, each.status, kind, each.codes, denied=each.denied)
 
-    reading = Reading(ReadingState.FAILED if document.annotations is None else ReadingState.READ)
+    reading = ReadingSummary(ReadingState.FAILED if document.annotations is None else ReadingState.READ)
     mentions = [as_item(each) for each in document.annotations or ()]
     rejections = [
-        Item(each, quote_of(document.text, each), Status.REVIEWED, None) for each in document.rejections
+        ExportItem(each, quote_of(document.text, each), Status.REVIEWED, None) for each in document.rejections
     ]
     about = {"corpus": "Posts", "metadata": document.metadata, "reading": reading}
-    return Entry(document.id, document.text, mentions, rejections, document.complete, **about)
+    return ExportEntry(document.id, document.text, mentions, rejections, document.complete, **about)
 
 
 @given(st.lists(documents(), min_size=1, max_size=3, unique_by=lambda each: each.id))
@@ -108,7 +108,7 @@ def test_bioc_reads_pubtator_and_what_was_left_out_is_counted(tmp_path):
         tmp_path,
         Format.PUBTATOR,
         entry(text, *mentions, id="a b", rejections=rejected),
-        Entry("2", "Unread."),
+        ExportEntry("2", "Unread."),
     )
 
     [article] = pubtator.loads((tmp_path / "data.pubtator").read_text())

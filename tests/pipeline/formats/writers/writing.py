@@ -2,7 +2,7 @@ import json
 
 from pipeline.config import Config
 from pipeline.documents import Status
-from pipeline.formats.writers.entries import Entry, Item, Proposal, Reading, ReadingState
+from pipeline.formats.writers.entries import ExportEntry, ExportItem, Proposal, ReadingState, ReadingSummary
 from pipeline.formats.writers.folder import Folder
 from pipeline.llm.prompts import current_prompts
 from pipeline.records import AnswerKind
@@ -23,11 +23,11 @@ def item(text, *segments, codes=("S:2",), proposed="S:1", status=Status.REVIEWED
     answer = None if codes is None else AnswerKind.CONCEPT if codes else AnswerKind.NO_CONCEPT
     names = tuple(NAMES[code] for code in codes or ())
     fields = {"answer": answer, "proposal": proposal if proposed else None} | more
-    return Item(segments, quote, status, codes=codes or (), names=names, **fields)
+    return ExportItem(segments, quote, status, codes=codes or (), names=names, **fields)
 
 
 def entry(text, *mentions, id="1", **more):
-    return Entry(id, text, mentions, **{"reading": Reading(ReadingState.READ, 1)} | more)
+    return ExportEntry(id, text, mentions, **{"reading": ReadingSummary(ReadingState.READ, 1)} | more)
 
 
 def write(path, kind, *entries, **settings):

@@ -9,9 +9,9 @@ from pipeline.text.spans import Segments, extent, length, overlap, quote_of
 from reviewapp.certificates.models import Draw
 from reviewapp.errors import UserError
 from reviewapp.review import lines, passages
-from reviewapp.review.results import LONGEST_MENTION
+from reviewapp.review.sent_mentions import LONGEST_MENTION
 from reviewapp.vocabularies.models import Concept, Vocabulary
-from reviewapp.vocabularies.search import Hit, Match
+from reviewapp.vocabularies.search import Hit, MatchKind
 
 _GAP = re.compile(r"…|\.\.\.")
 
@@ -25,7 +25,7 @@ def pieces(text: str, segments: Segments) -> Iterator[tuple[str, bool]]:
     yield text[at:stop], False
 
 
-def menu(draw: Draw, vocabulary: Vocabulary | None, own: Sequence[str] = ()) -> list[lines.Line]:
+def menu(draw: Draw, vocabulary: Vocabulary | None, own: Sequence[str] = ()) -> list[lines.ChoiceLine]:
     """`own` is the auditor's earlier answer. The run's own synonyms would give its memory away."""
     codes, quote = [*draw.menu, *own], quote_of(draw.document.text, draw.claim.segments).casefold()
     # A code that the current release has lost is still the run's answer, so the run's release names it.
@@ -35,7 +35,9 @@ def menu(draw: Draw, vocabulary: Vocabulary | None, own: Sequence[str] = ()) -> 
     def hit(concept: Concept) -> Hit:
         names = {name.casefold(): name for name in (*concept.synonyms, concept.name)}
         nearest = difflib.get_close_matches(quote, names, 1)
-        return Hit(concept.code, concept.name, names[nearest[0]] if nearest else concept.name, Match.MEANING)
+        return Hit(
+            concept.code, concept.name, names[nearest[0]] if nearest else concept.name, MatchKind.MEANING
+        )
 
     return lines.of_hits([hit(concepts[code]) for code in codes if code in concepts], own)
 

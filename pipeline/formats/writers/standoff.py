@@ -1,15 +1,15 @@
-"""What PubTator and BioC have in common: they mark answered mentions on a text, and hold little else."""
+"""What the standoff formats PubTator and BioC share: they hold answered mentions, and little else."""
 
 from collections.abc import Iterable, Iterator
 
-from pipeline.formats.writers.entries import Entry, Item
+from pipeline.formats.writers.entries import ExportEntry, ExportItem
 from pipeline.formats.writers.folder import Folder
 from pipeline.records import AnswerKind
 
 NO_CONCEPT = "-"
 
 
-def marked(entries: Iterable[Entry], folder: Folder) -> Iterator[tuple[Entry, list[Item]]]:
+def marked(entries: Iterable[ExportEntry], folder: Folder) -> Iterator[tuple[ExportEntry, list[ExportItem]]]:
     for entry in entries:
         if not entry.marked:
             folder.left_out["Documents that nobody read, left out so as not to say they have no mention"] += 1

@@ -9,7 +9,7 @@ from django.db.models import Case, QuerySet, TextField, When
 from django.db.models.functions import Cast, Length
 from pydantic_core import to_jsonable_python
 
-from pipeline.formats.writers.entries import Proposal, Reading, ReadingState
+from pipeline.formats.writers.entries import Proposal, ReadingState, ReadingSummary
 from pipeline.records import AnswerKind
 from pipeline.text.spans import as_segments
 from pipeline.verdicts import Check, Correction, Judgement, Voting
@@ -95,7 +95,7 @@ def _proposal(
     )
 
 
-def readings(work: QuerySet[Work]) -> dict[int, Reading]:
+def readings(work: QuerySet[Work]) -> dict[int, ReadingSummary]:
     """By the document's id."""
     found = {}
     columns = ("document", "run__number", "state", "stored", "error", "unread")
@@ -105,7 +105,7 @@ def readings(work: QuerySet[Work]) -> dict[int, Reading]:
             reached = ReadingState.PARTLY_READ if unread else ReadingState.READ
         else:
             reached = ReadingState.FAILED if failed else ReadingState.NOT_READ
-        found[document] = Reading(reached, run, error if failed else "", unread)
+        found[document] = ReadingSummary(reached, run, error if failed else "", unread)
     return found
 
 

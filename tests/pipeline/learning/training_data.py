@@ -1,4 +1,4 @@
-"""Lessons written as marked text, and a workshop on the small vocabulary."""
+"""Training examples written as marked text, and a training context on the small vocabulary."""
 
 import re
 
@@ -10,7 +10,7 @@ from pipeline.vocabulary import Vocabulary
 from tests.fakes import SYMPTOMS, ExactIndex, LetterEncoder
 
 
-def lesson(marked, complete=True):
+def example(marked, complete=True):
     """`[words|CODE]` is a mention, and `[words|-]` is not one."""
     text, mentions, rejected = "", [], []
     for plain, words, code in re.findall(r"([^\[]*)(?:\[(.*?)\|(.*?)\])?", marked):
@@ -23,7 +23,7 @@ def lesson(marked, complete=True):
     return TrainingExample(marked, text, tuple(mentions), tuple(rejected), ((0, len(text)),) * complete)
 
 
-def workshop(base_model=""):
+def training_context(base_model=""):
     vocabulary = Vocabulary(SYMPTOMS)
     return TrainingContext(
         Config("symptoms"), vocabulary, ExactIndex(vocabulary), LetterEncoder().encode, base_model
@@ -36,9 +36,9 @@ class ScriptedTagger:
     def __init__(self, chances):
         self.chances = chances
 
-    def tag(self, clues):
+    def tag(self, features):
         return {
             (match.span(),): chances[min(n, len(chances) - 1)]
             for words, chances in self.chances.items()
-            for n, match in enumerate(re.finditer(re.escape(words), clues.text))
+            for n, match in enumerate(re.finditer(re.escape(words), features.text))
         }

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.measure.agreement import Agreement
+from pipeline.measure.agreement import RepeatAgreement
 from reviewapp.coding import services
 from reviewapp.errors import UserError
 from reviewapp.reports import measuring
@@ -27,7 +27,7 @@ def test_repeats_are_cold_frozen_and_inactive_and_give_the_noise_floor(
     got = sheet(run)
     assert (got.noise_floor.f1, got.noise_floor.spread) == ({1: 1, 2: 0.5, 3: 0.5}, 0.5)
     shares = {kind: share.part for kind, share in got.noise_floor.agreement.items() if share.part}
-    assert shares == {Agreement.ALL_AGREE: 1, Agreement.SAME_SPAN: 1}
+    assert shares == {RepeatAgreement.ALL_AGREE: 1, RepeatAgreement.SAME_SPAN: 1}
     assert [(task.wording, task.signals["repeat"]) for task in got.todo] == [("woozy", 1)]
     compared = comparison(measuring.measured_now(run), measuring.measured_now(repeats[0]))
     assert (compared.difference, compared.floor, compared.within_noise) == (0.5, 0.5, True)

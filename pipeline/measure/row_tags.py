@@ -1,4 +1,4 @@
-"""A document's records and gold become a report's rows: what is true of each, as tags."""
+"""Turning a document's records and gold into a report's rows, each with the tags that are true of it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from pipeline.measure.codes import right_code
 from pipeline.measure.counts import Counts
 from pipeline.measure.matching import Kind
 from pipeline.measure.scoring import score_document
-from pipeline.measure.tags import ANY_SIGNAL, Event, Family, Layer, Loss, Signal, Tag
+from pipeline.measure.tags import ANY_SIGNAL, Layer, LayerEvent, Loss, Signal, Tag, TagFamily
 from pipeline.readers import sample
 from pipeline.records import AnswerKind, AnswerSource, Record
 from pipeline.text.spans import Segments, overlap
@@ -21,19 +21,19 @@ from pipeline.vocabulary import Vocabulary
 REPLAYED = (Layer.CHECK, Layer.CORRECTION, Layer.VOTING, Layer.PAID)
 """The layers whose removal can change a record, and not only the rule."""
 
-_PASSED, _FAILED = (Event.JUDGED, Event.PASSED), (Event.JUDGED, Event.FAILED)
+_PASSED, _FAILED = (LayerEvent.JUDGED, LayerEvent.PASSED), (LayerEvent.JUDGED, LayerEvent.FAILED)
 _CHECKS = {
     CheckOutcome.ACCEPT: _PASSED,
-    CheckOutcome.BAND: (Event.JUDGED,),
+    CheckOutcome.BAND: (LayerEvent.JUDGED,),
     CheckOutcome.REJECT: _FAILED,
-    CheckOutcome.NOT_RUN: (Event.COULD_NOT_RUN,),
+    CheckOutcome.NOT_RUN: (LayerEvent.COULD_NOT_RUN,),
 }
 _VOTES = {
     VotingOutcome.UNANIMOUS: _PASSED,
     VotingOutcome.MAJORITY: _PASSED,
-    VotingOutcome.COULD_NOT_RUN: (Event.COULD_NOT_RUN,),
+    VotingOutcome.COULD_NOT_RUN: (LayerEvent.COULD_NOT_RUN,),
 }
-_JUDGEMENTS = {JudgeOutcome.RIGHT: _PASSED, JudgeOutcome.COULD_NOT_RUN: (Event.COULD_NOT_RUN,)}
+_JUDGEMENTS = {JudgeOutcome.RIGHT: _PASSED, JudgeOutcome.COULD_NOT_RUN: (LayerEvent.COULD_NOT_RUN,)}
 _DIVIDED = (VotingOutcome.MAJORITY, VotingOutcome.OUTVOTED, VotingOutcome.SPLIT)
 
 
@@ -55,23 +55,23 @@ class Case:
 
 
 @dataclass(frozen=True, slots=True)
-class Truth:
+class GroundTruth:
     mentions: tuple[Annotation, ...]
     independent: bool = True
     """From a file, and not from the decisions of the people under measurement."""
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class TaggedRow:
     tags: frozenset[str]
     gold: Annotation | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Observation:
-    records: list[Row]
+class TaggedDocument:
+    records: list[TaggedRow]
     """One for each case, in order."""
-    missed: list[Row]
+    missed: list[TaggedRow]
     counts: Counts | None
 
 
@@ -84,24 +84,28 @@ def prediction(record: Record) -> Annotation:
     return annotation(record.mention.segments, record.answer.kind, record.answer.code)
 
 
-def observe(cases: Sequence[Case], truth: Truth | None, vocabulary: Vocabulary) -> Observation:
+def tag_document(cases: Sequence[Case], truth: GroundTruth | None, vocabulary: Vocabulary) -> TaggedDocument:
     if truth is None:
-        rows = [Row(frozenset(_Observer(case, vocabulary).tags())) for case in cases]
-        return Observation(rows, [], None)
+        rows = [TaggedRow(frozenset(_RecordTags(case, vocabulary).tags())) for case in cases]
+        return TaggedDocument(rows, [], None)
     predictions = [prediction(case.record) for case in cases]
     score = score_document(predictions, truth.mentions, vocabulary)
     scored = {Tag.SCORED, Tag.INDEPENDENT} if truth.independent else {Tag.SCORED}
     rows = []
     for case, match in zip(cases, score.matches, strict=True):
         gold = None if match.gold is None else truth.mentions[match.gold]
-        tags = {*scored, Family.IS(match.kind), *_Observer(case, vocabulary, truth, match.kind, gold).tags()}
-        rows.append(Row(frozenset(tags), gold))
+        tags = {
+            *scored,
+            TagFamily.IS(match.kind),
+            *_RecordTags(case, vocabulary, truth, match.kind, gold).tags(),
+        }
+        rows.append(TaggedRow(frozenset(tags), gold))
     missed = []
     for gold in (truth.mentions[at] for at in score.missed):
         touched = any(overlap(gold.segments, each.segments) for each in predictions)
-        loss = Family.LOST(Loss.BOUNDARY if touched else Loss.UNTOUCHED)
-        missed.append(Row(frozenset({*scored, Tag.GOLD, loss}), gold))
-    return Observation(rows, missed, score.counts)
+        loss = TagFamily.LOST(Loss.BOUNDARY if touched else Loss.UNTOUCHED)
+        missed.append(TaggedRow(frozenset({*scored, Tag.GOLD, loss}), gold))
+    return TaggedDocument(rows, missed, score.counts)
 
 
 def replayed(record: Record, layer: Layer) -> Record | None:
@@ -121,26 +125,26 @@ def replayed(record: Record, layer: Layer) -> Record | None:
 
 
 @dataclass(frozen=True, slots=True)
-class _Observer:
+class _RecordTags:
     case: Case
     vocabulary: Vocabulary
-    truth: Truth | None = None
+    truth: GroundTruth | None = None
     kind: Kind | None = None
     gold: Annotation | None = None
 
     def tags(self) -> Iterator[str]:
         record = self.case.record
         yield Tag.RECORD
-        yield from map(Family.MET, self.case.conditions)
-        yield from map(Family.READER, record.mention.readers)
+        yield from map(TagFamily.MET, self.case.conditions)
+        yield from map(TagFamily.READER, record.mention.readers)
         if len(record.mention.readers) == 1:
-            yield from map(Family.ONLY, record.mention.readers)
+            yield from map(TagFamily.ONLY, record.mention.readers)
         if self._stale():
             yield Tag.STALE
         for part in (self._layers, self._voters, self._person, self._replays, self._funnel, self._position):
             yield from part()
         if signals := list(self._signals()):
-            yield from (ANY_SIGNAL, *map(Family.TODO, signals))
+            yield from (ANY_SIGNAL, *map(TagFamily.TODO, signals))
 
     def _right(self, answer: Record | Annotation) -> bool:
         if self.truth is None or answer is self.case.record:
@@ -149,21 +153,21 @@ class _Observer:
         near = [each for each in self.truth.mentions if each.segments == answer.segments]
         return score_document([answer], near, self.vocabulary).matches[0].kind is Kind.RIGHT
 
-    def _saw(self, layer: Layer, state: Record, events: Sequence[Event]) -> Iterator[str]:
-        yield from map(layer.tag, (Event.OFFERED, *events))
+    def _saw(self, layer: Layer, state: Record, events: Sequence[LayerEvent]) -> Iterator[str]:
+        yield from map(layer.tag, (LayerEvent.OFFERED, *events))
         if self._right(state):
-            yield layer.tag(Event.RIGHT)
+            yield layer.tag(LayerEvent.RIGHT)
 
     def _change(self, layer: Layer, before: bool, after: bool) -> Iterator[str]:
         if before != after:
-            yield layer.tag(Event.MENDED if after else Event.BROKE)
+            yield layer.tag(LayerEvent.MENDED if after else LayerEvent.BROKE)
 
     def _layers(self) -> Iterator[str]:
         record, history = self.case.record, self.case.record.history
         first = history[0]
         yield from self._saw(Layer.CHECK, first, _CHECKS[first.check.outcome])
         if first.correction.outcome is CorrectionOutcome.COULD_NOT_RUN:
-            yield from self._saw(Layer.CORRECTION, first, (Event.COULD_NOT_RUN,))
+            yield from self._saw(Layer.CORRECTION, first, (LayerEvent.COULD_NOT_RUN,))
         elif first.correction.outcome is not CorrectionOutcome.NOT_RUN:
             after = history[1] if first.correction.outcome is CorrectionOutcome.REPLACED else first
             cleared = after.check.outcome is not CheckOutcome.REJECT
@@ -181,9 +185,9 @@ class _Observer:
         record = self.case.record
         for name in {vote.by for vote in record.voting.votes}:
             code = winning_code([vote for vote in record.voting.votes if vote.by == name])
-            yield Family.VOTER(name)
+            yield TagFamily.VOTER(name)
             if code and code == record.answer.code:
-                yield Family.BACKED_BY(name)
+                yield TagFamily.BACKED_BY(name)
 
     def _had_the_majority_won(self) -> Iterator[str]:
         record = self.case.record
@@ -191,12 +195,12 @@ class _Observer:
         if any(line.code == winner for line in record.menu):
             after = self._right(Annotation(record.mention.segments, (winner,)))
             if after != self._right(record):
-                yield Layer.VOTING.tag(Event.WOULD_MEND if after else Event.WOULD_BREAK)
+                yield Layer.VOTING.tag(LayerEvent.WOULD_MEND if after else LayerEvent.WOULD_BREAK)
 
     def _person(self) -> Iterator[str]:
         case = self.case
         if case.disputed:
-            yield from self._saw(Layer.PERSON, case.record, (Event.COULD_NOT_RUN,))
+            yield from self._saw(Layer.PERSON, case.record, (LayerEvent.COULD_NOT_RUN,))
         elif case.decided is not None:
             yield from self._saw(Layer.PERSON, case.record, _FAILED if case.overruled else _PASSED)
             if case.overruled and self.truth and self.truth.independent:
@@ -210,7 +214,7 @@ class _Observer:
                 yield from map(layer.without, self.case.conditions if own else conditions_met(state))
                 same = (state.mention, state.answer) == (self.case.record.mention, self.case.record.answer)
                 if self._right(self.case.record if same else state):
-                    yield layer.without(Event.RIGHT)
+                    yield layer.without(LayerEvent.RIGHT)
 
     def _gold_line(self) -> int | None:
         for number, line in enumerate(self.case.record.menu, 1):
@@ -223,21 +227,21 @@ class _Observer:
             return
         yield Tag.GOLD
         if self.kind not in (Kind.RIGHT, Kind.WRONG_CODE):
-            yield Family.LOST(Loss.BOUNDARY)
+            yield TagFamily.LOST(Loss.BOUNDARY)
         elif self.kind is Kind.RIGHT:
             yield from (Tag.FOUND, Tag.ON_MENU)
         # Where gold says that no concept exists, no menu can be at fault.
         elif not self.gold.codes or self._gold_line():
-            yield from (Tag.FOUND, Tag.ON_MENU, Family.LOST(Loss.PICK))
+            yield from (Tag.FOUND, Tag.ON_MENU, TagFamily.LOST(Loss.PICK))
         else:
-            yield from (Tag.FOUND, Family.LOST(Loss.MENU))
+            yield from (Tag.FOUND, TagFamily.LOST(Loss.MENU))
 
     def _position(self) -> Iterator[str]:
         record = self.case.record
         if record.answer.source is AnswerSource.MODEL and record.answer.kind is not AnswerKind.NO_ANSWER:
-            yield from (Tag.MODEL_PICK, Family.LINE(record.line or 0))
+            yield from (Tag.MODEL_PICK, TagFamily.LINE(record.line or 0))
             if self.kind in (Kind.RIGHT, Kind.WRONG_CODE):
-                yield Family.GOLD_LINE(self._gold_line() or 0)
+                yield TagFamily.GOLD_LINE(self._gold_line() or 0)
 
     def _signals(self) -> Iterator[Signal]:
         record = self.case.record

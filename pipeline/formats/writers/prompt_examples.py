@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from pipeline.config import Config
 from pipeline.documents import Status
 from pipeline.formats.writers import stretches
-from pipeline.formats.writers.entries import Entry, Item
+from pipeline.formats.writers.entries import ExportEntry, ExportItem
 from pipeline.formats.writers.folder import Folder, Shape
 from pipeline.formats.writers.stretches import Stretch
 from pipeline.llm import prompts
@@ -28,7 +28,7 @@ Messages = list[dict[str, str]]
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class PromptExample:
     config: Config
     template: str
     values: dict[str, object]
@@ -46,7 +46,7 @@ def reply(content: str) -> Messages:
     return [{"role": "assistant", "content": content}]
 
 
-def labels(entry: Entry, folder: Folder) -> list[Item]:
+def labels(entry: ExportEntry, folder: Folder) -> list[ExportItem]:
     """The mentions whose concept can be learned from, each with the menu that a run made for it."""
     trusted = [each for each in entry.mentions if each.status is not Status.HELD]
     answered = [each for each in trusted if each.answer in (AnswerKind.CONCEPT, AnswerKind.NO_CONCEPT)]
@@ -57,7 +57,7 @@ def labels(entry: Entry, folder: Folder) -> list[Item]:
     return usable
 
 
-def picks(entry: Entry, folder: Folder) -> Iterator[Lesson]:
+def picks(entry: ExportEntry, folder: Folder) -> Iterator[PromptExample]:
     for item in labels(entry, folder):
         assert item.proposal
         said, menu = item.proposal, tuple(MenuLine(*line) for line in item.proposal.menu)
@@ -72,7 +72,9 @@ def picks(entry: Entry, folder: Folder) -> Iterator[Lesson]:
         # Where a person gave several codes and the run picked one of them, that pick was right.
         right = _line(menu, [said.code] if said.code in item.codes else item.codes)
         comparable = said.segments == item.segments and said.answer is not AnswerKind.NO_ANSWER
-        yield Lesson(folder.config, "pick", values, right, _line(menu, [said.code]) if comparable else None)
+        yield PromptExample(
+            folder.config, "pick", values, right, _line(menu, [said.code]) if comparable else None
+        )
 
 
 def _line(menu: Sequence[MenuLine], codes: Sequence[str]) -> str:
@@ -80,7 +82,7 @@ def _line(menu: Sequence[MenuLine], codes: Sequence[str]) -> str:
     return json.dumps({"line": ascii_uppercase[number]})
 
 
-def quotes(entry: Entry, folder: Folder) -> Iterator[Lesson]:
+def quotes(entry: ExportEntry, folder: Folder) -> Iterator[PromptExample]:
     marked = stretches.of_complete_text(entry, folder)
     proposals = (each.proposal for each in (*entry.mentions, *entry.rejections) if each.proposal)
     quoted = stretches.outermost(each for each in proposals if model.READER.name in each.readers)
@@ -91,7 +93,7 @@ def quotes(entry: Entry, folder: Folder) -> Iterator[Lesson]:
             continue
         # With no quote of the model's, nothing says that a model read this passage at all.
         comparable = given and not stretches.cut_by(given, span)
-        yield Lesson(
+        yield PromptExample(
             folder.config,
             "read",
             {"passage": entry.text[slice(*span)]},
@@ -100,7 +102,7 @@ def quotes(entry: Entry, folder: Folder) -> Iterator[Lesson]:
         )
 
 
-def _passages(entry: Entry, limit: int) -> Iterator[Span]:
+def _passages(entry: ExportEntry, limit: int) -> Iterator[Span]:
     for start, end in entry.complete:
         for passage in passages(entry.text[start:end], limit):
             yield start + passage.span[0], start + passage.span[1]

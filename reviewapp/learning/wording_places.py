@@ -11,7 +11,7 @@ from pipeline.text.spans import Segments, as_segments
 from reviewapp.projects.models import Project
 from reviewapp.review import passages, wordings
 from reviewapp.review.models import DecidedMention, Decision, DecisionQuerySet, Pending
-from reviewapp.review.results import LONGEST_MENTION
+from reviewapp.review.sent_mentions import LONGEST_MENTION
 
 _OF_A_KIND = 20
 
@@ -30,7 +30,7 @@ def places(project: Project, wording: str) -> list[Place]:
     """The newest confirmations, then the newest rejections. A first review stays blind."""
     hidden = Pending.objects.filter(project=project, needs=Pending.Needs.SECOND)
     # The rest of a bulk action says what its hidden part says.
-    decisions = wordings.teaching(project).exclude(token__in=hidden.values("decision__token"))
+    decisions = wordings.learnable_decisions(project).exclude(token__in=hidden.values("decision__token"))
     return [*_confirmed(decisions, wording), *_rejected(decisions, wording)]
 
 

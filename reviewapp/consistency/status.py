@@ -7,13 +7,13 @@ from django.db.models import Count, QuerySet, Sum
 
 from pipeline.measure.consistency.design import Text
 from pipeline.measure.consistency.estimate import Estimate
-from pipeline.measure.consistency.figures import Evidence
-from pipeline.measure.consistency.results import Result
+from pipeline.measure.consistency.figures import CellReplies
+from pipeline.measure.consistency.results import CellResult
 from reviewapp.consistency.models import EVIDENCE, Batch, Call, Experiment
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class ExperimentProgress:
     calls: int
     expected: int
     seconds: float
@@ -28,16 +28,16 @@ def calls_of(experiment: Experiment) -> QuerySet[Call]:
     return Call.objects.filter(batch__experiment=experiment)
 
 
-def progress(experiment: Experiment) -> Progress:
+def progress(experiment: Experiment) -> ExperimentProgress:
     made = calls_of(experiment).aggregate(calls=Count("pk"), spent=Sum("seconds", default=0))
     expected = experiment.batches.aggregate(calls=Sum("total", default=0))["calls"]
-    return Progress(made["calls"], max(expected, made["calls"]), made["spent"])
+    return ExperimentProgress(made["calls"], max(expected, made["calls"]), made["spent"])
 
 
-def results(experiment: Experiment) -> list[Result]:
+def results(experiment: Experiment) -> list[CellResult]:
     """Of the cells that have finished at least one text."""
     design = experiment.design
-    evidence: dict[int, dict[Text, Evidence]] = defaultdict(dict)
+    evidence: dict[int, dict[Text, CellReplies]] = defaultdict(dict)
     concepts: dict[int, dict[str, tuple[str, str]]] = {}
     for batch in experiment.batches.filter(state=Batch.State.DONE).order_by("cell", "text"):
         evidence[batch.cell][design.texts[batch.text]] = EVIDENCE.validate_python(batch.evidence)
@@ -45,7 +45,7 @@ def results(experiment: Experiment) -> list[Result]:
             linked = {item: (code, name) for item, (code, name) in batch.concepts.items()}
             concepts.setdefault(batch.cell, {}).update(linked)
     cells = design.cells
-    return [Result(design, n + 1, cells[n], found, concepts.get(n)) for n, found in evidence.items()]
+    return [CellResult(design, n + 1, cells[n], found, concepts.get(n)) for n, found in evidence.items()]
 
 
 def forecast(expected: Estimate) -> str:

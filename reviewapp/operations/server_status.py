@@ -12,7 +12,7 @@ from pipeline.llm.backends import Address
 from pipeline.llm.chat import ServerUnavailable
 from reviewapp.jobs.dispatch import job_models
 from reviewapp.jobs.models import Job
-from reviewapp.jobs.queues import Queue
+from reviewapp.jobs.worker_queues import WorkerQueue
 from reviewapp.runs import model_server
 from reviewapp.runs.models import ModelCall
 from reviewapp.stack import application, broker
@@ -31,7 +31,7 @@ class Load:
 
 
 @dataclass(frozen=True)
-class Calls:
+class RecentCalls:
     count: int
     failed: int
     median_seconds: float
@@ -60,7 +60,7 @@ def _fault_of(server: Address) -> str:
 
 def queues(*, broker_answers: bool) -> dict[str, Load]:
     served = application.served_queues(seconds=1) if broker_answers else set()
-    loads = {queue.value: Load(queue in served) for queue in Queue}
+    loads = {queue.value: Load(queue in served) for queue in WorkerQueue}
     for model in job_models():
         jobs: QuerySet[Job] = model._default_manager.all()
         for job in jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]):
@@ -73,13 +73,15 @@ def queues(*, broker_answers: bool) -> dict[str, Load]:
     return loads
 
 
-def recent_calls() -> dict[str, Calls]:
+def recent_calls() -> dict[str, RecentCalls]:
     """By model, the last calls that runs made."""
     made = ModelCall.objects.filter(reused=False).order_by("-pk")[:RECENT_CALLS]
     calls = defaultdict(list)
     for model, cause, seconds in made.values_list("model", "cause", "seconds"):
         calls[model].append((bool(cause), seconds))
     return {
-        model: Calls(len(each), sum(failed for failed, _ in each), median(seconds for _, seconds in each))
+        model: RecentCalls(
+            len(each), sum(failed for failed, _ in each), median(seconds for _, seconds in each)
+        )
         for model, each in calls.items()
     }

@@ -1,4 +1,4 @@
-"""One unchanging view of the database, for as long as an export takes, that makes nobody wait."""
+"""Snapshot isolation: an export sees one unchanging state of the database, without blocking reviewers."""
 
 import time
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 from enum import StrEnum
 
 
-class Queue(StrEnum):
+class WorkerQueue(StrEnum):
     """Each has a worker of its own, so none can starve another."""
 
     CONTROL = "control"

@@ -1,4 +1,4 @@
-"""A document's live decisions, and what they add up to."""
+"""A document's live decisions (those not undone or superseded), and the mentions and disputes that follow."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from reviewapp.review.models import DecidedMention, Decision
 
 
 @dataclass(frozen=True)
-class Ledger:
+class LiveDecisions:
     rows: tuple[Decision, ...] = ()
     """Every live row, oldest first, with its user and mentions loaded."""
 
@@ -148,7 +148,7 @@ class Ledger:
         """The first review of a record, if this person's decision would be its second."""
         return next((row for row in self.hidden_from(user) if row.is_about(segments, wording)), None)
 
-    def as_seen_by(self, user: User) -> "Ledger":
+    def as_seen_by(self, user: User) -> "LiveDecisions":
         """Without the hidden reviews, and without the notes and completions that would give them away."""
         if not (hidden := self.hidden_from(user)):
             return self
@@ -164,33 +164,33 @@ class Ledger:
                 return False  # Whoever passed a second review on had not seen the first.
             return row.user_id != user.pk and not asked.isdisjoint(row.replaced)
 
-        return Ledger(tuple(row for row in self.rows if not telling(row)))
+        return LiveDecisions(tuple(row for row in self.rows if not telling(row)))
 
 
-def ledgers(
+def live_decisions_by_document(
     documents: Sequence[Document], up_to: int | None = None, *, with_shown: bool = False
-) -> dict[int, Ledger]:
-    """Each document's ledger by its pk, in two queries. `up_to` is the newest decision id to count."""
+) -> dict[int, LiveDecisions]:
+    """By each document's pk, in two queries. `up_to` is the newest decision id to count."""
     rows: dict[int, list[Decision]] = {document.pk: [] for document in documents}
-    live = _live(up_to, with_shown, documents=list(rows))
+    live = _live_rows(up_to, with_shown, documents=list(rows))
     mentions = defaultdict(list)
     for mention in _mentions(decisions=[row.pk for row in live]) if live else ():
         mentions[mention.decision_id].append(mention)
     for row in live:
         row.resulting = mentions[row.pk]
         rows[row.document_id].append(row)
-    return {pk: Ledger(tuple(each)) for pk, each in rows.items()}
+    return {pk: LiveDecisions(tuple(each)) for pk, each in rows.items()}
 
 
-def ledger_of(document: Document) -> Ledger:
-    return ledgers([document])[document.pk]
+def live_decisions_of(document: Document) -> LiveDecisions:
+    return live_decisions_by_document([document])[document.pk]
 
 
 @prepared
-def _live(up_to: int | None, with_shown: bool, *, documents: list[int]) -> QuerySet[Decision]:
+def _live_rows(up_to: int | None, with_shown: bool, *, documents: list[int]) -> QuerySet[Decision]:
     live = Decision.objects.filter(among("document", documents)).live(up_to)
     live = live.select_related("user").order_by("pk")
-    # What was shown is a whole menu for each decision, and a key press reads the ledger three times.
+    # What was shown is a whole menu for each decision, and a key press reads the decisions three times.
     return live if with_shown else live.defer("shown")
 
 

@@ -3,11 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from pipeline.measure.agreement import GROUP, REPEATS, Agreement, Group, Sighting, agreement_of, groups
-from pipeline.measure.counts import Tally
-from pipeline.measure.observing import Truth, annotation
+from pipeline.measure.agreement import (
+    GROUP,
+    REPEATS,
+    Group,
+    RepeatAgreement,
+    RepeatRecord,
+    agreement_of,
+    groups,
+)
+from pipeline.measure.counts import MatchCounts
+from pipeline.measure.row_tags import GroundTruth, annotation
 from pipeline.measure.scoring import score_document
-from pipeline.measure.tags import ANY_SIGNAL, Family, Signal
+from pipeline.measure.tags import ANY_SIGNAL, Signal, TagFamily
 from pipeline.records import AnswerKind, Mention
 from pipeline.text.spans import as_segments
 from pipeline.vocabulary import Vocabulary
@@ -18,26 +26,26 @@ from reviewapp.reports.rows import Rows, said
 from reviewapp.runs.models import Record, Run, Work
 
 
-class Repeats:
+class RepeatedRuns:
     """Counts the documents that all three runs have done, and nothing until there are three."""
 
     def __init__(self, run: Run, vocabulary: Vocabulary, rows: Rows) -> None:
         runs = cold_runs(run)
         self._runs = runs if len(runs) == REPEATS else []
         self._vocabulary, self._rows = vocabulary, rows
-        self._tallies: dict[int, Tally] = {}
+        self._tallies: dict[int, MatchCounts] = {}
 
-    def take(self, documents: Sequence[Document], truths: Mapping[int, Truth]) -> None:
+    def take(self, documents: Sequence[Document], truths: Mapping[int, GroundTruth]) -> None:
         done = Work.objects.filter(run__in=self._runs, document__in=documents, state=Work.State.DONE)
         shared = [
             pk for pk, runs in Counter(done.values_list("document", flat=True)).items() if runs == REPEATS
         ]
-        seen: dict[tuple[int, int], list[Sighting]] = defaultdict(list)
+        seen: dict[tuple[int, int], list[RepeatRecord]] = defaultdict(list)
         keys = {}
         for row in Record.objects.filter(run__in=self._runs, document__in=shared).order_by("start", "pk"):
             mention = Mention(as_segments(row.segments), row.quote, frozenset())
             seen[row.document_id, row.run_id].append(
-                Sighting(row.pk, mention, AnswerKind(row.answer_kind), row.code)
+                RepeatRecord(row.pk, mention, AnswerKind(row.answer_kind), row.code)
             )
             keys[row.pk] = row.wording
         for document in sorted(shared):
@@ -45,7 +53,7 @@ class Repeats:
             for group in groups(readings):
                 self._add(document, group, keys)
             for run, reading in zip(self._runs, readings, strict=True):
-                tally = self._tallies.setdefault(run.number, Tally())
+                tally = self._tallies.setdefault(run.number, MatchCounts())
                 if truth := truths.get(document):
                     answers = [annotation(each.mention.segments, each.kind, each.code) for each in reading]
                     score = score_document(answers, truth.mentions, self._vocabulary)
@@ -56,8 +64,10 @@ class Repeats:
 
     def _add(self, document: int, group: Group, wordings: Mapping[int, str]) -> None:
         first, agreement = next(each for each in group if each), agreement_of(group)
-        outcome = Family.REPEAT(agreement)
-        signals = () if agreement is Agreement.ALL_AGREE else (ANY_SIGNAL, Family.TODO(Signal.REPEAT))
+        outcome = TagFamily.REPEAT(agreement)
+        signals = (
+            () if agreement is RepeatAgreement.ALL_AGREE else (ANY_SIGNAL, TagFamily.TODO(Signal.REPEAT))
+        )
         tags = frozenset({GROUP, outcome, *signals})
         versions = [
             said(each.mention.quote, [each.code] if each.code else [], NO_CODE[each.kind])

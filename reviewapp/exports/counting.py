@@ -1,15 +1,15 @@
-"""Counting what the filters selected, as it passes on its way to a writer."""
+"""Counting the documents and mentions that the filters selected, while a writer consumes them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pipeline.documents import Status
-from pipeline.formats.writers.entries import Entry, Provenance, ReadingState
+from pipeline.formats.writers.entries import ExportEntry, Provenance, ReadingState
 from pipeline.text.spans import length
 
 
-class Tally:
+class SelectionCounter:
     def __init__(self) -> None:
         self.runs: set[int] = set()
         self.certified: Counter[int] = Counter()
@@ -23,12 +23,12 @@ class Tally:
         self._readings = Counter(dict.fromkeys(ReadingState, 0))
         self._splits: Counter[str] = Counter()
 
-    def of(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+    def of(self, entries: Iterable[ExportEntry]) -> Iterator[ExportEntry]:
         for entry in entries:
             self._count(entry)
             yield entry
 
-    def _count(self, entry: Entry) -> None:
+    def _count(self, entry: ExportEntry) -> None:
         self._counts["documents"] += 1
         self._counts["mentions"] += len(entry.mentions)
         self._counts["rejections"] += len(entry.rejections)

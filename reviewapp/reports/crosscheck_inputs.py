@@ -1,12 +1,12 @@
-"""Gathering what a run really received, for crosscheck."""
+"""Collecting crosscheck's inputs: the documents, codes and model calls that a run really used."""
 
 from collections.abc import Sequence
 
 from django.db import connection
 
 from pipeline.llm.chat import Message, Purpose
-from pipeline.measure.crosscheck import Calls, Received
-from pipeline.measure.observing import Truth
+from pipeline.measure.crosscheck import CallGroup, Received
+from pipeline.measure.row_tags import GroundTruth
 from pipeline.measure.splits import Split, Splits
 from pipeline.records import Record
 from pipeline.text.spans import quote_of
@@ -30,12 +30,12 @@ _CALLS = rf"""
 """
 
 
-class Receiver:
+class CrosscheckCollector:
     def __init__(self, run: Run, vocabulary: Vocabulary, splits: Splits | None) -> None:
         self._run, self._vocabulary, self._splits = run, vocabulary, splits
         self._found = Received(split=Split(run.split).label.lower() if run.split else "")
 
-    def take(self, document: Document, records: Sequence[Record], truth: Truth | None) -> None:
+    def take(self, document: Document, records: Sequence[Record], truth: GroundTruth | None) -> None:
         found, run = self._found, self._run
         found.documents += 1
         if document.corpus_id != run.corpus_id:
@@ -71,11 +71,11 @@ def _stored_dimension(vectors: VectorSet) -> int | None:
         return next((int(size) for (size,) in cursor.fetchall()), None)
 
 
-def _calls(run: Run) -> list[Calls]:
+def _calls(run: Run) -> list[CallGroup]:
     with connection.cursor() as cursor:
         cursor.execute(_CALLS, [run.pk])
         return [
-            Calls(
+            CallGroup(
                 count=count,
                 example=example,
                 purpose=Purpose(purpose),

@@ -1,10 +1,11 @@
-"""`python -m benchmarks NAME [PART ...]`. A benchmark is a module here with a `PARTS` mapping."""
+"""`python -m benchmarks NAME [PART ...]`. A benchmark is a folder here, with `PARTS` in its parts.py."""
 
 import argparse
 import importlib
 import sys
 
-from benchmarks.figures import DATA, Figure, Part
+from benchmarks.figures import Figure, Part
+from benchmarks.paths import DATA
 
 NAMES = ["pipeline", "desk", "reports", "learning", "certificate", "files", "consistency", "scale", "faults"]
 
@@ -16,7 +17,7 @@ def main() -> None:
     parser.add_argument("name", choices=NAMES)
     parser.add_argument("parts", nargs="*", help="measure only these parts")
     arguments = parser.parse_args()
-    parts: dict[str, Part] = importlib.import_module(f"benchmarks.{arguments.name}").PARTS
+    parts: dict[str, Part] = importlib.import_module(f"benchmarks.{arguments.name}.parts").PARTS
     if unknown := [name for name in arguments.parts if name not in parts]:
         parser.error(f"{arguments.name} has no part {unknown[0]}; it has {', '.join(parts)}")
     if not DATA.is_dir():

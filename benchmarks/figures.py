@@ -2,10 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
-
-CHECKOUT = Path(__file__).resolve().parent.parent
-DATA = CHECKOUT.parent / "shared" / "data"
 
 
 @dataclass(frozen=True)

@@ -1,30 +1,51 @@
-"""An instance that is kept between runs, in HOLDBACK_HOME or else under the temporary folder.
+"""An instance that is kept between runs, so that a vocabulary is embedded once and a part can resume.
 
-A vocabulary is then embedded once, and a part that was interrupted goes on where it stopped.
+The product reuses the vectors, learners and model calls in its home, so each version of it has its own home.
+Benchmarks share that home. Each gives its projects and files names from `keyed`, with its own code and data.
 """
 
-import importlib
 import os
+import pkgutil
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import django
 
 from benchmarks.figures import Figure, Part
+from benchmarks.keys import keyed
+from benchmarks.paths import CHECKOUT
+
+# A database or an encoder elsewhere would outlast a change of the code.
+_EXTERNAL_SERVICES = ("DATABASE_URL", "REDIS_URL", "ENCODER_URL")
 
 
-def home() -> Path:
+@cache
+def root() -> Path:
+    """The folder of all homes. It is read once, since `enter_home` changes the variable."""
     default = Path(tempfile.gettempdir()) / "holdback-benchmarks"
-    return Path(os.environ.setdefault("HOLDBACK_HOME", str(default)))
+    return Path(os.environ.get("HOLDBACK_HOME") or default).expanduser().resolve()
 
 
-def in_kept_instance(module: str, *, models: bool, function: str = "measure") -> Part:
-    """A function of a module here, which is imported once Django knows the instance."""
+def enter_home() -> Path:
+    """The home of this version of the product, which this process and its children use from now on."""
+    home = root() / keyed("instance")
+    home.mkdir(parents=True, exist_ok=True)
+    for name in _EXTERNAL_SERVICES:
+        os.environ.pop(name, None)
+    os.environ.setdefault("HOLDBACK_PROGRAMS", str(root() / "programs"))
+    # Workers must run the code that was keyed, even if another checkout is the installed one.
+    os.environ.update(HOLDBACK_HOME=str(home), PYTHONPATH=str(CHECKOUT))
+    return home
+
+
+def in_kept_instance(function: str, *, models: bool) -> Part:
+    """A function named as `module:function`, which is imported once Django knows the instance."""
 
     def measure() -> Iterator[Figure | str]:
-        home()
+        enter_home()
         os.environ["DJANGO_SETTINGS_MODULE"] = "reviewapp.settings"
         django.setup()
         from reviewapp.errors import UserError
@@ -35,7 +56,7 @@ def in_kept_instance(module: str, *, models: bool, function: str = "measure") ->
         try:
             with running_stack(models=models):
                 first_login(Home.locate())
-                yield from getattr(importlib.import_module(f"benchmarks.{module}"), function)()
+                yield from pkgutil.resolve_name(function)()
         except UserError as error:
             sys.exit(str(error))
 

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from benchmarks import export_steps
+from benchmarks.files import export_steps
 from pipeline.formats.writers.registry import Format
 from reviewapp.accounts.models import User
 from reviewapp.exports import gathering

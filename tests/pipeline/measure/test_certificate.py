@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from benchmarks.certificate_trials import NEAR_TARGET, PRECISE, trials, well_scored
+from benchmarks.certificate.trials import NEAR_TARGET, PRECISE, trials, well_scored
 from pipeline.documents import Annotation
 from pipeline.measure import audit_plan
 from pipeline.measure.audit_plan import plan_audit

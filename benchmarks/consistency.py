@@ -1,8 +1,0 @@
-"""The consistency lab on the apple-pie task: each starter model, and what putting the text first saves."""
-
-from benchmarks.kept import in_kept_instance
-
-PARTS = {
-    part: in_kept_instance("consistency_pie", models=True, function=part)
-    for part in ("small", "large", "order")
-}

@@ -1,0 +1,14 @@
+"""Speed at size: a large vocabulary, a million records, the platform's overhead, and more workers."""
+
+from benchmarks.kept import in_kept_instance
+from benchmarks.scale import desk, workers
+
+PARTS = {
+    "vocabulary": in_kept_instance("benchmarks.scale.vocabulary:measure", models=False),
+    "step": desk.one_annotator,
+    "pages": desk.pages,
+    "crowd": desk.crowd,
+    "overhead": in_kept_instance("benchmarks.scale.overhead:without_a_model", models=False),
+    "model": in_kept_instance("benchmarks.scale.overhead:with_a_model", models=True),
+    "workers": workers.measure,
+}

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, logit, ndtri
 
 from pipeline.measure.audit_plan import Forecast, plan_audit
-from pipeline.measure.certificate import Plan, certify, draw, risk_of_attempt
+from pipeline.measure.certificate import AuditPlan, certify, draw, risk_of_attempt
 
 PRECISION, CONFIDENCE, MOST_AUDITS = 0.9, 0.95, 250
 MOST_FALSE = round(1 - CONFIDENCE, 6)
@@ -23,7 +23,7 @@ class Population:
 
 @dataclass(frozen=True)
 class Trials:
-    plan: Plan
+    plan: AuditPlan
     forecast: Forecast
     certified: float
     """The share of audits that gave a certificate."""

@@ -4,14 +4,15 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.shared.steps import session_of
+from reviewapp.coding import services
 from reviewapp.consistency import planning
 from reviewapp.consistency import services as lab
-from reviewapp.consistency.headless import finish
-from reviewapp.consistency.planning import Wish
+from reviewapp.consistency.planning import ExperimentRequest
+from reviewapp.console import headless
+from reviewapp.console.experiments import finish
 from reviewapp.projects.models import Project
 from reviewapp.projects.services import choose_models, create_project
 from reviewapp.review.append_only import erasing
-from reviewapp.runs import headless, services
 from reviewapp.runs.models import Run
 from reviewapp.vocabularies.models import Vocabulary
 
@@ -52,7 +53,9 @@ def end_load(run_id: int) -> Any:
 def experiment(project_id: int, model: str, text: str) -> Any:
     """A finished consistency experiment, so that links lead to the pages of its results."""
     user, row = headless.administrator(), Project.objects.get(pk=project_id)
-    wish = Wish(row.entity, [model], text, temperatures=(0, 0.8), trials=2, decoys=["gout"], key="rash\nitch")
-    started = lab.start(user=user, plan=planning.plan(user=user, project=row, wish=wish))
+    requested = ExperimentRequest(
+        row.entity, [model], text, temperatures=(0, 0.8), trials=2, decoys=["gout"], key="rash\nitch"
+    )
+    started = lab.start(user=user, plan=planning.plan(user=user, project=row, requested=requested))
     finish(user, started)
     return started.number

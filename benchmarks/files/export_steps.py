@@ -20,15 +20,15 @@ from pipeline.verdicts import (
     Voting,
     VotingOutcome,
 )
+from reviewapp import job_kinds
 from reviewapp.accounts.models import User
 from reviewapp.exports import services
 from reviewapp.exports.models import OPTIONS, Export
 from reviewapp.exports.options import Options
-from reviewapp.jobs import worker
 from reviewapp.projects.models import Document, Project, Role
 from reviewapp.review.models import DecidedMention, Decision
 from reviewapp.runs import models as runs
-from reviewapp.runs import storage
+from reviewapp.runs import record_storage
 from reviewapp.stack.database import migrate
 
 _QUOTES = ("a bit out of it", "pounding head", "sick to my stomach", "itchy patches", "no appetite")
@@ -70,7 +70,7 @@ def export() -> dict[str, Any]:
         name="all", requested_by=user, asked=OPTIONS.dump_python(Options(), mode="json")
     )
     began = time.monotonic()
-    worker.perform(Export, row.pk)
+    job_kinds.perform(Export, row.pk)
     seconds = time.monotonic() - began
     row.refresh_from_db()
     if not row.ready:
@@ -102,7 +102,9 @@ def first_document() -> None:
     run.work.create(document=document, state="done", stored=True)
     shown = {"menu": [[line.code, line.name] for line in _MENU], "answer": "concept", "code": _MENU[0].code}
     shown |= {"votes": [_MENU[0].code] * 3, "judge": "wrong"}
-    for position, record in enumerate(storage.save(run, document, [_record(each) for each in _QUOTES])):
+    for position, record in enumerate(
+        record_storage.save(run, document, [_record(each) for each in _QUOTES])
+    ):
         about = {"quote": record.quote, "wording": record.wording}
         decision = project.decisions.create(
             document=document,

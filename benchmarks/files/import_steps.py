@@ -11,8 +11,8 @@ from typing import Any
 
 from django.core.files import File
 
+from reviewapp import job_kinds
 from reviewapp.accounts.models import User
-from reviewapp.jobs import worker
 from reviewapp.projects import stored_files
 from reviewapp.projects.models import CorpusUpload, Document, Project
 from reviewapp.stack.database import migrate
@@ -43,7 +43,7 @@ def load(corpus: str, documents: int) -> dict[str, Any]:
         name=corpus, uploaded_by=User.objects.get(), files=_stored_table(documents)
     )
     began = time.monotonic()
-    worker.perform(CorpusUpload, upload.pk)
+    job_kinds.perform(CorpusUpload, upload.pk)
     seconds = time.monotonic() - began
     upload.refresh_from_db()
     if upload.state != upload.State.DONE:

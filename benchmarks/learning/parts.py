@@ -8,7 +8,7 @@ from benchmarks.figures import Figure
 from benchmarks.kept import in_kept_instance
 from benchmarks.learning.runs import BC5CDR, NCBI, Task, coded, ncbi_calibrated, scores
 from pipeline.formats import Report, read_corpus, read_vocabulary
-from pipeline.measure.counts import Tally
+from pipeline.measure.counts import MatchCounts
 from pipeline.vocabulary import Vocabulary
 
 
@@ -46,7 +46,7 @@ def _pair_f1(task: Task, records: Path) -> float | None:
     with task.vocabulary.open("rb") as file:
         vocabulary = Vocabulary(read_vocabulary(file, task.vocabulary.name, Report()))
     ours, gold = _pairs(records, vocabulary), _pairs(task.scored, vocabulary)
-    return Tally(len(ours & gold), len(ours), len(gold)).f1
+    return MatchCounts(len(ours & gold), len(ours), len(gold)).f1
 
 
 def _pairs(path: Path, vocabulary: Vocabulary) -> set[tuple[str, str]]:

@@ -25,15 +25,16 @@ from benchmarks.keys import keyed
 from benchmarks.learning.reviewer import Point, Reviewer, point
 from benchmarks.learning.runs import BC5CDR
 from pipeline.formats import Report, read_corpus
-from pipeline.measure.counts import Tally
+from pipeline.measure.counts import MatchCounts
+from reviewapp.coding import rereading, services
+from reviewapp.console import headless
 from reviewapp.errors import UserError
-from reviewapp.learning import versions
 from reviewapp.projects.models import Project
 from reviewapp.projects.services import create_project
 from reviewapp.review.progress import HELD
-from reviewapp.runs import headless, rereading, services
 from reviewapp.runs.models import Handover, Run
 from reviewapp.stack.home import write_json
+from reviewapp.training import versions
 from reviewapp.vocabularies import loading
 
 AIM = 0.85
@@ -120,7 +121,7 @@ class _Replay:
         return self._point()
 
     def score_the_rest(self) -> dict[str, float | None]:
-        tally = sum((tally for tally, *_ in self.reviewer.standing(self._rest).values()), Tally())
+        tally = sum((tally for tally, *_ in self.reviewer.standing(self._rest).values()), MatchCounts())
         return {"Precision": tally.precision, "Recall": tally.recall}
 
     @transaction.atomic

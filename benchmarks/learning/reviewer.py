@@ -5,21 +5,21 @@ from dataclasses import replace
 from typing import NamedTuple, TypedDict
 
 from pipeline.documents import Annotation
-from pipeline.measure.counts import Tally
+from pipeline.measure.counts import MatchCounts
 from pipeline.measure.scoring import score_document
 from pipeline.text.spans import Segments, as_segments, extent, overlap
 from pipeline.text.words import sentence_around
 from pipeline.vocabulary import Vocabulary
-from reviewapp.learning.worth import worth_reading
 from reviewapp.projects.models import Corpus, Document, Membership
 from reviewapp.review import assignments, completing, deciding, queues, repeats
 from reviewapp.review.current import current_mentions
 from reviewapp.review.deciding import Subject
-from reviewapp.review.ledger import Ledger, ledger_of, ledgers
+from reviewapp.review.live_decisions import LiveDecisions, live_decisions_by_document, live_decisions_of
 from reviewapp.review.marks import State, marks
 from reviewapp.review.models import Decision
 from reviewapp.review.queues import Order, Queue
 from reviewapp.runs.models import Record
+from reviewapp.training.active_learning import most_uncertain_documents
 
 
 class Point(TypedDict):
@@ -31,7 +31,7 @@ class Point(TypedDict):
 
 
 class DocumentScore(NamedTuple):
-    tally: Tally
+    tally: MatchCounts
     decisions: int
     copies: int
     characters: int
@@ -57,21 +57,25 @@ class Reviewer:
         """Decide what is held or wrong, add what is missing, and mark the text complete."""
         document, changed = self.documents[pk], {pk}
         whole = (0, len(document.text))
-        for mark in marks(document, ledger_of(document), whole):
+        for mark in marks(document, live_decisions_of(document), whole):
             answer = self._answers[pk].get(mark.segments)
             right = answer and mark.codes and set(mark.codes) <= set(answer.codes)
             if (
                 mark.undecided
                 and mark.record
                 and not (right and mark.state is State.SHIPPED)
-                and mark.segments not in ledger_of(document).places
+                and mark.segments not in live_decisions_of(document).places
             ):
                 changed |= self.decide(mark.record)
-        shown = {mark.segments for mark in marks(document, ledger_of(document), whole) if mark.undecided}
-        for place, mention in self._missing(pk, ledger_of(document)).items():
+        shown = {
+            mark.segments for mark in marks(document, live_decisions_of(document), whole) if mark.undecided
+        }
+        for place, mention in self._missing(pk, live_decisions_of(document)).items():
             if place not in shown:
                 self._decide(Subject(pk), [mention])
-        seen = completing.fingerprint(completing.within(marks(document, ledger_of(document), whole), whole))
+        seen = completing.fingerprint(
+            completing.within(marks(document, live_decisions_of(document), whole), whole)
+        )
         user, project = self._member.user, self._member.project
         completing.complete(user=user, project=project, document_id=pk, stretch=whole, seen=seen)
         return changed
@@ -82,14 +86,14 @@ class Reviewer:
             return self.decide(record)
         user, project = self._member.user, self._member.project
         # A document whose records are all decided has no doubt left, and may still lack mentions.
-        worth = worth_reading(project, 1)
+        worth = most_uncertain_documents(project, 1)
         document = worth[0] if worth else assignments.next_to_read(user=user, project=project)
         return self.read_in_full(document.pk) if document else None
 
     def standing(self, ids: Collection[int]) -> dict[int, DocumentScore]:
         """For each document: its current mentions against gold, and the effort spent on it."""
         documents = [self.documents[pk] for pk in ids]
-        decided = ledgers(documents)
+        decided = live_decisions_by_document(documents)
         found = {}
         for pk, mentions in current_mentions(documents, decided).items():
             said = [Annotation(each.segments, each.codes) for each in mentions]
@@ -103,7 +107,9 @@ class Reviewer:
 
     def _right_answers(self, records: Sequence[Record]) -> Iterator[list[Annotation]]:
         """What belongs in each record's place. A mention that it does not touch goes unnoticed."""
-        decided = ledgers([self.documents[pk] for pk in {each.document_id for each in records}])
+        decided = live_decisions_by_document(
+            [self.documents[pk] for pk in {each.document_id for each in records}]
+        )
         for record in records:
             place, pk = as_segments(record.segments), record.document_id
             missing = self._missing(pk, decided[pk])
@@ -128,8 +134,8 @@ class Reviewer:
         rows = deciding.decide(user=user, project=project, subject=subject, mentions=mentions, repeats=ticked)
         return {row.document_id for row in rows}
 
-    def _missing(self, pk: int, ledger: Ledger) -> dict[Segments, Annotation]:
-        placed = {each.segments for row in ledger.decisions for each in row.resulting}
+    def _missing(self, pk: int, decided: LiveDecisions) -> dict[Segments, Annotation]:
+        placed = {each.segments for row in decided.decisions for each in row.resulting}
         return {place: each for place, each in self._answers[pk].items() if place not in placed}
 
     def _usable(self, gold: Sequence[Annotation]) -> dict[Segments, Annotation]:
@@ -145,7 +151,7 @@ class Reviewer:
 
 def point(standing: Mapping[int, DocumentScore]) -> Point:
     tallies, decisions, copies, characters = zip(*standing.values(), strict=True)
-    f1 = sum(tallies, Tally()).f1 or 0
+    f1 = sum(tallies, MatchCounts()).f1 or 0
     return Point(decisions=sum(decisions), copies=sum(copies), characters=sum(characters), f1=f1)
 
 
@@ -156,7 +162,7 @@ def _copyable(record: Record, mentions: Sequence[Annotation]) -> list[frozenset[
     return [frozenset(each.codes) for each in mentions]
 
 
-def _read(document: Document, ledger: Ledger) -> int:
+def _read(document: Document, decided: LiveDecisions) -> int:
     """Complete text, and the sentence around each decision or copy. No character counts twice."""
-    sentences = [sentence_around(document.text, extent(place)) for place in ledger.places]
-    return len({at for span in (*ledger.complete, *sentences) for at in range(*span)})
+    sentences = [sentence_around(document.text, extent(place)) for place in decided.places]
+    return len({at for span in (*decided.complete, *sentences) for at in range(*span)})

@@ -16,10 +16,10 @@ from pipeline.formats import Report, native, read_corpus
 from pipeline.text.spans import extent
 from pipeline.text.words import sentences
 from reviewapp.accounts.models import User
+from reviewapp.console import headless
 from reviewapp.projects.examples import save_example
 from reviewapp.projects.models import Project
 from reviewapp.projects.services import create_project
-from reviewapp.runs import headless
 
 _ABSTRACTS = 10
 _EXAMPLE_SENTENCES = 2

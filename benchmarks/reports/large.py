@@ -10,9 +10,9 @@ from django.urls import reverse
 from benchmarks.figures import Figure
 from benchmarks.keys import keyed
 from benchmarks.shared import drawn
-from reviewapp.reports import freshness
+from reviewapp.console import headless
+from reviewapp.reports import measuring
 from reviewapp.reports.views.report import SECTIONS
-from reviewapp.runs import headless
 
 RECORDS = 100_000
 
@@ -22,7 +22,7 @@ def measure() -> Iterator[Figure | str]:
     run = drawn.run_of(user, keyed("Benchmark: a large report", __name__), RECORDS)
     yield Figure("Records", run.records.count(), at_least=RECORDS)
     started = time.perf_counter()
-    freshness.measured_now(run, afresh=True)
+    measuring.measured_now(run, afresh=True)
     yield Figure("Making the report, in the background", time.perf_counter() - started, "s")
     client = Client(SERVER_NAME="localhost")
     client.force_login(user)

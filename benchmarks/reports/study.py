@@ -9,9 +9,10 @@ from benchmarks.shared.posts import posts
 from benchmarks.shared.studies import default_models, finish, how_many, studied, tables
 from pipeline.measure.agreement import REPEATS
 from pipeline.measure.findings import findings
-from reviewapp.reports import freshness
+from reviewapp.coding import services
+from reviewapp.console import headless
+from reviewapp.reports import measuring
 from reviewapp.reports.sheet import sheet_of
-from reviewapp.runs import headless, services
 
 
 def measure() -> Iterator[Figure | str]:
@@ -24,7 +25,7 @@ def measure() -> Iterator[Figure | str]:
         finish(user, again)
     while len(services.cold_runs(run)) < REPEATS:
         finish(user, *services.repeat(user=user, run=run, most=1))
-    sheet = sheet_of(freshness.measured_now(run))
+    sheet = sheet_of(measuring.measured_now(run))
     if floor := sheet.noise_floor:
         rows = [(each.label, share.part, share) for each, share in floor.agreement.items()]
         yield table("The noise floor", ("across the three runs", "mentions", "share"), rows)

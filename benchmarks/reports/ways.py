@@ -32,11 +32,12 @@ from pipeline.readers.reading import in_context
 from pipeline.records import Mention, Menu
 from pipeline.text.spans import quote_of
 from pipeline.verdicts import Cause
+from reviewapp.coding.freezing import freeze
+from reviewapp.console import headless
 from reviewapp.demo import task
 from reviewapp.reports.truth import gold_of
-from reviewapp.runs import headless, model_server
-from reviewapp.runs.freezing import freeze
-from reviewapp.stack.progress import say
+from reviewapp.runs import model_server
+from reviewapp.stack.terminal import say
 from reviewapp.vocabularies import loading
 from reviewapp.vocabularies.index import VectorIndex
 from reviewapp.vocabularies.models import Vocabulary

@@ -13,10 +13,11 @@ from pipeline.context import Context
 from pipeline.documents import Document
 from pipeline.process import process
 from reviewapp.accounts.models import User
-from reviewapp.learning.headless import train_on_everything
+from reviewapp.coding import services
+from reviewapp.console import headless
+from reviewapp.console.training import train_on_everything
 from reviewapp.projects.models import Corpus, Project
 from reviewapp.projects.services import create_project
-from reviewapp.runs import headless, services
 from reviewapp.runs.models import Run
 from reviewapp.vocabularies import loading
 from reviewapp.vocabularies.index import VectorIndex

@@ -4,8 +4,8 @@ from typing import Any
 
 from benchmarks.shared import drawn
 from benchmarks.shared.steps import annotator_sessions, session_of
-from reviewapp.reports import freshness
-from reviewapp.runs import headless
+from reviewapp.console import headless
+from reviewapp.reports import measuring
 from reviewapp.runs.models import Run
 
 
@@ -16,4 +16,4 @@ def filled(records: int, annotators: int) -> Any:
 
 
 def report(project_id: int) -> None:
-    freshness.measured_now(Run.objects.get(project=project_id))
+    measuring.measured_now(Run.objects.get(project=project_id))

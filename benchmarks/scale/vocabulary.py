@@ -21,9 +21,9 @@ from pipeline.records import Menu
 from pipeline.text.spans import quote_of
 from pipeline.text.wording import wording
 from pipeline.vocabulary import Concept, Vocabulary
+from reviewapp.console import headless
 from reviewapp.erasure.services import request_erasure
 from reviewapp.projects.services import create_project
-from reviewapp.runs import headless
 from reviewapp.vocabularies import loading
 from reviewapp.vocabularies.index import VectorIndex
 

@@ -16,9 +16,9 @@ from reviewapp.accounts.models import User
 from reviewapp.projects.models import Document, Project
 from reviewapp.projects.services import create_project
 from reviewapp.runs import models as rows
-from reviewapp.runs import storage
+from reviewapp.runs import record_storage
 from reviewapp.runs.models import CONFIG, Run, Work
-from reviewapp.stack.progress import say
+from reviewapp.stack.terminal import say
 from reviewapp.vocabularies.models import Concept, VectorSet, Vocabulary
 from reviewapp.vocabularies.search_terms import index_terms
 
@@ -77,7 +77,7 @@ def _add_document(run: Run, draw: random.Random, key: str) -> None:
         )
     document = Document.objects.create(corpus=run.corpus, key=key, text=text, gold=gold)
     run.work.create(document=document, state=Work.State.DONE, stored=True)
-    storage.save(run, document, records)
+    record_storage.save(run, document, records)
 
 
 def _copy(run: Run, times: int) -> None:

@@ -1,11 +1,11 @@
 """The demo's task and posts in a project of their own."""
 
 from reviewapp.accounts.models import User
+from reviewapp.console import headless
 from reviewapp.demo import task
 from reviewapp.projects.examples import save_example
 from reviewapp.projects.models import Corpus, Project
 from reviewapp.projects.services import create_project
-from reviewapp.runs import headless
 from reviewapp.vocabularies.branches import set_branches
 from reviewapp.vocabularies.models import Vocabulary
 

@@ -8,10 +8,11 @@ from django.db.models import Count
 from django.test import Client
 
 from reviewapp.accounts.models import User
+from reviewapp.coding import services
+from reviewapp.console import headless
 from reviewapp.projects.models import Document, Project, Role
 from reviewapp.projects.services import choose_models, create_project
 from reviewapp.review.models import Decision
-from reviewapp.runs import headless, services
 from reviewapp.runs.models import Run
 
 _VOCABULARY = "code,name\nS:1,Drowsiness\nS:2,Headache\nS:3,Nausea\nS:4,Skin rash\n"

@@ -10,14 +10,16 @@ from benchmarks.shared.markdown import table
 from pipeline.config import Mode
 from pipeline.layers.refusal import Rule
 from reviewapp.accounts.models import User
+from reviewapp.coding import services
+from reviewapp.coding.progress import STEPS
+from reviewapp.coding.shipping import rule_name
+from reviewapp.console import headless
 from reviewapp.errors import UserError
 from reviewapp.projects.models import Corpus
-from reviewapp.reports import freshness, phrases
+from reviewapp.reports import measuring, phrases
 from reviewapp.reports.sheet import Sheet, sheet_of
-from reviewapp.runs import headless, model_server, services
+from reviewapp.runs import model_server
 from reviewapp.runs.models import Run
-from reviewapp.runs.progress import STEPS
-from reviewapp.runs.shipping import rule_name
 
 
 def how_many() -> int:
@@ -53,7 +55,7 @@ def finish(user: User, run: Run) -> None:
 
 
 def tables(run: Run) -> Iterator[Figure | str]:
-    sheet = sheet_of(freshness.measured_now(run))
+    sheet = sheet_of(measuring.measured_now(run))
     models = ", ".join(model.name for model in run.config.models)
     yield f"Documents: {sheet.documents.scored} scored, {sheet.documents.failed} failed. Models: {models}."
     yield from (*_dial(sheet), *_funnel(sheet), *_ledger(sheet))

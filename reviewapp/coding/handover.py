@@ -17,6 +17,7 @@ from reviewapp.review.models import Lease, Pending
 from reviewapp.review.progress import HELD
 from reviewapp.review.settling import reconcile
 from reviewapp.runs import scheduling
+from reviewapp.runs.calls import Cancelled
 from reviewapp.runs.models import Handover, Record, Run, Work
 
 _COPY_SKIPS = """
@@ -56,13 +57,21 @@ def lock_with_active(run: Run) -> Run | None:
     return active
 
 
-def take_over_if_due(run: Run) -> None:
-    """Call it first in the transaction that stores a coded document, since it may lock the project."""
-    if Run.objects.filter(pk=run.pk, takes_over=True).exists():
-        lock_project(run.project_id)
-        lock_with_active(run)
-        if run.takes_over:
-            make_active(run)
+def take_over_if_due(run: Run) -> Run | None:
+    """Returns the run that it has replaced, if any.
+
+    Call it first in the transaction that stores a coded document, since it may lock the project.
+    """
+    if not Run.objects.filter(pk=run.pk, takes_over=True).exists():
+        return None
+    lock_project(run.project_id)
+    old = lock_with_active(run)
+    if not run.takes_over:
+        return None
+    if run.state != Run.State.RUNNING:
+        raise Cancelled  # The lead stopped it in time, so the document that was under way must wait too.
+    make_active(run)
+    return old
 
 
 def make_active(run: Run) -> None:
@@ -71,6 +80,8 @@ def make_active(run: Run) -> None:
     run.corpus.runs.filter(active=True).update(active=False)
     run.active, run.takes_over = True, False
     run.save(update_fields=["active", "takes_over"])
+    # A run that stopped before it could take over has now been overtaken.
+    run.corpus.runs.filter(takes_over=True).exclude(state=Run.State.RUNNING).update(takes_over=False)
     if old is None:
         return
     if handover := Handover.objects.filter(run=run, held=None).first():

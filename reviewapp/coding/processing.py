@@ -10,7 +10,7 @@ from pipeline.llm.chat import ServerUnavailable
 from pipeline.process import CodedDocument, vote_and_judge
 from pipeline.process import process as run_pipeline
 from pipeline.readers.protocol import UnreadPassage
-from reviewapp.coding import covering, handover
+from reviewapp.coding import covering, handover, rereading
 from reviewapp.jobs.worker import Postponed
 from reviewapp.learning import weights
 from reviewapp.learning.memory import memory_of
@@ -67,8 +67,8 @@ def _process(work: Work) -> None:
     complete = run.every_verdict
     found = [vote_and_judge(context, record) if complete else record for record in result.records]
     with transaction.atomic():
-        if not result.unread:
-            handover.take_over_if_due(run)
+        if not result.unread and (replaced := handover.take_over_if_due(run)):
+            rereading.follow_takeover(replaced, run)
         scheduling.lock(run)
         if run.every_verdict and not complete:
             raise Postponed("")  # The lead has just asked for more. The calls so far are stored.

@@ -91,6 +91,15 @@ def _concepts_for(run: Run) -> tuple[VectorSet, Config]:
     return vectors, replace(run.config, branches=tuple(project.branches), synonyms=local_synonyms(project))
 
 
+def follow_takeover(old: Run, run: Run) -> None:
+    """If the learner changed while `run` waited to take over, it is `run` that needs the re-read now."""
+    since = run.corpus.runs.filter(number__gt=run.number, handover__isnull=False)
+    if latest := since.order_by("number").last():
+        withdraw(latest.started_by, old)
+        if run.config.learner != Version.number_in_use(run.project):
+            begin(latest.started_by, run)
+
+
 def withdraw(user: User, run: Run) -> None:
     """Give up the re-reads of a run that have not taken over, since they are out of date."""
     for handover in run.rereads.filter(held=None).select_related("run"):

@@ -118,3 +118,18 @@ def test_a_runs_page_counts_decided_records_as_neither_held_nor_shipped(
     counts = page.context["records"]
     assert (counts.ships, counts.holds, counts.decided) == (1, 3, 1)
     assert "including 1 disagreement" in page.text
+
+
+def test_a_learner_that_comes_into_use_before_a_new_run_takes_over_rereads_that_run(
+    project, lead, corpus, run_now, trainer, work
+):
+    documents(corpus, "Then nausea.", "A rash.")
+    decide(lead, run_now().records.earliest("pk"), "S:5")
+    trainer.finds = ["nausea", "A rash"]
+    versions.request_training(user=lead, project=project, on_everything=True)
+    work()
+    second = services.start_run(user=lead, corpus=corpus, use_models=False)
+    versions.use(user=lead, project=project, number=0)
+    work()
+    assert (second.config.learner, active(corpus).config.learner) == (1, 0)
+    assert active(corpus).handover.replaces == second

@@ -4,9 +4,10 @@ import pytest
 from django.urls import reverse
 
 from pipeline.layers.refusal import Rule
-from reviewapp.coding import services, shipping
+from reviewapp.coding import processing, rereading, services, shipping
 from reviewapp.errors import UserError
 from reviewapp.exports.options import Content
+from reviewapp.runs.models import Run
 from reviewapp.vocabularies.branches import set_branches
 from tests.exports.reading import export, quotes
 from tests.pages import words_on
@@ -32,6 +33,36 @@ def test_a_run_that_is_cancelled_at_once_displaces_none_until_it_is_resumed(code
     services.resume(user=lead, run=second)
     work()
     assert active(corpus) == second
+
+
+def test_a_document_that_is_under_way_when_its_run_is_cancelled_displaces_no_run(
+    coded, start, corpus, lead, work, monkeypatch
+):
+    first, second, run_pipeline = coded(), start(), processing.run_pipeline
+
+    def cancelled_meanwhile(context):
+        services.cancel(user=lead, run=Run.objects.get(pk=second.pk))
+        return run_pipeline(context)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(processing, "run_pipeline", cancelled_meanwhile)
+        work()
+    assert (active(corpus), second.records.count()) == (first, 0)
+    services.resume(user=lead, run=second)
+    work()
+    assert (active(corpus), second.records.count()) == (second, 2)
+
+
+def test_a_run_that_a_reread_has_overtaken_does_not_take_over_when_it_is_resumed(
+    coded, start, corpus, lead, work
+):
+    first = coded()
+    services.cancel(user=lead, run=(second := start()))
+    again = rereading.reread(user=lead, run=first)
+    work()
+    services.resume(user=lead, run=second)
+    work()
+    assert active(corpus) == again
 
 
 def test_a_run_that_fails_on_every_document_displaces_none(coded, failing, corpus, project, lead, client):

@@ -65,32 +65,32 @@ def restore(home: Home, path: Path) -> int:
     with tarfile.open(path, "r:") as archive:
         dump, *files, _ = archive.getmembers()
         named = {member.name.removeprefix(f"{_FILES}/"): member for member in files}
-        if taken := next((name for name in named if _is_in_the_way(name, archive, named[name])), None):
-            raise StackError(
-                f"{home.files} has another {taken} already, and a restore overwrites nothing. "
-                "Restore into a new HOLDBACK_HOME, or empty that folder."
-            )
+        # Without this note, files that equal the backup's belong to the instance that it was made of.
+        unfinished = home.path / "unfinished-restore"
+        for name in filter(default_storage.exists, named):
+            if not (unfinished.exists() and _is_start_of(name, _opened(archive, named[name]))):
+                raise StackError(
+                    f"{home.files} has a {name} already, and a restore overwrites nothing. "
+                    "Restore into a new HOLDBACK_HOME, or empty that folder."
+                )
+        unfinished.touch()
         with ExitStack() as undo, tempfile.TemporaryFile(dir=home.path) as copy:
             for name, member in named.items():
-                if default_storage.exists(name):
-                    default_storage.delete(name)
-                else:
-                    undo.callback(default_storage.delete, name)
+                default_storage.delete(name)
+                undo.callback(default_storage.delete, name)
                 default_storage.save(name, File(_opened(archive, member)))
             shutil.copyfileobj(_opened(archive, dump), copy)
             copy.seek(0)
             dumping.load(home, copy)
             undo.pop_all()
+        unfinished.unlink()
     return len(files)
 
 
-def _is_in_the_way(name: str, archive: tarfile.TarFile, member: tarfile.TarInfo) -> bool:
+def _is_start_of(name: str, backed_up: IO[bytes]) -> bool:
     """A restore that was killed has left the backup's own files, one of them perhaps only in part."""
-    if not default_storage.exists(name):
-        return False
-    backed_up = _opened(archive, member)
     with default_storage.open(name) as present:
-        return any(backed_up.read(len(chunk)) != chunk for chunk in present.chunks())
+        return all(backed_up.read(len(chunk)) == chunk for chunk in present.chunks())
 
 
 def _opened(archive: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:

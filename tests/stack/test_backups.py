@@ -104,6 +104,23 @@ def test_a_restored_instance_has_every_row_index_trigger_and_weight_even_after_k
         assert "overwrites nothing" in new.holdback("restore", backup, check=False).stderr
 
 
+def test_a_restore_into_an_empty_database_refuses_the_home_of_the_instance_that_was_backed_up(
+    tmp_path, settings, monkeypatch
+):
+    """Each database would take the other's newer exports and learners for leftovers, and delete them."""
+    home, backup = Home(tmp_path), tmp_path / "holdback.tar"
+    settings.MEDIA_ROOT = home.files
+    (home.files / "learners").mkdir(parents=True)
+    (home.files / "learners" / "1").write_bytes(b"weights")
+    monkeypatch.setattr(backups.dumping, "dump", lambda home, file: None)
+    monkeypatch.setattr(backups.dumping, "load", lambda home, file: None)
+    monkeypatch.setattr(backups.connection.introspection, "table_names", list)
+    backups.write(home, backup)
+    with pytest.raises(StackError, match="overwrites nothing"):
+        backups.restore(home, backup)
+    assert (home.files / "learners" / "1").read_bytes() == b"weights"
+
+
 @pytest.fixture
 def oldest_postgres(idle, monkeypatch):
     """The URLs of two empty databases on PostgreSQL 16."""

@@ -49,6 +49,12 @@ def test_it_prints_tables_writes_files_and_prints_them_again(larc, post, tmp_pat
     assert (larc("--resume", 1), len(models.script.calls)) == (printed, calls)
 
 
+def test_a_file_that_cannot_be_written_is_named_with_the_way_to_try_again(larc, post, tmp_path):
+    (tmp_path / "results.json").symlink_to("/dev/full")
+    with pytest.raises(CommandError, match=r"results\.json: No space left on device.*--resume 1"):
+        larc(post, "--list", "symptoms", *SMALL, "--out", tmp_path)
+
+
 def test_a_number_names_its_project_even_if_another_is_called_so(larc, project, corpus, lead):
     builders.document(corpus, POST)
     create_project(user=lead, name=str(project.pk), entity="dates")

@@ -2,7 +2,6 @@ import hashlib
 import os
 import signal
 from argparse import ArgumentParser
-from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from reviewapp.coding import services
 from reviewapp.console import headless
 from reviewapp.console import training as learning
 from reviewapp.console.arguments import count
+from reviewapp.console.output import write_whole
 from reviewapp.errors import UserError
 from reviewapp.exports.records import run_lines
 from reviewapp.projects.access import led_by
@@ -165,20 +165,5 @@ def _fingerprint(path: Path, *settings: object) -> str:
 
 
 def _write(run: Run, out: Path) -> None:
-    try:
-        _write_whole(out, (f"{line}\n" for line in run_lines(run)))
-    except OSError as error:
-        raise UserError(f"Could not write {out}: {error.strerror}. The same command tries again.") from error
+    write_whole(out, (f"{line}\n" for line in run_lines(run)), advice="The same command tries again.")
     headless.sum_up(run, f"Wrote {out}.", "The same command tries them again.")
-
-
-def _write_whole(out: Path, lines: Iterable[str]) -> None:
-    """Half of the records would look like all of them."""
-    file = out.open("w", encoding="utf-8", newline="\n")
-    try:
-        with file:
-            file.writelines(lines)
-    except BaseException:
-        if out.is_file() and not out.is_symlink():  # Not /dev/stdout, say.
-            out.unlink()
-        raise

@@ -21,6 +21,7 @@ from reviewapp.consistency.planning import ExperimentRequest
 from reviewapp.console import experiments
 from reviewapp.console.arguments import project_called
 from reviewapp.console.headless import administrator
+from reviewapp.console.output import write_whole
 from reviewapp.errors import UserError
 from reviewapp.projects.access import led_by
 from reviewapp.projects.models import Project
@@ -134,9 +135,10 @@ class Command(BaseCommand):
     def _report(self, experiment: Experiment, options: dict[str, Any]) -> None:
         design, results = experiment.design, status.results(experiment)
         self.stdout.write((tables.as_json if options["json"] else tables.as_markdown)(design, results))
+        advice = f"To try again: holdback larc --project {experiment.project_id} --resume {experiment.number}"
         for name, write in tables.FILES.items() if options["out"] else ():
             encoding = "utf-8-sig" if name.endswith(".csv") else "utf-8"
-            (options["out"] / name).write_bytes(write(design, results).encode(encoding))
+            write_whole(options["out"] / name, [write(design, results)], advice=advice, encoding=encoding)
         if not any(evidence.lists for result in results for evidence in result.evidence.values()):
             failed = status.calls_of(experiment).filter(item="").exclude(cause="").earliest("pk")
             raise UserError(f"No survey gave a usable list: {failed.failure}.")

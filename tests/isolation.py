@@ -26,4 +26,6 @@ def isolated_environment(home):
         "HOLDBACK_PROGRAMS": str(CACHE / "programs"),
         # One source, so that the tests meet the same models on every machine.
         "HOLDBACK_PULL_STARTERS": "false",
+        # Tests run side by side, and torch's threads are far slower when they wait for a core.
+        "OMP_NUM_THREADS": "1",
     }

@@ -126,7 +126,10 @@ def test_a_note_that_is_cancelled_or_refused_is_offered_again(corpus, lead, open
     desk.page.route("**/bench/note", lambda route: route.fulfill(status=409, json={"error": "No."}), times=1)
     assert "You wrote: “Unsure”" in desk.press("Enter").text("#problem")
     assert "Unsure" in desk.press("n", "Enter").text("#evidence")
-    assert desk.press("n").page.input_value("#note-words") == ""
+    # Another key first, or the desk may take this one for a double press.
+    desk.press("ArrowDown", "n")
+    expect(desk.page.locator("#note-words")).to_be_visible()
+    assert desk.page.input_value("#note-words") == ""
 
 
 def test_a_draft_outlasts_somebody_elses_decision(corpus, lead, annotator, open_desk):

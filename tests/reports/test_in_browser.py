@@ -15,7 +15,7 @@ def test_a_lead_goes_from_the_run_to_a_rule_its_records_and_a_synonym(
     page.get_by_role("link", name="Open the report").click()
     page.get_by_role("button", name="Use judge passes").click()
     expect(page.locator(".dial .current")).to_contain_text("Judge passes")
-    page.locator(".dial .current").get_by_role("link", name="To a person: 3").click()
+    page.locator(".dial .current").get_by_role("link", name="Held: 3").click()
     expect(page.locator("mark")).to_have_text(["woozy", "sore knee", "the tablets"])
 
     page.goto(live_server.url + address(worked, "todo"))

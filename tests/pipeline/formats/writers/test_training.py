@@ -45,7 +45,7 @@ def test_a_model_that_learns_the_quote_pairs_makes_the_pipeline_find_the_mention
     left_out = write(tmp_path, Format.CHAT_QUOTE, PARTLY_COMPLETE)
     context = taught(tmp_path, TEXT[:57])
 
-    found = model.read(context).mentions
+    found = model.read(context, ()).mentions
 
     assert [(each.segments, each.denied) for each in found] == [(m.segments, m.denied) for m in MENTIONS[:4]]
     assert left_out["Mentions outside text marked complete, left out"] == 1

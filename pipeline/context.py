@@ -13,7 +13,7 @@ from pipeline.documents import Document
 from pipeline.embedding.index import ConceptIndex
 from pipeline.learner.learner import Learner
 from pipeline.llm import prompts
-from pipeline.llm.chat import ChatModel, Purpose, Request, Token
+from pipeline.llm.chat import ChatModel, Purpose, ReplyToken, Request
 from pipeline.memory import NO_MEMORY, Memory
 from pipeline.records import Mention
 from pipeline.text import abbreviations
@@ -75,7 +75,7 @@ class Context:
 
     def ask(
         self, model: ModelSpec | None, purpose: Purpose, question: Question[Shape], draw: int = 0
-    ) -> tuple[Shape, tuple[Token, ...]]:
+    ) -> tuple[Shape, tuple[ReplyToken, ...]]:
         """Call a model, and once more if that fails. Draws from 1 up are samples above temperature 0."""
         if model is None or self.chat is None:
             raise ValueError(f"No model is configured to {purpose}.")

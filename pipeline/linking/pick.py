@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import create_model
 
 from pipeline.context import CallFailed, Context, Question
-from pipeline.llm.chat import Purpose, Token
+from pipeline.llm.chat import Purpose, ReplyToken
 from pipeline.records import Answer, AnswerKind, AnswerSource, Mention, Menu
 
 # Above this probability, the ranker needs no model.
@@ -70,7 +70,7 @@ def _shape(labels: tuple[str, ...]) -> type[Any]:
     return create_model("Pick", line=letter)
 
 
-def _odds(tokens: Sequence[Token], chosen: str, labels: Sequence[str]) -> tuple[float, ...]:
+def _odds(tokens: Sequence[ReplyToken], chosen: str, labels: Sequence[str]) -> tuple[float, ...]:
     rivals = next((token.rivals for token in reversed(tokens) if token.text.strip('" }') == chosen), ())
     weights = [sum(p for text, p in rivals if text.strip('" }') == label) for label in labels]
     total = sum(weights)

@@ -42,7 +42,7 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
-class Token:
+class ReplyToken:
     text: str
     rivals: tuple[tuple[str, float], ...]
     """The likeliest tokens at this place, with their probabilities."""
@@ -53,7 +53,7 @@ class Reply:
     content: str = ""
     cause: Cause | None = None
     """Set when the content must not be used."""
-    tokens: tuple[Token, ...] = ()
+    tokens: tuple[ReplyToken, ...] = ()
     prompt_tokens: int = 0
     reply_tokens: int = 0
     server_seconds: float = 0.0

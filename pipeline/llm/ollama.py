@@ -10,7 +10,7 @@ import ollama
 from pydantic import BaseModel, ValidationError
 
 from pipeline.config import ModelSpec
-from pipeline.llm.chat import Reply, Request, ServerUnavailable, Token, fault_in
+from pipeline.llm.chat import Reply, ReplyToken, Request, ServerUnavailable, fault_in
 from pipeline.llm.server import LISTING_SECONDS, NOT_ANSWERING, THINKING_TOKENS, ModelInfo, ModelServer
 from pipeline.llm.shapes import messages_with_shape
 from pipeline.verdicts import Cause
@@ -122,7 +122,7 @@ class Ollama(ModelServer):
             content=content,
             cause=fault_in(content, request.shape) if finished else Cause.TRUNCATED,
             tokens=tuple(
-                Token(
+                ReplyToken(
                     place.token,
                     tuple((each.token, math.exp(each.logprob)) for each in place.top_logprobs or ()),
                 )

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, RootModel, ValidationError, create_model
 
 from pipeline.config import NO_DIGEST, ModelSpec
 from pipeline.llm import shapes
-from pipeline.llm.chat import Reply, Request, ServerUnavailable, Token, fault_in
+from pipeline.llm.chat import Reply, ReplyToken, Request, ServerUnavailable, fault_in
 from pipeline.llm.server import LISTING_SECONDS, NOT_ANSWERING, THINKING_TOKENS, ModelInfo, ModelServer
 from pipeline.verdicts import Cause
 
@@ -172,6 +172,8 @@ def _unwrapped(content: str, shape: type[BaseModel]) -> str:
     return json.dumps(json.loads(content)["answer"], ensure_ascii=False)
 
 
-def _token(place: _Place) -> Token:
+def _token(place: _Place) -> ReplyToken:
     rivals = place.top_logprobs or ()
-    return Token(place.token, tuple((r.token, math.exp(r.logprob)) for r in rivals if r.logprob is not None))
+    return ReplyToken(
+        place.token, tuple((r.token, math.exp(r.logprob)) for r in rivals if r.logprob is not None)
+    )

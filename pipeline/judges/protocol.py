@@ -15,5 +15,7 @@ class Judge:
     label: str
     """For the desk."""
     judge: Callable[[Context, Record], Judgement | None]
-    """Gives None if the run has it switched off."""
+    """Gives None if the run has it switched off.
+    The record always has a menu. A standard run asks only about records that the default rule holds.
+    """
     language_model: bool = False

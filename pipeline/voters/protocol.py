@@ -11,9 +11,11 @@ from pipeline.verdicts import Vote
 @dataclass(frozen=True, slots=True)
 class Voter:
     name: str
-    """Stored as each vote's `by`, so it never changes."""
+    """Stored as each vote's `by`, so it never changes, and the voter stays listed."""
     label: str
     """For the desk and the report."""
     vote: Callable[[Context, Record], Sequence[Vote]]
-    """Gives no votes if it abstains, or if the run has it switched off."""
+    """Gives no votes if it abstains, or if the run has it switched off.
+    The record always has a menu. A standard run asks only about records that the default rule holds.
+    """
     language_model: bool = False

@@ -1,4 +1,4 @@
-// The shapes that the desk and the server exchange. The server's side is reviewapp/review/views/protocol.py.
+// The shapes that the desk and the server exchange. The server's side is reviewapp/desk/views/protocol.py.
 
 /** @typedef {number[][]} Segments Pairs of start and end, in code points. */
 

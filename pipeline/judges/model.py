@@ -21,9 +21,7 @@ _OUTCOMES = {
 _LONGEST_REASON = 160
 
 
-def judge(context: Context, record: Record) -> Judgement | None:
-    if not context.config.judge:
-        return None
+def judge(context: Context, record: Record) -> Judgement:
     values = {
         "sentence": context.sentence_of(record.mention),
         "mention": record.mention,
@@ -52,4 +50,6 @@ def _shape(lines: int) -> type[Any]:
     )
 
 
-JUDGE = Judge("model", "Language model", judge, language_model=True)
+JUDGE = Judge(
+    "model", "Language model", judge, language_model=True, is_on=lambda config: config.judge is not None
+)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from pipeline.config import Config
 from pipeline.context import Context
 from pipeline.records import Record
 from pipeline.verdicts import Judgement
@@ -14,8 +15,7 @@ class Judge:
     """Stored as each verdict's `by`, so it never changes."""
     label: str
     """For the desk."""
-    judge: Callable[[Context, Record], Judgement | None]
-    """Gives None if the run has it switched off.
-    The record always has a menu. A standard run asks only about records that the default rule holds.
-    """
+    judge: Callable[[Context, Record], Judgement]
+    """The record always has a menu. A standard run asks only about records that the default rule holds."""
     language_model: bool = False
+    is_on: Callable[[Config], bool] = lambda config: True

@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 from pipeline.context import Context
-from pipeline.judges.registry import JUDGES
+from pipeline.judges.registry import judge_in
 from pipeline.records import Record
 
 
 def judged(context: Context, record: Record) -> Record:
-    for judge in JUDGES:
-        if judgement := judge.judge(context, record):
-            return replace(record, judgement=replace(judgement, by=judge.name))
-    return record
+    if (judge := judge_in(context.config)) is None:
+        return record
+    return replace(record, judgement=replace(judge.judge(context, record), by=judge.name))

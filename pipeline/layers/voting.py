@@ -8,11 +8,12 @@ from pipeline.context import Context
 from pipeline.layers.vocabulary_check import checked
 from pipeline.records import Answer, AnswerKind, AnswerSource, Record
 from pipeline.verdicts import Vote, VoteKind, Voting, VotingOutcome
-from pipeline.voters.registry import VOTERS
+from pipeline.voters.registry import voters_in
 
 
 def voted(context: Context, record: Record) -> Record:
-    votes = tuple(replace(vote, by=voter.name) for voter in VOTERS for vote in voter.vote(context, record))
+    voters = voters_in(context.config)
+    votes = tuple(replace(vote, by=voter.name) for voter in voters for vote in voter.vote(context, record))
     if not votes:
         return record
     record = replace(record, voting=tally(record.answer, votes))

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from pipeline.config import Config, Mode
+from pipeline.judges.registry import judge_in
 from pipeline.layers.refusal import DEFAULT_RULE, Condition, Rule
 from pipeline.measure.census import Census
 from pipeline.measure.findings import Level, Remark
 from pipeline.measure.ledger import CONDITIONS, entry
 from pipeline.measure.tags import Layer, LayerEvent, Tag, shipped_by
+from pipeline.voters.registry import voters_in
 
 
 def stagecheck(
@@ -19,9 +21,13 @@ def stagecheck(
     """
     if not census.count(Tag.RECORD).value:
         return [Remark(Level.UNKNOWN, "Layers", "The run has no records.")]
-    models = {Layer.CORRECTION: config.reader, Layer.VOTING: config.reader, Layer.JUDGE: config.judge}
+    optional = {
+        Layer.CORRECTION: config.reader,
+        Layer.VOTING: voters_in(config),
+        Layer.JUDGE: judge_in(config),
+    }
     remarks = []
-    for layer in (Layer.CHECK, *(layer for layer, model in models.items() if model)):
+    for layer in (Layer.CHECK, *(layer for layer, is_on in optional.items() if is_on)):
         remarks.append(_activity(census, layer, rule, config))
         if layer in (Layer.VOTING, Layer.JUDGE):
             remarks += _readers(census, layer, rule, reviewed, experiment)

@@ -11,8 +11,6 @@ from pipeline.voters.protocol import Voter
 
 def vote(context: Context, record: Record) -> list[Vote]:
     """Each sample picks for its own reading of the mention, or in standard mode for the record's."""
-    if not context.config.reader:
-        return []
     sampled = context.sampled.get(record.mention) or [record.mention] * context.config.votes
     return [
         each if isinstance(each, Vote) else _pick(context, record, each, draw)
@@ -28,4 +26,6 @@ def _pick(context: Context, record: Record, mention: Mention, draw: int) -> Vote
     return ask_model(context, mention, menu, Purpose.VOTE, draw).as_vote()
 
 
-VOTER = Voter("model", "Language model", vote, language_model=True)
+VOTER = Voter(
+    "model", "Language model", vote, language_model=True, is_on=lambda config: config.reader is not None
+)

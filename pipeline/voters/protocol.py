@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from pipeline.config import Config
 from pipeline.context import Context
 from pipeline.records import Record
 from pipeline.verdicts import Vote
@@ -15,7 +16,8 @@ class Voter:
     label: str
     """For the desk and the report."""
     vote: Callable[[Context, Record], Sequence[Vote]]
-    """Gives no votes if it abstains, or if the run has it switched off.
+    """Gives no votes if it abstains.
     The record always has a menu. A standard run asks only about records that the default rule holds.
     """
     language_model: bool = False
+    is_on: Callable[[Config], bool] = lambda config: True

@@ -7,8 +7,10 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from pipeline.config import Config, Mode
+from pipeline.judges.registry import judge_in
 from pipeline.layers.refusal import DEFAULT_RULE, Condition, Rule
 from pipeline.verdicts import JudgeOutcome, VotingOutcome
+from pipeline.voters.registry import voters_in
 from reviewapp.accounts.models import User
 from reviewapp.certificates.statement import certificate_for
 from reviewapp.errors import UserError
@@ -127,9 +129,9 @@ def kept_rule(previous: Run, config: Config, vocabulary: Vocabulary) -> dict[str
 def _why_impossible(rule: Rule, config: Config, corpus_id: int, vocabulary_id: int) -> str:
     if Condition.CERTIFIED in rule.conditions and certificate_for(corpus_id, vocabulary_id) is None:
         return "Needs an audit that certifies a trust threshold, on this release of the vocabulary."
-    if rule.needs_votes and config.reader is None:
+    if rule.needs_votes and not voters_in(config):
         return "This run has no model to vote."
-    if rule.needs_judge and config.judge is None:
+    if rule.needs_judge and not judge_in(config):
         return "This run has no judge."
     return ""
 
@@ -158,7 +160,7 @@ def set_rule(*, user: User, run: Run, rule: Rule) -> None:
 def run_missing_verdicts(*, user: User, run: Run) -> None:
     """Get votes and the judge's verdict for the records that a standard run passed over."""
     require(user, run.project, Can.MANAGE)
-    if run.config.reader is None:
+    if not (voters_in(run.config) or judge_in(run.config)):
         raise UserError(f"{run} has no model. Start a new run with one.")
     scheduling.lock(run)
     run.every_verdict = True

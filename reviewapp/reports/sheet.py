@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from pipeline.config import Mode
+from pipeline.judges.registry import judge_in
 from pipeline.layers.refusal import CERTIFIED_RULE, Condition, Rule
 from pipeline.measure.agreement import NoiseFloor, noise_floor
 from pipeline.measure.bootstrap import Comparison, compare
@@ -20,6 +21,7 @@ from pipeline.measure.stagecheck import stagecheck
 from pipeline.measure.tags import Layer, LayerEvent, Signal, TagFamily
 from pipeline.measure.todo import Task
 from pipeline.measure.voters import VoterFigures, voter_figures
+from pipeline.voters.registry import voters_in
 from reviewapp.coding import shipping
 from reviewapp.reports import costs
 from reviewapp.reports.measured import Basis
@@ -129,10 +131,10 @@ def _unavailable(run: Run, census: Census) -> dict[Condition, str]:
     found: dict[Condition, str] = {}
     if uncertified := shipping.obstacle(run, CERTIFIED_RULE):
         found[Condition.CERTIFIED] = uncertified.reason
-    for layer, model in ((Layer.VOTING, run.config.reader), (Layer.JUDGE, run.config.judge)):
+    for layer, is_on in ((Layer.VOTING, voters_in(run.config)), (Layer.JUDGE, judge_in(run.config))):
         gaps = census.count(TagFamily.MET(Condition.EVERYTHING), f"-{layer.tag(LayerEvent.OFFERED)}").value
         # Asking the records that there are no gaps would mean reading every one.
-        if model and not gaps and run.state == Run.State.FINISHED:
+        if is_on and not gaps and run.state == Run.State.FINISHED:
             continue
         if obstacle := shipping.obstacle(run, Rule.of(CONDITIONS[layer])):
             found |= dict.fromkeys(CONDITIONS[layer], obstacle.reason)

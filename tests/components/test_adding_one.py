@@ -7,6 +7,7 @@ from django.utils.html import strip_tags
 
 from pipeline.judges.protocol import Judge
 from pipeline.judges.registry import JUDGES
+from pipeline.layers.refusal import Rule
 from pipeline.learning.trust_features import from_a_model
 from pipeline.readers.registry import READERS
 from pipeline.records import MenuLine
@@ -14,7 +15,7 @@ from pipeline.retrievers.protocol import Retriever
 from pipeline.retrievers.registry import RETRIEVERS
 from pipeline.verdicts import Judgement, JudgeOutcome
 from pipeline.voters.registry import VOTERS
-from reviewapp.coding import services
+from reviewapp.coding import services, shipping
 from reviewapp.exports.options import Content
 from reviewapp.reports import measuring
 from reviewapp.runs import record_storage
@@ -69,3 +70,7 @@ def test_an_export_says_who_gave_each_vote_and_verdict(run, lead):
     [[mention]] = (line["mentions"] for line in lines(export(lead, content=Content.RECORDS)))
     assert [vote["by"] for vote in mention["verdicts"]["voting"]["votes"]] == ["brevity"]
     assert mention["verdicts"]["judgement"]["by"] == "doubter"
+
+
+def test_a_rule_can_ship_by_the_added_voter_and_judge(run):
+    assert shipping.obstacle(run, Rule.parse("majority+judge")) is None

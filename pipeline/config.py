@@ -60,6 +60,10 @@ class Config:
     second: ModelSpec | None = None
     judge: ModelSpec | None = None
     lexicon: bool = True
+    similar_phrases: bool = False
+    """On wherever the lexicon is, except in runs that were frozen before this reader existed."""
+    given: bool = False
+    """The documents' own marks are the mentions, and no other reader reads."""
     learner: int = 0
     """The number of the learner's version, or 0 for none."""
     majority_replaces: bool = False

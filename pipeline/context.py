@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel
 
+from pipeline import homonyms
 from pipeline.config import Config, ModelSpec
 from pipeline.documents import Document
 from pipeline.embedding.index import ConceptIndex
@@ -15,7 +16,7 @@ from pipeline.learner.learner import Learner
 from pipeline.llm import prompts
 from pipeline.llm.chat import ChatModel, Purpose, ReplyToken, Request
 from pipeline.memory import NO_MEMORY, Memory
-from pipeline.records import Mention
+from pipeline.records import Mention, Menu
 from pipeline.text import abbreviations
 from pipeline.text.spans import extent
 from pipeline.text.words import sentence_around
@@ -72,6 +73,12 @@ class Context:
             return ""
         start, end = sentence_around(self.text, extent(mention.segments))
         return " ".join(self.text[start:end].split())
+
+    def distinctions(self, menu: Menu) -> dict[str, str]:
+        """By code: what tells apart the lines that have one name."""
+        concepts = [concept for line in menu if (concept := self.vocabulary.get(line.code))]
+        parents = (self.vocabulary.get(code) for concept in concepts for code in concept.parents)
+        return homonyms.distinctions(concepts, {each.code: each.name for each in parents if each})
 
     def ask(
         self, model: ModelSpec | None, purpose: Purpose, question: Question[Shape], draw: int = 0

@@ -16,8 +16,9 @@ def torch_device(name: str) -> str:
     return name
 
 
-def cpu_has_bfloat16() -> bool:
-    """Without the instructions, bfloat16 is far slower than float32. Calling this loads torch."""
+def cpu_has_fast_bfloat16() -> bool:
+    """Intel's AVX-512 is slower in bfloat16 than in float32, unless it has AMX. Calling this loads torch."""
     import torch
 
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    has = torch.cpu.get_capabilities()
+    return bool(has.get("amx_bf16") or (has.get("avx512_bf16") and "Intel" not in has["cpu_name"]))

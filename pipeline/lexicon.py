@@ -4,28 +4,33 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
+
+import regex
 
 from pipeline.memory import Memory
 from pipeline.text import abbreviations
 from pipeline.text.abbreviations import Definitions
+from pipeline.text.normalising import Lemmas, is_function_word, lemmas, lemmas_of_word, zipf
 from pipeline.text.spans import Span
 from pipeline.text.wording import wording
-from pipeline.text.words import is_possessive, stem, stems, words
+from pipeline.text.words import is_possessive, words
 from pipeline.vocabulary import Vocabulary
 
 _LONGEST_ACRONYM = 6
 # A word that ends the names of this many concepts is a kind of thing, not a thing: "syndrome", "river".
 _GENERIC_SHARE, _GENERIC_COUNT = 0.05, 100
-_JOINING = frozenset(" \t\r\n\u00a0-\u2010\u2011\u2013/'\u2019")
-
-_Key = tuple[str, ...]
+_JOINING = regex.compile(r"[\h\-\u2010\u2011\u2013/'\u2019]*+(?P<wrap>\r?\n\h*)?")
+# In a text in capitals, a word with this Zipf frequency is not taken for an acronym.
+_ORDINARY, _CAPITALS_REACH = 4.0, 30
 
 
 @dataclass(slots=True)
-class _Word:
+class Word:
     start: int
     end: int
-    stem: str
+    key: str
+    lemmas: Lemmas
     joined: bool
     """Nothing but a space, a hyphen or the like parts it from the word before."""
 
@@ -34,24 +39,33 @@ class Lexicon:
     def __init__(self, concepts: Sequence[Sequence[str]] = (), *, shouted: bool = False) -> None:
         """From the names of each concept. Where they are all `shouted`, capitals mark no acronym."""
         self.uses: Counter[str] = Counter()
-        """How many concepts have each stem in a name."""
+        """How many concepts have each lemma in a name."""
         self.endings: Counter[str] = Counter()
+        self.beginnings: Counter[str] = Counter()
+        """Of names of several words only."""
+        self.pairs: set[tuple[str, str]] = set()
+        """Lemmas that follow each other in a name."""
         self._acronyms: set[str] = set()
-        self._names: set[_Key] = set()
-        self._openings: set[_Key] = set()
+        self._names: set[Lemmas] = set()
+        self._openings: set[Lemmas] = set()
         self._written = {wording(name) for names in concepts for name in names}
+        modified: Counter[str] = Counter()
         for names in concepts:
-            keys = {name: stems(name) for name in names if len(name) > 1 and not name.isdigit()}
+            keys = {name: lemmas(name) for name in names if len(name) > 1 and not name.isdigit()}
             for name, key in keys.items():
-                if not shouted and len(name) <= _LONGEST_ACRONYM and name.isupper():
+                if not shouted and is_acronym(name):
                     self._acronyms.add(name)
                 elif key:
                     self._names.add(key)
                 self._openings.update(key[:length] for length in range(1, len(key) + 1))
+                self.pairs.update(pairwise(key))
             self.uses.update({word for key in keys.values() for word in key})
             self.endings.update({key[-1] for key in keys.values() if key})
+            self.beginnings.update({key[0] for key in keys.values() if len(key) > 1})
+            modified.update({key[-1] for key in keys.values() if len(key) > 1})
         often = max(_GENERIC_COUNT, _GENERIC_SHARE * len(concepts))
-        self._names -= {(word,) for word, count in self.endings.items() if count > often}
+        self.generic = {word for word, count in modified.items() if count > often}
+        self._names -= {(word,) for word in self.generic}
 
     def __or__(self, other: "Lexicon") -> "Lexicon":
         both = Lexicon()
@@ -59,7 +73,7 @@ class Lexicon:
         return both
 
     def is_name(self, quote: str) -> bool:
-        return quote in self._acronyms or stems(quote) in self._names
+        return quote in self._acronyms or lemmas(quote) in self._names
 
     def longest_matches(self, text: str, defined: Definitions) -> list[Span]:
         spans: list[Span] = []
@@ -67,24 +81,48 @@ class Lexicon:
         for start, end in dict(self.every_match(text, defined)).items():
             if not spans or start >= spans[-1][1]:
                 spans.append((start, end))
-        return sorted(_with_abbreviations(text, spans, defined))
+        return sorted(with_abbreviations(text, spans, defined))
 
     def every_match(self, text: str, defined: Definitions) -> Iterator[Span]:
-        run = _words(text, defined)
+        run = words_to_match(text, defined)
         for first in range(len(run)):
-            key: _Key = ()
+            key: Lemmas = ()
             last = first
-            while last < len(run) and (key := (*key, run[last].stem)) in self._openings:
+            while last < len(run) and (key := key + run[last].lemmas) in self._openings:
                 if self._matches(text, run[first : last + 1], key):
                     yield run[first].start, run[last].end
                 last += 1
 
-    def _matches(self, text: str, run: list[_Word], key: _Key) -> bool:
-        quote = text[run[0].start : run[-1].end]
+    def _matches(self, text: str, run: list[Word], key: Lemmas) -> bool:
+        start, end = run[0].start, run[-1].end
+        quote = text[start:end]
         if key not in self._names:
-            return quote in self._acronyms
+            return quote in self._acronyms and not (zipf(run[0].key) >= _ORDINARY and _in_capitals(text, run))
+        if len(run) == 1:
+            return not is_function_word(run[0].key) or (
+                quote in self._acronyms and not _in_capitals(text, run)
+            )
+        if ends_in_article(text, run[-1]):
+            return False
         # "cancer, breast" may be two things: across such a mark, only the name as it is written will do.
-        return all(word.joined for word in run[1:]) or wording(quote) in self._written
+        return all(word.joined for word in run[1:]) or ("\n" not in quote and wording(quote) in self._written)
+
+
+def is_acronym(name: str) -> bool:
+    return len(name) <= _LONGEST_ACRONYM and name.isupper()
+
+
+def ends_in_article(text: str, last: Word) -> bool:
+    """ "Hepatitis a year ago" is not about hepatitis A."""
+    follows = text[last.end : last.end + 2]
+    return text[last.start : last.end] == "a" and follows[:1] == " " and follows[1:].isalnum()
+
+
+def _in_capitals(text: str, run: list[Word]) -> bool:
+    """Whether the words around are in capitals too. A list of acronyms has commas between them."""
+    around = text[max(run[0].start - _CAPITALS_REACH, 0) : run[-1].end + _CAPITALS_REACH]
+    line = around.split("\n")[around.count("\n", 0, min(run[0].start, _CAPITALS_REACH))]
+    return line.isupper() and len(line.split()) - line.count(",") > 2
 
 
 @lru_cache(maxsize=2)
@@ -105,26 +143,28 @@ def extended_lexicon(vocabulary: Vocabulary, memory: Memory) -> Lexicon:
     return lexicon_of(vocabulary) | remembered_lexicon(memory) if memory.proposals else lexicon_of(vocabulary)
 
 
-def _words(text: str, defined: Definitions) -> list[_Word]:
-    """The words to match. A name reads on across a possessive, or a short form in brackets."""
+def words_to_match(text: str, defined: Definitions) -> list[Word]:
+    """A name reads on across a possessive, or a short form in brackets."""
     run, reached = [], 0
     for word in words(text):
+        written = text[word.start : word.end]
         if is_possessive(text, word):
             reached = word.end
         elif (
-            text[word.start : word.end] in defined
+            written.removesuffix("s") in defined
             and text[word.start - 1] + text[word.end : word.end + 1] == "()"
         ):
             reached = word.end + 1
         else:
-            run.append(
-                _Word(word.start, word.end, stem(word.key), _JOINING.issuperset(text[reached : word.start]))
-            )
+            gap = _JOINING.fullmatch(text, reached, word.start)
+            # A wrapped line goes on in small letters: "ear", then a line "Pain score", is two things.
+            joined = bool(gap and not (gap["wrap"] and written.istitle()))
+            run.append(Word(word.start, word.end, word.key, lemmas_of_word(word.key), joined))
             reached = word.end
     return run
 
 
-def _with_abbreviations(text: str, spans: list[Span], defined: Definitions) -> list[Span]:
+def with_abbreviations(text: str, spans: list[Span], defined: Definitions) -> list[Span]:
     """A short form that the document defines means its long form, whatever the vocabulary says."""
     for short, (_, end) in defined.items():
         uses = set(abbreviations.occurrences(text, short))

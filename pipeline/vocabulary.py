@@ -39,6 +39,7 @@ class Vocabulary:
     def __init__(self, concepts: Iterable[Concept], branches: Iterable[str] = ()) -> None:
         self._concepts = {concept.code: concept for concept in concepts}
         self.branches = frozenset(branches)
+        self._ancestors: dict[str, frozenset[str]] = {}
 
     def __iter__(self) -> Iterator[Concept]:
         return iter(self._concepts.values())
@@ -83,6 +84,11 @@ class Vocabulary:
                 seen.update(concept.parents)
         return seen
 
+    def ancestors(self, code: str) -> frozenset[str]:
+        if code not in self._ancestors:
+            self._ancestors[code] = frozenset(self.lineage(code) - {code})
+        return self._ancestors[code]
+
     def in_branches(self, code: str) -> bool:
         return not self.branches or not self.branches.isdisjoint(self.lineage(code))
 
@@ -93,6 +99,10 @@ class Vocabulary:
     @cached_property
     def children(self) -> Counter[str]:
         return Counter(parent for concept in self for parent in concept.parents)
+
+    @cached_property
+    def descendant_counts(self) -> Counter[str]:
+        return Counter(code for each in self for code in self.lineage(each.code) if code != each.code)
 
     @cached_property
     def usable(self) -> tuple[Concept, ...]:

@@ -1,17 +1,17 @@
 """Turning words into vectors."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.devices import AUTO, cpu_has_bfloat16, torch_device
+from pipeline.devices import AUTO, cpu_has_fast_bfloat16, torch_device
 
 Vectors = NDArray[np.float32]
 
 _MAX_TOKENS = 64
-_BATCH = 128
+_BATCH, _TRAINING_BATCH = 128, 32
 
 
 class Encoder(Protocol):
@@ -26,31 +26,62 @@ class Encoder(Protocol):
 class SentenceEncoder:
     """A sentence-transformers model. Making one loads torch, so do it in the process that uses it."""
 
-    def __init__(self, name: str, device: str = AUTO) -> None:
-        import torch
+    def __init__(self, name: str, device: str = AUTO, weights: bytes | None = None) -> None:
+        """`weights` are those of an adaptation of this model."""
         from sentence_transformers import SentenceTransformer
 
-        self._model = SentenceTransformer(name, device=torch_device(device))
+        self._model = SentenceTransformer(
+            name, device=torch_device(device), model_kwargs={"dtype": "float32"}
+        ).eval()
         self._model.max_seq_length = _MAX_TOKENS
-        # Stored vectors are half precision anyway.
-        on_cpu = self._model.device.type == "cpu"
-        self._model.to(torch.bfloat16 if on_cpu and cpu_has_bfloat16() else torch.float32)
+        self.load(weights)
         self.dimension = int(self.encode(["size"]).shape[1])
 
+    def load(self, weights: bytes | None) -> None:
+        import safetensors.torch
+        import torch
+
+        if (
+            weights
+            and self._model.load_state_dict(safetensors.torch.load(weights), strict=False).unexpected_keys
+        ):
+            raise ValueError("The adapted weights belong to another model.")
+        # Stored vectors are half precision anyway.
+        fast = self._model.device.type == "cpu" and cpu_has_fast_bfloat16()
+        self._model.to(torch.bfloat16 if fast else torch.float32)
+
     def encode(self, texts: Sequence[str]) -> Vectors:
+        import torch
+
+        with torch.inference_mode():
+            return np.asarray(self.forward(texts, _BATCH).cpu(), dtype=np.float32)
+
+    def forward(self, texts: Sequence[str], batch_size: int = _TRAINING_BATCH) -> Any:
+        """The vectors as a tensor, for training."""
+        import torch
+
         # Vocabularies and writers capitalise as they please, and the case of a name says little.
         # The space makes the first word the same piece as in running text: "nausea", not "n", "ause", "a".
-        texts = [f" {text.lower()}" for text in texts]
-        if len(texts) <= _BATCH:
-            return self._batch(texts)
-        # The library batches by characters, which says little of how many pieces a rare word takes.
-        order = np.argsort([len(self._model.tokenizer.encode(text)) for text in texts], kind="stable")
-        batches = [order[start : start + _BATCH] for start in range(0, len(order), _BATCH)]
-        vectors = np.concatenate([self._batch([texts[n] for n in batch]) for batch in batches])
-        return vectors[np.argsort(order)]
+        tokenizer, device = self._model.tokenizer, self._model.device
+        pieces = tokenizer([f" {text.lower()}" for text in texts], truncation=True, max_length=_MAX_TOKENS)
+        # Texts of like length share a batch, which wastes the least work on padding.
+        order = np.argsort([len(each) for each in pieces["input_ids"]], kind="stable")
+        parts = []
+        for start in range(0, len(order), batch_size):
+            batch = {key: [pieces[key][n] for n in order[start : start + batch_size]] for key in pieces}
+            padded = tokenizer.pad(batch, return_tensors="pt").to(device)
+            parts.append(self._model(dict(padded))["sentence_embedding"].float())
+        return torch.nn.functional.normalize(torch.cat(parts)[np.argsort(order)], dim=1)
 
-    def _batch(self, texts: list[str]) -> Vectors:
-        vectors = self._model.encode(
-            texts, batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
-        )
-        return np.asarray(vectors, dtype=np.float32)
+    def trainable(self) -> tuple[Any, list[Any]]:
+        """Readies the model for training: its table of word pieces, with sparse gradients, and the rest."""
+        pieces = self._model.float()[0].auto_model.get_input_embeddings()
+        pieces.sparse = True
+        return pieces.weight, [each for each in self._model.parameters() if each is not pieces.weight]
+
+    def weights(self) -> bytes:
+        """As safetensors, in half precision."""
+        import safetensors.torch
+
+        named = {name: each.detach().half().cpu() for name, each in self._model.named_parameters()}
+        return bytes(safetensors.torch.save(named))

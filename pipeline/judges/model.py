@@ -27,6 +27,7 @@ def judge(context: Context, record: Record) -> Judgement:
         "mention": record.mention,
         "menu": record.menu,
         "line": record.line,
+        "distinctions": context.distinctions(record.menu),
     }
     question = Question("judge", values, _shape(len(record.menu)), max_tokens=128)
     try:

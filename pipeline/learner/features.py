@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from pipeline.lexicon import Lexicon, lexicon_of, remembered_lexicon
 from pipeline.memory import Memory
 from pipeline.text import abbreviations
+from pipeline.text.normalising import lemmas_of_word
 from pipeline.text.spans import Span
-from pipeline.text.words import Token, sentences, stem, tokens
+from pipeline.text.words import Token, sentences, tokens
 from pipeline.vocabulary import Vocabulary
 
 TokenSpan = tuple[int, int]
@@ -121,5 +122,5 @@ def _shape(text: str, token: Token) -> int:
 
 def _commonness(lexicon: Lexicon, token: Token) -> tuple[int, int]:
     """How many concepts have this word in a name, and at the end of one."""
-    key = stem(token.key)
+    key = lemmas_of_word(token.key)[0]
     return bisect_right(_STEPS, lexicon.uses[key]), bisect_right(_STEPS, lexicon.endings[key])

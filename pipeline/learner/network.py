@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pipeline.devices import cpu_has_bfloat16
+from pipeline.devices import cpu_has_fast_bfloat16
 from pipeline.learner.features import TOKEN_FEATURE_VALUES, TOKEN_FEATURES, SpanFeature, TextFeatures
 
 WIDEST = 14
@@ -108,7 +108,7 @@ class Network(nn.Module):  # type: ignore[misc]
             stacked([getattr(window, name) for window in windows], filler).to(device)
             for name, filler in (("pieces", 0), ("owners", -1), ("token_features", 0), ("span_features", 0))
         )
-        fast = device.type == "cuda" or cpu_has_bfloat16()
+        fast = device.type == "cuda" or cpu_has_fast_bfloat16()
         with torch.autocast(device.type, torch.bfloat16, enabled=fast):
             states = self.dropout(self._states(pieces, owners, token_features))
             roles = self.roles(states[:, 1:-1]).float().log_softmax(-1)

@@ -4,28 +4,22 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from pipeline.documents import Annotation
 from pipeline.learner.features import text_features
 from pipeline.learner.learner import DecodingOptions, Learner
-from pipeline.learner.ranker import Ranker, Table, fit_ranker
+from pipeline.learning.ranker_training import train_ranker
 from pipeline.learning.training_context import TrainingContext
 from pipeline.learning.trust import LabelledRecord, as_annotation, labelled_records
-from pipeline.linking.link import Linker
-from pipeline.measure.codes import right_code
 from pipeline.measure.counts import MatchCounts
 from pipeline.measure.scoring import score_document
 from pipeline.memory import Memory
 from pipeline.process import process
-from pipeline.readers.reading import in_context
-from pipeline.records import Mention
-from pipeline.text.spans import overlap, quote_of
+from pipeline.text.spans import overlap
 from pipeline.training_examples import TrainingExample
 
 Progress = Callable[[float], None]
 
 FEWEST_MENTIONS = 10
 _MENTIONS_TO_PROPOSE = 10
-_MENUS_TO_RANK = 60
 _MEMORY_FOLDS, _TRUST_FOLDS, _KEPT_OUT = 10, 2, 10
 _NESTED_SHARE = 0.01
 
@@ -69,7 +63,7 @@ def train(
     from pipeline.learner.tagger import NetworkTagger
 
     with_memory = list(_with_others_memory(training, examples))
-    ranker = _ranker(training, with_memory)
+    ranker = train_ranker(training, with_memory)
     with_features = [
         (example, text_features(example.text, training.vocabulary, memory)) for example, memory in with_memory
     ]
@@ -137,46 +131,3 @@ def _decoding_options(examples: Sequence[TrainingExample]) -> DecodingOptions:
         proposes=sum(example.is_complete(place) for example, place in mentions) >= _MENTIONS_TO_PROPOSE,
         nests=nested > _NESTED_SHARE * len(mentions),
     )
-
-
-def _ranker(
-    training: TrainingContext, with_memory: Sequence[tuple[TrainingExample, Memory]]
-) -> Ranker | None:
-    """None unless, fitted on either half of the documents, it beats the first line on the other."""
-    halves: list[list[tuple[Table, list[bool]]]] = [[], []]
-    for example, memory in with_memory:
-        halves[example.fold("ranker", 2)] += _menus(training, example, memory)
-    if min(map(len, halves)) < _MENUS_TO_RANK / 2:
-        return None
-
-    def fitted(menus: list[tuple[Table, list[bool]]]) -> Ranker:
-        return fit_ranker([table for table, _ in menus], [right for _, right in menus], training.config.seed)
-
-    gain = sum(
-        right[ranker.chances(table).argmax()] - right[0]
-        for ranker, other in zip(map(fitted, halves), reversed(halves), strict=True)
-        for table, right in other
-    )
-    return fitted(halves[0] + halves[1]) if gain > 0 else None
-
-
-def _menus(
-    training: TrainingContext, example: TrainingExample, memory: Memory
-) -> list[tuple[Table, list[bool]]]:
-    """For each wording that the example codes: its menu's features, and which lines are right."""
-    context = training.context(example, memory)
-    coded = {
-        in_context(context, Mention(each.segments, quote_of(example.text, each.segments), frozenset())): each
-        for each in example.mentions
-        if each.answered or each.codes
-    }
-    linker = Linker(context, list(coded))
-    truths = {mention.words: (linker.menu(mention), truth) for mention, truth in coded.items()}
-    return [
-        (
-            linker.tables[words],
-            [right_code(Annotation((), (line.code,)), truth, context.vocabulary) for line in menu],
-        )
-        for words, (menu, truth) in truths.items()
-        if menu
-    ]

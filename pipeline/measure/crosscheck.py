@@ -30,6 +30,7 @@ _SAMPLE: dict[str, object] = {
     "menu": (MenuLine("code", "name", "name", 1.0),),
     "labels": ("A", "B"),
     "line": 1,
+    "distinctions": {},
     "failure": "",
 }
 

@@ -6,6 +6,9 @@ from pipeline.context import Context
 from pipeline.lexicon import extended_lexicon
 from pipeline.readers.protocol import Reader, Reading
 from pipeline.records import Mention
+from pipeline.relevance import is_unwanted
+from pipeline.text import coordination
+from pipeline.text.spans import quote_of
 
 
 def read(context: Context, found: Sequence[Mention]) -> Reading:
@@ -13,7 +16,10 @@ def read(context: Context, found: Sequence[Mention]) -> Reading:
         return Reading()
     text, lexicon = context.text, extended_lexicon(context.vocabulary, context.memory)
     spans = lexicon.longest_matches(text, context.abbreviations)
-    return Reading(tuple(Mention(((a, b),), text[a:b], frozenset({READER.name})) for a, b in spans))
+    wanted = [span for span in spans if not is_unwanted(context, text[slice(*span)])]
+    places = [*((span,) for span in wanted), *coordination.conjuncts(text, wanted, lexicon.is_name)]
+    names = frozenset({READER.name})
+    return Reading(tuple(Mention(place, quote_of(text, place), names) for place in sorted(places)))
 
 
 READER: Reader = Reader(

@@ -20,6 +20,8 @@ def merge_reading(found: Sequence[Mention], reading: Reading, how: Merge) -> lis
         return [*found, *unmatched(found, reading.mentions)]
     if how is Merge.KEEP_EARLIER:
         return merge(found, reading.mentions)
+    if how is Merge.OVERRULE_NAMES:
+        return merge([each for each in found if not _is_doubted_name(each, reading)], reading.mentions)
     return [each for each in merge(reading.mentions, found) if not _is_doubted_name(each, reading)]
 
 

@@ -34,6 +34,8 @@ class Merge(Enum):
     """The earlier boundary stands, and both readers have the credit."""
     OVERRULE = auto()
     """This reader's boundary stands, and a bare match with a name goes if this reader doubts it."""
+    OVERRULE_NAMES = auto()
+    """The same, but only against bare matches with a name. Any other earlier boundary stands."""
     ONLY_NEW = auto()
     """This reader was shown the earlier mentions, so repeating one earns it no credit."""
 
@@ -48,7 +50,7 @@ class Reader:
     """For the desk, after "Found by"."""
     read: Callable[[Context, Sequence[Mention]], Reading] | None
     """Takes the earlier readers' mentions, and gives only its own: none if the run has it switched off.
-    None for a reader that a layer calls.
+    None for a reader that does not take its turn with the others.
     """
     merge: Merge = Merge.KEEP_EARLIER
     language_model: bool = False

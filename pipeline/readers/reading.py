@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from pipeline.context import Context
+from pipeline.readers import given
 from pipeline.readers.merge import merge_reading
-from pipeline.readers.protocol import Reading, UnreadPassage
+from pipeline.readers.protocol import Merge, Reading, UnreadPassage
 from pipeline.readers.registry import READERS, readers_of
 from pipeline.records import Mention
 from pipeline.text.abbreviations import expand
@@ -14,6 +15,8 @@ from pipeline.text.spans import Segments
 
 
 def read(context: Context) -> Reading:
+    if context.config.given:
+        return Reading(tuple(in_context(context, mention) for mention in given.read(context).mentions))
     found: list[Mention] = []
     unread: list[UnreadPassage] = []
     probabilities: Mapping[Segments, float] | None = None
@@ -22,7 +25,7 @@ def read(context: Context) -> Reading:
             reading = reader.read(context, found)
             found = merge_reading(found, reading, reader.merge)
             unread += reading.unread
-            if reading.probabilities is not None:
+            if reader.merge is Merge.OVERRULE and reading.probabilities is not None:
                 probabilities = reading.probabilities
     mentions = [in_context(context, mention) for mention in found]
     wanted = [mention for mention in mentions if not context.memory.recall(mention.words).suppressed]

@@ -1,12 +1,14 @@
 """The readers, in the order in which they read. A new one is a module and a line here."""
 
-from pipeline.readers import learned, lexicon, model, sample, second
+from pipeline.readers import given, learned, lexicon, model, sample, second, similar
 from pipeline.readers.protocol import Reader
 from pipeline.records import Mention
 
 READERS: list[Reader] = [
+    given.READER,
     model.READER,
     lexicon.READER,
+    similar.READER,
     learned.READER,
     second.READER,
     sample.READER,

@@ -1,4 +1,4 @@
-"""Abbreviations that a document defines for itself, as in "Wilson disease (WD)".
+"""Abbreviations that a document defines for itself, as in "Wilson disease (WD)" or "WD (Wilson disease)".
 
 The letters are aligned from the right, after Schwartz and Hearst (2003).
 """
@@ -13,22 +13,28 @@ from pipeline.text.words import words
 _BRACKETED = regex.compile(
     r"[(\[]\s*(?P<short>[\p{L}\p{N}][\p{L}\p{N}\-/]{1,9}(?: [\p{Lu}\p{N}]{1,3})?)\s*[)\];,]"
 )
+_SHORT_FIRST = regex.compile(r"\b(?P<short>\p{Lu}[\p{Lu}\p{N}]{1,7}s?) ?\((?P<long>[^()\n]{5,100})\)")
+_PLURAL = regex.compile(r"(?<=\p{Lu})s$")
 _CLAUSE_BREAK = regex.compile(r"(?r)[.;:!?]\s|[()\[\]\n]")
 _REACH = 150
 
 Definitions = Mapping[str, Span]
-"""Each short form, with the place of its long form."""
+"""Each short form, in the singular, with the place of its long form."""
 
 
 def definitions(text: str) -> dict[str, Span]:
     found: dict[str, Span] = {}
     for match in _BRACKETED.finditer(text):
-        short = match["short"]
+        short = _PLURAL.sub("", match["short"])
         if (
             short not in found
             and any(map(str.isupper, short))
             and (span := _long_form(text, match.start(), short))
         ):
+            found[short] = span
+    for match in _SHORT_FIRST.finditer(text):
+        short, span = _PLURAL.sub("", match["short"]), match.span("long")
+        if short not in found and _long_form(text, span[1], short) == span:
             found[short] = span
     return found
 
@@ -43,7 +49,7 @@ def expand(quote: str, text: str, defined: Definitions) -> str:
     # Latest first, since a long form may itself use an earlier short form.
     for short, (start, end) in reversed(list(defined.items())):
         if short in expanded:
-            expanded = regex.sub(rf"(?<=\S)\s*\(\s*{regex.escape(short)}\s*\)", "", expanded)
+            expanded = regex.sub(rf"(?<=\S)\s*\(\s*{regex.escape(short)}s?\s*\)", "", expanded)
             expanded = regex.sub(_alone(short), text[start:end].replace("\\", r"\\"), expanded)
     return expanded if expanded != quote else ""
 

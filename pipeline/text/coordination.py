@@ -1,14 +1,31 @@
 """Splitting "muscle and joint pain" into "muscle pain" and "joint pain"."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
+import regex
+
 from pipeline.text.spans import Segments, Span, quote_of
-from pipeline.text.words import Token, tokens
+from pipeline.text.words import Token, tokens, words
 
 CONJUNCTIONS = frozenset({"and", "or", "nor", "&"})
 JOINERS = CONJUNCTIONS | {",", "/"}
 _PREPOSITIONS = frozenset({"in", "of", "on", "to", "at", "for", "with"})
+_LIST_BEFORE = regex.compile(r"(?r)(?:\b(?P<item>\w+)\h*,\h+)*\b(?P<item>\w+),?\h+(?:and|n?or|&)\h+", regex.I)
+_LIST_REACH = 80
+
+
+def conjuncts(text: str, names: Sequence[Span], is_name: Callable[[str], bool]) -> Iterator[Segments]:
+    """The names that share their ending with a match: "muscle pain", where "joint pain" was matched."""
+    ends = {end for _, end in names}
+    for start, end in names:
+        listed = _LIST_BEFORE.match(text, max(start - _LIST_REACH, 0), start)
+        endings = [(word.start, end) for word in words(text, (start, end))[1:]] if listed else []
+        for item in sorted(listed.spans("item"), reverse=True) if listed else ():
+            place = next((each for tail in endings if is_name(quote_of(text, each := (item, tail)))), None)
+            if place is None or item[1] in ends:
+                break
+            yield place
 
 
 def split(text: str, span: Span, is_name: Callable[[str], bool]) -> list[Segments]:

@@ -1,0 +1,56 @@
+"""The reader of similar phrases: words that are no name, but lie near one in meaning or spelling."""
+
+from collections.abc import Sequence
+
+from pipeline.context import Context
+from pipeline.lexicon import with_abbreviations
+from pipeline.phrases.scoring import probabilities
+from pipeline.readers.protocol import Merge, Reader, Reading
+from pipeline.records import Mention
+from pipeline.text.spans import Segments, Span
+
+_PROPOSE_ABOVE, _RIVAL_ABOVE = 0.3, 0.1
+
+
+def read(context: Context, found: Sequence[Mention]) -> Reading:
+    """A trained tagger does the same work better, and knows the project's boundaries."""
+    if not context.config.similar_phrases or (context.learner and context.learner.decoding.proposes):
+        return Reading()
+    text, scores = context.text, probabilities(context)
+    rivals = _best_apart(scores)
+    spans = set(with_abbreviations(text, list(rivals), context.abbreviations))
+    known = {mention.segments for mention in found}
+    mentions = tuple(
+        Mention(
+            (span,), text[slice(*span)], frozenset({READER.name}), alternatives=tuple(rivals.get(span, ()))
+        )
+        for span in sorted(spans)
+        if (span,) not in known
+    )
+    # What was not scored is not doubted: a short form, or a part of a coordination.
+    chances: dict[Segments, float] = dict.fromkeys(known, 1.0)
+    return Reading(mentions, probabilities=chances | {(span,): score for span, score in scores.items()})
+
+
+def _best_apart(scores: dict[Span, float]) -> dict[Span, list[Segments]]:
+    """The likeliest spans that do not overlap, each with the rivals that it displaced."""
+    rivals: dict[Span, list[Segments]] = {}
+    taken: dict[int, Span] = {}
+    for span in sorted(scores, key=lambda each: (-scores[each], each)):
+        if scores[span] < _RIVAL_ABOVE:
+            break
+        if winner := next((taken[at] for at in range(*span) if at in taken), None):
+            rivals[winner].append((span,))
+        elif scores[span] > _PROPOSE_ABOVE:
+            rivals[span] = []
+            taken |= dict.fromkeys(range(*span), span)
+    return rivals
+
+
+READER: Reader = Reader(
+    "similar",
+    "Similar phrases",
+    "a likeness to a name in the vocabulary",
+    read,
+    merge=Merge.OVERRULE_NAMES,
+)

@@ -1,0 +1,53 @@
+"""Loose matching: a name with its words in another order, with another ending, or with a slip."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from pipeline.lexicon import is_acronym
+from pipeline.text.normalising import is_dictionary_word, is_function_word, lemmas, root
+from pipeline.vocabulary import Concept, Vocabulary
+
+Roots = frozenset[str]
+
+_SHORTEST_SLIP = 5
+
+
+class Variants:
+    def __init__(self, concepts: Iterable[Concept]) -> None:
+        self._names: dict[Roots, dict[str, str]] = defaultdict(dict)
+        known: set[str] = set()
+        for concept in concepts:
+            for name in concept.names:
+                if not is_acronym(name):
+                    known.update(found := lemmas(name))
+                    self._names[_roots(found)].setdefault(concept.code, name)
+        self._names.pop(frozenset(), None)
+        self._known = known
+        self._by_initial: dict[str, list[str]] = defaultdict(list)
+        for lemma in sorted(known):
+            self._by_initial[lemma[0]].append(lemma)
+        self.corrected = lru_cache(maxsize=2**16)(self._corrected)
+
+    def names_like(self, found: Iterable[str]) -> dict[str, str]:
+        """The concepts that have a name with the roots of these lemmas, as that name by its code."""
+        return self._names.get(_roots(map(self.corrected, found)), {})
+
+    def _corrected(self, lemma: str) -> str:
+        """A word that neither the language nor the vocabulary has may be one slip away from one."""
+        if len(lemma) < _SHORTEST_SLIP or lemma in self._known or is_dictionary_word(lemma):
+            return lemma
+        near = process.extractOne(lemma, self._by_initial[lemma[0]], scorer=OSA.distance, score_cutoff=1)
+        return str(near[0]) if near else lemma
+
+
+def _roots(found: Iterable[str]) -> Roots:
+    return frozenset(root(lemma) for lemma in found if not is_function_word(lemma))
+
+
+@lru_cache(maxsize=2)
+def variants_of(vocabulary: Vocabulary) -> Variants:
+    return Variants(vocabulary.usable)

@@ -60,6 +60,7 @@ def letters(monkeypatch, settings):
     monkeypatch.setattr(loading, "encoder", lambda name: LetterEncoder())
     monkeypatch.setattr(encoder_client, "encode", lambda name, texts: LetterEncoder().encode(texts))
     loading.vocabulary.cache_clear()
+    loading.index.cache_clear()
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ class TrainingContext:
     device: str = AUTO
     # Training and its folds ask about the same words again and again.
     _vectors: dict[str, Vectors] = field(default_factory=dict, init=False)
-    _menus: dict[str, Menu] = field(default_factory=dict, init=False)
+    _menus: dict[tuple[str, int], Menu] = field(default_factory=dict, init=False)
 
     def context(self, example: TrainingExample, memory: Memory, learner: Learner | None = None) -> Context:
         config = replace(self.config, mode=Mode.STANDARD, reader=None, second=None, judge=None)
@@ -49,9 +49,10 @@ class TrainingContext:
         return entry if usable else replace(entry, conflicting=True)
 
     def nearest(self, texts: Sequence[str], count: int) -> list[Menu]:
-        if new := [text for text in dict.fromkeys(texts) if text not in self._menus]:
-            self._menus.update(zip(new, self.index.nearest(new, count), strict=True))
-        return [self._menus[text] for text in texts]
+        if new := [text for text in dict.fromkeys(texts) if (text, count) not in self._menus]:
+            keys = [(text, count) for text in new]
+            self._menus.update(zip(keys, self.index.nearest(new, count), strict=True))
+        return [self._menus[text, count] for text in texts]
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
         if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:

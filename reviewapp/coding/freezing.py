@@ -59,6 +59,7 @@ def freeze(
         second=second,
         judge=judge,
         lexicon=lexicon,
+        similar_phrases=lexicon,
         learner=learner,
         majority_replaces=majority_replaces,
         seed=seed,

@@ -20,7 +20,6 @@ from reviewapp.runs import model_server, record_storage, scheduling
 from reviewapp.runs.calls import Cancelled, RecordedChat
 from reviewapp.runs.models import Record, Run, Work
 from reviewapp.vocabularies import loading
-from reviewapp.vocabularies.index import VectorIndex
 
 
 def process(work: Work) -> None:
@@ -87,7 +86,7 @@ def _context(work: Work) -> Context:
         documents.Document(work.document.key, work.document.text),
         config,
         loading.vocabulary(run.vocabulary, config.branches, config.synonyms),
-        VectorIndex(run.vectors, loading.encoder(run.vectors.encoder).encode, config.branches),
+        loading.index(run.vectors, config.branches),
         memory_of(run),
         RecordedChat(work) if config.reader else None,
         work.retries,

@@ -1,7 +1,8 @@
 """Reading a run's open documents again, with what has been learned since.
 
 A run is frozen, so a re-read is a new run. It keeps the old one's models, prompts and examples, which lets
-it reuse their replies. It takes the project's current release and branches, since decisions must.
+it reuse their replies, and its readers, so that the same trust model covers it. It takes the project's
+current release and branches, since decisions must.
 People go on with the old run until the new one has finished: see `handover`.
 """
 
@@ -57,7 +58,8 @@ def begin(user: User, run: Run) -> Run | None:
         vectors, config = run.vectors, run.config
     config = replace(config, learner=Version.number_in_use(project))
     # A run that only the learner read would otherwise be left with no reader.
-    config = config if config.reader or config.learner else replace(config, lexicon=True)
+    if not (config.reader or config.learner or config.lexicon or config.given):
+        config = replace(config, lexicon=True, similar_phrases=True)
     again = Run.objects.create(
         **{name: getattr(run, name) for name in ("project", "corpus", "split")},
         **shipping.kept_rule(run, config, vectors.vocabulary) | {"every_verdict": run.every_verdict},

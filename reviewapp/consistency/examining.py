@@ -22,7 +22,6 @@ from reviewapp.jobs.models import LeaseLost
 from reviewapp.jobs.worker import Postponed
 from reviewapp.runs import model_server
 from reviewapp.vocabularies import loading
-from reviewapp.vocabularies.index import VectorIndex
 
 # After this long a batch lets other work use the model server, which may cost it its cached text.
 TURN_SECONDS = 180.0
@@ -101,7 +100,7 @@ def _concepts(experiment: Experiment, items: Sequence[str]) -> Concepts | None:
     if (vectors := experiment.vectors) is None:
         return None
     branches = tuple(experiment.branches)
-    index = VectorIndex(vectors, loading.encoder(vectors.encoder).encode, branches)
+    index = loading.index(vectors, branches)
     vocabulary = loading.vocabulary(vectors.vocabulary, branches, ())
     context = Context(Document(id="", text=""), Config(entity="", branches=branches), vocabulary, index)
     found = {item: menu_of(lines) for item, lines in retrieve(context, items).items()}

@@ -13,7 +13,6 @@ from reviewapp.jobs.worker import Postponed
 from reviewapp.projects.models import Project
 from reviewapp.vocabularies import loading
 from reviewapp.vocabularies.branches import require_branches
-from reviewapp.vocabularies.index import VectorIndex
 from reviewapp.vocabularies.models import Vocabulary
 
 _STEPS = 100
@@ -28,10 +27,15 @@ def training_context_of(project: Project) -> TrainingContext:
     if not vectors.ready:
         raise Postponed("The vocabulary is still being embedded.")
     require_branches(release, project.branches)
-    config = Config(project.entity, branches=tuple(project.branches), synonyms=local_synonyms(project))
+    config = Config(
+        project.entity,
+        branches=tuple(project.branches),
+        synonyms=local_synonyms(project),
+        similar_phrases=True,
+    )
     encode = loading.encoder(vectors.encoder).encode
     vocabulary = loading.vocabulary(release, config.branches, config.synonyms)
-    index = VectorIndex(vectors, encode, config.branches)
+    index = loading.index(vectors, config.branches)
     return TrainingContext(config, vocabulary, index, encode, vectors.encoder, settings.DEVICE)
 
 

@@ -7,8 +7,11 @@ from django.conf import settings
 
 from pipeline import vocabulary as values
 from pipeline.embedding.encoder import Encoder, SentenceEncoder
+from pipeline.embedding.index import ConceptIndex
 from reviewapp.errors import UserError
-from reviewapp.vocabularies.models import Vocabulary
+from reviewapp.vocabularies.cached_index import CachedIndex
+from reviewapp.vocabularies.index import VectorIndex
+from reviewapp.vocabularies.models import VectorSet, Vocabulary
 
 
 @lru_cache(maxsize=2)
@@ -29,3 +32,10 @@ def encoder(name: str) -> Encoder:
         return SentenceEncoder(name, settings.DEVICE)
     except (OSError, ValueError) as error:
         raise UserError(f"The encoder {name} could not be loaded: {str(error).splitlines()[0]}") from error
+
+
+@lru_cache(maxsize=2)
+def index(vectors: VectorSet, branches: tuple[str, ...] = ()) -> ConceptIndex:
+    """One object for all of a worker's documents: the pipeline keeps what it has worked out by index."""
+    # The encoder is looked up at each call, so that an index does not keep an unloaded one in memory.
+    return CachedIndex(VectorIndex(vectors, lambda texts: encoder(vectors.encoder).encode(texts), branches))

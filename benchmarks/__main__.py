@@ -7,7 +7,18 @@ import sys
 from benchmarks.figures import Figure, Part
 from benchmarks.paths import DATA
 
-NAMES = ["pipeline", "desk", "reports", "learning", "certificate", "files", "consistency", "scale", "faults"]
+NAMES = [
+    "pipeline",
+    "accuracy",
+    "desk",
+    "reports",
+    "learning",
+    "certificate",
+    "files",
+    "consistency",
+    "scale",
+    "faults",
+]
 
 
 def main() -> None:

@@ -30,6 +30,11 @@ def keyed(label: str, module: str = "", *inputs: object) -> str:
     return f"{label}-{_digest(_product(), _variables(), *code, *inputs)}"
 
 
+def keyed_by_files(label: str, *inputs: object) -> str:
+    """For a thing that only these files and values make, with the libraries."""
+    return f"{label}-{_digest(sys.version, _libraries(), _variables(), *inputs)}"
+
+
 def _digest(*values: object) -> str:
     contents = (each.read_bytes() if isinstance(each, Path) else repr(each).encode() for each in values)
     return hashlib.sha256(b"".join(hashlib.sha256(each).digest() for each in contents)).hexdigest()[:12]

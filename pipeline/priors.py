@@ -1,4 +1,4 @@
-"""The weights that serve until a project has labels. `python -m benchmarks accuracy fit` writes them."""
+"""The weights that serve until a project has labels. `python -m benchmarks.accuracy.fit` writes them."""
 
 import json
 from collections.abc import Mapping

@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from pipeline.context import Context
-from pipeline.lexicon import Word, ends_in_article, extended_lexicon, words_to_match
+from pipeline.lexicon import Word, ends_in_article, extended_lexicon, is_acronym, words_to_match
 from pipeline.phrases.profile import profile_of
 from pipeline.text.coordination import CONJUNCTIONS
 from pipeline.text.normalising import is_common_word, is_function_word
@@ -46,6 +46,7 @@ class Candidates:
         self._lexicon = lexicon = extended_lexicon(context.vocabulary, context.memory)
         self._profile, self._variants = profile_of(context.vocabulary), variants_of(context.vocabulary)
         self._words = words_to_match(text, context.abbreviations)
+        self._vocabulary, self._lemmas = context.vocabulary, set(_lemmas(self._words))
         self._names = set(lexicon.every_match(text, context.abbreviations))
         longest = lexicon.longest_matches(text, context.abbreviations)
         self._name_at = {at: span for span in longest for at in range(*span)}
@@ -131,6 +132,8 @@ class Candidates:
             "one_word": alone,
             "acronym": acronym,
             "acronym_with_digit": acronym and not quote.isalpha(),
+            "acronym_of_two": acronym and len(quote) == 2,
+            "acronym_spelled_out": acronym and self._spelled_out(quote),
             "ordinary": alone and not acronym and max(closing.zipf - _RARE, 0),
             "ordinary_among_uncommon": quote.islower()
             and all(is_common_word(w.key) for w in run)
@@ -138,6 +141,15 @@ class Candidates:
             "capitalised_among_uncommon": self._is_capitalised(run[0]) and uncommon,
             "ends": closing.ends,
         }
+
+    def _spelled_out(self, acronym: str) -> float:
+        """How much of another name of the acronym's concept the document has, at most."""
+        names = (
+            name for each in self._vocabulary.named(acronym) for name in each.names if not is_acronym(name)
+        )
+        return max(
+            (fmean(each in self._lemmas for each in lemmas_of(name) or ("",)) for name in names), default=0
+        )
 
     def _variation(self, run: list[Word]) -> Features:
         lemmas = _lemmas(run)
@@ -160,6 +172,7 @@ class Candidates:
             "typical": fmean(each.typical for each in content) if content else 0,
             "least_typical": min((each.typical for each in content), default=0),
             "ends_many": closing.ends_many,
+            "head_alone": alone and lemmas[-1] not in self._lexicon.generic and closing.head,
             "begins": not alone and opening.begins,
             "first_unknown": not alone and not opening.known,
             "last_unknown": not closing.known,
@@ -178,7 +191,7 @@ class Candidates:
             features |= {
                 side: 1,
                 f"{side}_typical": profile.known and profile.typical,
-                f"{side}_fits": profile.begins if word is before else profile.ends * profile.ends_many,
+                f"{side}_fits": profile.begins if word is before else profile.head,
                 f"{side}_pair": (left.lemmas[-1], right.lemmas[0]) in self._lexicon.pairs,
                 f"{side}_capitalised": self._is_capitalised(left) and self._is_capitalised(right),
                 f"{side}_hyphen": self._text[left.end : right.start] == "-",

@@ -6,7 +6,9 @@ from rapidfuzz import fuzz
 
 from pipeline.context import Context
 from pipeline.embedding.closeness import closeness
+from pipeline.lexicon import lexicon_of
 from pipeline.phrases.candidates import Features, Kind, Phrase
+from pipeline.phrases.profile import profile_of
 from pipeline.records import Menu
 from pipeline.text.abbreviations import expand
 from pipeline.text.normalising import is_function_word, lemmas, root
@@ -30,6 +32,7 @@ def nearness(context: Context, phrase: Phrase, menu: Menu, named_here: set[str])
     close = closeness(context.index, best.similarity)
     ours, theirs = _roots(words), _roots(best.matched)
     shared = len(set(ours) & set(theirs))
+    missing = (lemma for lemma in lemmas(best.matched) if root(lemma) not in ours)
     return {
         "closeness": close,
         "very_close": max(close - 0.6, 0),
@@ -41,9 +44,19 @@ def nearness(context: Context, phrase: Phrase, menu: Menu, named_here: set[str])
         "first_not_in_name": len(ours) > 1 and ours[0] not in theirs and shared > 0,
         "last_not_in_name": len(ours) > 1 and ours[-1] not in theirs and shared > 0,
         "same_ending": ours[-1:] == theirs[-1:],
-        "name_ending_missing": bool(shared) and theirs[-1] not in ours and not theirs[-1].isdigit(),
+        "head_missing": max((_headedness(context, each) for each in missing), default=0),
+        "closeness_of_one_word": close * (len(ours) == 1),
         "named_here": best.code in named_here,
     }
+
+
+def _headedness(context: Context, lemma: str) -> float:
+    """An enzyme is not its deficiency. "Disease" adds nothing to a name, so leaving it out is harmless."""
+    return (
+        0
+        if lemma in lexicon_of(context.vocabulary).generic
+        else profile_of(context.vocabulary).word(lemma).head
+    )
 
 
 def _words(context: Context, phrase: Phrase) -> str:

@@ -26,6 +26,11 @@ class WordProfile:
     """How often names end in its last letters, as a logarithm."""
     zipf: float
 
+    @property
+    def head(self) -> float:
+        """High for a word that many names end in and few go on from, such as "neuropathy"."""
+        return self.ends * self.ends_many
+
 
 class VocabularyProfile:
     def __init__(self, vocabulary: Vocabulary) -> None:

@@ -1,6 +1,6 @@
 """The chance that a phrase is a mention with the right concept first, with no labels from the project.
 
-Two logistic regressions, fitted once on public corpora by `python -m benchmarks accuracy fit`. The first
+Two logistic regressions, fitted once on public corpora by `python -m benchmarks.accuracy.fit`. The first
 needs no encoder, and screens out most phrases, since embedding them all would take a second an abstract.
 """
 

@@ -1,19 +1,23 @@
 """Asking for a trust model, and finding the one that new runs get."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
 
 from pipeline.config import Config
-from pipeline.learning.trust import FEWEST_DOCUMENTS, FEWEST_RECORDS
+from pipeline.learning.trust import FEWEST_DOCUMENTS, FEWEST_RECORDS, TrustModel
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.jobs import dispatch
 from reviewapp.jobs.models import Job
+from reviewapp.learning import weights
 from reviewapp.learning.models import Calibration
 from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.models import Project
 from reviewapp.runs.trust import TRUST_MODEL
+
+_SIMILAR_KINDS = "kinds_with_similar_phrases"
 
 
 def under_way(project: Project) -> Calibration | None:
@@ -33,10 +37,27 @@ def too_little(fit: Calibration) -> str:
     )
 
 
+def as_stored(model: TrustModel, kinds_with_similar_phrases: Sequence[tuple[bool, bool]]) -> dict[str, Any]:
+    """The model, and those of its kinds of run that it met with the reader of similar phrases on."""
+    fields: dict[str, Any] = TRUST_MODEL.dump_python(model, mode="json")
+    return fields | {_SIMILAR_KINDS: [list(kind) for kind in kinds_with_similar_phrases]}
+
+
+def covers(project: Project, stored: dict[str, Any] | None, config: Config) -> bool:
+    """Whether a stored model was fitted on records like those of a run with this configuration."""
+    if not stored or config.given or not TRUST_MODEL.validate_python(stored).covers(config):
+        return False
+    kind = [config.reader is not None, bool(config.learner)]
+    if not config.similar_phrases or kind in stored.get(_SIMILAR_KINDS, ()):
+        return True
+    # The reader of similar phrases gives way to a tagger that proposes mentions.
+    return weights.proposes_mentions(project, config.learner)
+
+
 def for_run(project: Project, config: Config) -> dict[str, Any]:
     """The trust fields of a new run."""
     stored = fit.trust_model if (fit := current(project)) else None
-    covered = bool(stored) and TRUST_MODEL.validate_python(stored).covers(config)
+    covered = covers(project, stored, config)
     return {"calibrated": covered, "trust_model": stored if covered else None}
 
 

@@ -1,10 +1,12 @@
 """A learner's weights in Django's storage."""
 
+import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from uuid import UUID
+from zipfile import ZipFile
 
 from django.conf import settings
 from django.core.files import File
@@ -64,6 +66,15 @@ def load(project: Project, number: int) -> Learner | None:
         )
     with version.weights.open("rb") as file:
         return Learner.load(file, settings.DEVICE)
+
+
+def proposes_mentions(project: Project, number: int) -> bool:
+    """From the learner's settings alone, since a page may not load its tagger. False with no weights."""
+    version = project.learners.only("weights").filter(number=number).first()
+    if not (version and version.weights and version.weights.storage.exists(version.weights.name)):
+        return False
+    with version.weights.open("rb") as file, ZipFile(file) as archive:
+        return bool(json.loads(archive.read("learner.json"))["habits"]["proposes"])
 
 
 def discard(version: Version) -> None:

@@ -4,14 +4,16 @@ Held records that people decided are a biased sample, so only complete text and 
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Q
 from django.db.models.functions import MD5
 
+from pipeline.config import Config
 from pipeline.learning import training as method
 from pipeline.learning import trust
-from pipeline.learning.trust import LabelledRecord
+from pipeline.learning.trust import LabelledRecord, TrustModel
 from pipeline.measure.crosscheck import overlaps_example
 from pipeline.training_examples import TrainingExample
 from pipeline.vocabulary import Vocabulary
@@ -25,9 +27,14 @@ from reviewapp.projects.models import Document, Project
 from reviewapp.review import wordings
 from reviewapp.runs import record_storage
 from reviewapp.runs.models import Run
-from reviewapp.runs.trust import TRUST_MODEL
 from reviewapp.training.context import progress_of, training_context_of
 from reviewapp.training.rescoring import rescore
+
+
+class _Outcome(NamedTuple):
+    known: LabelledRecord
+    config: Config
+    """Of the run that gave the record."""
 
 
 def fit_trust(job: Calibration) -> None:
@@ -38,12 +45,13 @@ def fit_trust(job: Calibration) -> None:
     outcomes += _of_audits(project, {each.id for each in complete if each.whole})
     learner = Version.number_in_use(project)
     if complete:
-        outcomes += method.out_of_fold(context, examples, bool(learner), progress_of(job, up_to=0.9))
-    model = trust.fit(outcomes)
+        folded = method.out_of_fold(context, examples, bool(learner), progress_of(job, up_to=0.9))
+        outcomes += [_Outcome(each, context.config) for each in folded]
+    model = trust.fit(each.known for each in outcomes)
+    stored = model and calibrations.as_stored(model, _kinds_with_similar_phrases(model, outcomes))
     in_review = Q(active=True) | Q(takes_over=True) | Q(handover__replaces__active=True, handover__held=None)
     for run in project.runs.filter(in_review).order_by("pk"):
-        rescore(run, model if model and model.covers(run.config) else None)
-    stored = model and TRUST_MODEL.dump_python(model, mode="json")
+        rescore(run, model if calibrations.covers(project, stored, run.config) else None)
     with transaction.atomic():
         lock_project(project.pk)
         job.finish(trust_model=stored, outcomes=len(outcomes))
@@ -52,27 +60,36 @@ def fit_trust(job: Calibration) -> None:
             calibrations.renew(job.requested_by, project)
 
 
-def _of_audits(project: Project, counted: set[str]) -> Iterator[LabelledRecord]:
+def _kinds_with_similar_phrases(
+    model: TrustModel, outcomes: Sequence[_Outcome]
+) -> Sequence[tuple[bool, bool]]:
+    """The kinds of run that a model would cover if it had only the records of runs with that reader."""
+    known = [each.known for each in outcomes if each.config.similar_phrases]
+    fitted = model if len(known) == len(outcomes) else trust.fit(known)
+    return fitted.kinds if fitted else ()
+
+
+def _of_audits(project: Project, counted: set[str]) -> Iterator[_Outcome]:
     """Audited records outside the `counted` texts. A place counts once, in however many audits or copies."""
-    outcomes = closed_outcomes(project)
+    outcomes = [(row, right) for row, right in closed_outcomes(project) if not row.run.config.given]
     audited = Document.objects.filter(pk__in={row.document_id for row, _ in outcomes})
     digests = dict(audited.values_list("pk", MD5("text")))
     answered = {(digests[row.document_id], str(row.segments)): (row, right) for row, right in outcomes}
     rows = [row for row, _ in answered.values()]
     for (row, right), record in zip(answered.values(), record_storage.load(rows), strict=True):
         if digests[row.document_id] not in counted:
-            yield LabelledRecord(digests[row.document_id], record, right)
+            yield _Outcome(LabelledRecord(digests[row.document_id], record, right), row.run.config)
 
 
 def _of_model_runs(
     project: Project, complete: Sequence[TrainingExample], vocabulary: Vocabulary
-) -> Iterator[LabelledRecord]:
+) -> Iterator[_Outcome]:
     """Cross-validation calls no language model, so stored records supply the votes and the verdicts.
 
     Each text counts once, as read by the newest run that had not learned from it.
     """
     waiting = {each.id: each for each in complete}
-    runs = [run for run in project.runs.order_by("-number") if run.config.reader]
+    runs = [run for run in project.runs.order_by("-number") if run.config.reader and not run.config.given]
     if not (waiting and runs):
         return
     # Copies too: corrections may have been imported into a corpus of their own.
@@ -91,6 +108,7 @@ def _of_model_runs(
                 yield from _of_document(run, pk, waiting.pop(example.id), vocabulary)
 
 
-def _of_document(run: Run, pk: int, example: TrainingExample, vocabulary: Vocabulary) -> list[LabelledRecord]:
+def _of_document(run: Run, pk: int, example: TrainingExample, vocabulary: Vocabulary) -> list[_Outcome]:
     rows = list(run.records.filter(document=pk).order_by("pk"))
-    return trust.labelled_records(example, record_storage.load(rows), vocabulary)
+    known = trust.labelled_records(example, record_storage.load(rows), vocabulary)
+    return [_Outcome(each, run.config) for each in known]

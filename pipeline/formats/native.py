@@ -16,9 +16,12 @@ from pipeline.formats.json_values import Fields
 from pipeline.formats.mentions import MentionCheck
 from pipeline.formats.report import Report, listed, shown
 from pipeline.formats.source import Source, storable
+from pipeline.readers import given
 from pipeline.records import AnswerKind
 from pipeline.text.spans import Segments, as_segments, quote_of
 from pipeline.vocabulary import Concept
+
+GIVEN_NOTE = "These mentions were given to their run, which did not find them. Only their codes are its own."
 
 _UNANSWERED = (AnswerKind.NO_ANSWER, AnswerKind.NONE_ON_MENU)
 _OWN_FIELDS = {"mentions", "rejections", "complete"}
@@ -127,6 +130,8 @@ def _document(
     if not isinstance(mentions := fields.get("mentions"), list | None):
         raise _Unreadable('"mentions" is not a list')
     place = f"{place} (document {shown(identifier)})"
+    if mentions and _was_given(mentions[0]) and GIVEN_NOTE not in report.notes:
+        report.notes.append(GIVEN_NOTE)
     check = MentionCheck(storable(text), report, source.keep_misplaced)
     return Document(
         identifier,
@@ -138,6 +143,11 @@ def _document(
         lost=check.lost,
         numbered=ColumnRole.ID not in keys,
     )
+
+
+def _was_given(mention: Any) -> bool:
+    proposed = mention.get("proposed") if isinstance(mention, dict) else None
+    return isinstance(proposed, dict) and proposed.get("readers") == [given.READER.name]
 
 
 def _metadata(fields: Fields, keys: dict[ColumnRole, str]) -> dict[str, str]:

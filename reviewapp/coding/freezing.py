@@ -32,6 +32,7 @@ def freeze(
     lexicon: bool,
     majority_replaces: bool,
     seed: int,
+    given: bool = False,
 ) -> Config:
     names = (project.reader_model, project.second_model, project.judge_model)
     learner = Version.number_in_use(project) if use_learner else 0
@@ -39,7 +40,7 @@ def freeze(
         names = ("", "", "")
         if mode is Mode.STUDY:
             raise UserError("A study measures the model's layers, so it needs a reading model.")
-        if not (lexicon or learner):
+        if not (lexicon or learner or given):
             raise UserError("With no model, no learner and no lexicon, nothing would read the documents.")
     require_branches(vocabulary, project.branches)
     examples = worked_examples(project, from_documents=bool(names[0]))
@@ -58,8 +59,9 @@ def freeze(
         reading_temperature=project.reading_temperature,
         second=second,
         judge=judge,
-        lexicon=lexicon,
-        similar_phrases=lexicon,
+        lexicon=lexicon and not given,
+        similar_phrases=lexicon and not given,
+        given=given,
         learner=learner,
         majority_replaces=majority_replaces,
         seed=seed,

@@ -10,6 +10,7 @@ from pipeline.llm.chat import ServerUnavailable
 from pipeline.process import CodedDocument, vote_and_judge
 from pipeline.process import process as run_pipeline
 from pipeline.readers.protocol import UnreadPassage
+from pipeline.text.spans import as_segments
 from reviewapp.coding import covering, handover, rereading
 from reviewapp.jobs.worker import Postponed
 from reviewapp.learning import weights
@@ -83,7 +84,9 @@ def _process(work: Work) -> None:
 def _context(work: Work) -> Context:
     run, config = work.run, work.run.config
     return Context(
-        documents.Document(work.document.key, work.document.text),
+        documents.Document(
+            work.document.key, work.document.text, _given(work.document) if config.given else None
+        ),
         config,
         loading.vocabulary(run.vocabulary, config.branches, config.synonyms),
         loading.index(run.vectors, config.branches),
@@ -92,6 +95,10 @@ def _context(work: Work) -> Context:
         work.retries,
         weights.load(run.project, config.learner),
     )
+
+
+def _given(document: Document) -> tuple[documents.Annotation, ...]:
+    return tuple(documents.Annotation(as_segments(each)) for each in document.given or ())
 
 
 def _describe(unread: Sequence[UnreadPassage]) -> str:

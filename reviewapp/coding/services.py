@@ -34,12 +34,14 @@ def start_run(
     cold: bool = False,
     limit: int | None = None,
     split: Split | None = None,
+    given: bool = False,
 ) -> Run:
     """Start a run over the corpus or one split, or over the first `limit` documents of that.
 
     It becomes the corpus's active run, unless its split is one for measuring: what people reviewed
     there, later runs would remember. Nor does a trial on the first documents displace another run.
     Where there is an active run, the new one keeps its rule, and takes over once it has coded a document.
+    With `given`, it only links the mentions that `corpora.given` has stored.
     """
     project = corpus.project
     require(user, project, Can.MANAGE)
@@ -60,6 +62,7 @@ def start_run(
         lexicon=lexicon,
         majority_replaces=majority_replaces,
         seed=seed,
+        given=given,
     )
     with transaction.atomic():
         lock_project(project.pk)

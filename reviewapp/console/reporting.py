@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, TypeVar
 from django.core.management import BaseCommand, CommandError
 
 from pipeline import formats
+from pipeline.formats.native import GIVEN_NOTE
 from pipeline.measure.findings import Remark, findings
 from reviewapp.console.arguments import listed, project_called
 from reviewapp.errors import UserError
@@ -64,6 +65,8 @@ def read_file(
         raise CommandError(str(error)) from error
     for line in report.problem_lines():
         command.stderr.write(f"{path.name}, {line}", style_func=str)
+    if GIVEN_NOTE in report.notes:
+        command.stderr.write(f"{path.name}: {GIVEN_NOTE}", style_func=str)
     return items
 
 

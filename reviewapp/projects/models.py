@@ -101,6 +101,8 @@ class Document(models.Model):
     metadata = models.JSONField(default=dict)
     gold = models.JSONField(null=True, blank=True)
     """`[{"spans", "codes", "denied", "label"}, ...]`, or null where the file gave no gold."""
+    given = models.JSONField(null=True, blank=True)
+    """The segments of each mention, for a run that is given its mentions. Null where none were given."""
 
     class Meta:
         constraints = [

@@ -18,7 +18,7 @@ class Basis:
     unknown: int = 0
     """No gold, and not complete."""
     seen: int = 0
-    """The run's memory or worked examples could see them."""
+    """The run's memory or worked examples could see them, or it was given their mentions."""
     held_out: int = 0
     failed: int = 0
     waiting: int = 0

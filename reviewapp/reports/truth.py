@@ -76,7 +76,7 @@ class GroundTruthSource:
         return self.splits.of(document.text) is Split.HELD_OUT
 
     def _was_seen(self, document: Document) -> bool:
-        if digest(document.text) in self._taught:
+        if self._run.config.given or digest(document.text) in self._taught:
             return True
         if shown := overlaps_example(self._run.config, document.text):
             self.in_examples.append(document.key)

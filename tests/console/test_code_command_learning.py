@@ -33,9 +33,9 @@ def code(tmp_path, monkeypatch, letters, work):
             ]
             print(json.dumps({"id": str(n), "text": each.text, "mentions": mentions}), file=file)
 
-    def run(*more):
-        fixed = "posts.csv --vocabulary terms.tsv --entity symptoms --out out.jsonl --no-model"
-        call_command("code", *fixed.split(), *more)
+    def run(*more, corpus="posts.csv"):
+        fixed = "--vocabulary terms.tsv --entity symptoms --out out.jsonl --no-model"
+        call_command("code", corpus, *fixed.split(), *more)
         return {each["quote"]: each for each in json.loads((tmp_path / "out.jsonl").read_text())["mentions"]}
 
     return run

@@ -2,6 +2,7 @@ import hashlib
 import os
 import signal
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,13 +11,16 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
-from pipeline.formats import FormatError, Report, read_corpus
+from pipeline.documents import Document
+from pipeline.formats import FormatError, Report, read_corpus, read_vocabulary
+from pipeline.vocabulary import Vocabulary
 from reviewapp.accounts.models import User
 from reviewapp.coding import services
 from reviewapp.console import headless
 from reviewapp.console import training as learning
 from reviewapp.console.arguments import count
 from reviewapp.console.output import write_whole
+from reviewapp.corpora.given import store_given_mentions
 from reviewapp.errors import UserError
 from reviewapp.exports.records import run_lines
 from reviewapp.projects.access import led_by
@@ -27,6 +31,7 @@ from reviewapp.stack.database import first_login
 from reviewapp.stack.home import Home
 from reviewapp.stack.session import running_stack
 from reviewapp.stack.terminal import say
+from reviewapp.vocabularies.branches import set_branches
 
 
 class Command(BaseCommand):
@@ -44,6 +49,14 @@ class Command(BaseCommand):
         parser.add_argument(
             "--type", metavar="LABEL", default="", help="keep one entity type of an annotated file"
         )
+        parser.add_argument(
+            "--branch",
+            metavar="CODE",
+            action="append",
+            default=[],
+            help="only this concept and its descendants; may be repeated",
+        )
+        parser.add_argument("--given", action="store_true", help="only link the mentions that the file marks")
         parser.add_argument("--limit", metavar="N", type=count, help="code the first N documents only")
         parser.add_argument(
             "--learn-from", metavar="ANNOTATED", type=Path, help="remember and train on these documents first"
@@ -59,6 +72,7 @@ class Command(BaseCommand):
             _check_files(options)
             corpus_type = _corpus_type(options)
             _check_contents(options, corpus_type)
+            options["branch"] = _branches(options["vocabulary"], options["branch"])
             with running_stack(models=not options["no_model"]):
                 first_login(Home(settings.HOLDBACK_HOME))
                 run = _run(headless.administrator(), options, corpus_type)
@@ -74,6 +88,8 @@ def _check_files(options: dict[str, Any]) -> None:
         raise UserError("--learn-limit and --calibrate need --learn-from.")
     if options["calibrate"] and not options["no_model"]:
         raise UserError("--calibrate needs --no-model, since its folds call no language model.")
+    if options["calibrate"] and options["given"]:
+        raise UserError("--calibrate cannot go with --given, since it fits trust on mentions that are found.")
     for path in filter(None, (options["corpus"], options["vocabulary"], training_file)):
         if not path.is_file():
             raise UserError(f"There is no file {path}.")
@@ -98,8 +114,10 @@ def _corpus_type(options: dict[str, Any]) -> str:
 
 
 def _check_contents(options: dict[str, Any], corpus_type: str) -> None:
-    with options["corpus"].open("rb") as file:
-        list(islice(read_corpus(file, options["corpus"].name, Report(), label=corpus_type), 1))
+    next(_documents(options, corpus_type))
+    if options["given"] and not any(each.annotations for each in _documents(options, corpus_type)):
+        within = " within --limit" if options["limit"] else ""
+        raise UserError(f"{options['corpus']} marks no mentions{within}, so --given has nothing to link.")
     if training_file := options["learn_from"]:
         with training_file.open("rb") as file:
             documents = read_corpus(file, training_file.name, Report(), label=options["type"])
@@ -107,12 +125,38 @@ def _check_contents(options: dict[str, Any], corpus_type: str) -> None:
                 raise UserError(f"{training_file} marks no mentions, so there is nothing to learn from it.")
 
 
+def _documents(options: dict[str, Any], corpus_type: str) -> Iterator[Document]:
+    with options["corpus"].open("rb") as file:
+        documents = read_corpus(file, options["corpus"].name, Report(), label=corpus_type)
+        yield from islice(documents, options["limit"])
+
+
+def _branches(path: Path, written: list[str]) -> list[str]:
+    """The codes as the vocabulary spells them, in one order."""
+    if not written:
+        return []
+    with path.open("rb") as file:
+        vocabulary = Vocabulary(read_vocabulary(file, path.name, Report()))
+    codes = set()
+    for code in written:
+        current = [each.code for each in vocabulary.resolve(code) if each.active]
+        if len(current) != 1:
+            found = "several concepts" if current else "no current concept"
+            raise UserError(f"--branch: {path} has {found} with the code {code!r}.")
+        codes.update(current)
+    return sorted(codes)
+
+
 def _run(user: User, options: dict[str, Any], corpus_type: str) -> Run:
     project = _project(user, _project_name(options), options["entity"], models=not options["no_model"])
     vocabulary = headless.import_vocabulary(user, project, options["vocabulary"])
+    if options["branch"] and options["branch"] != project.branches:
+        set_branches(user=user, project=project, codes=options["branch"])
     path, limit = options["corpus"], options["limit"]
     name = f"{path.stem[:150]} {_fingerprint(path, corpus_type, limit)}"
     corpus = headless.import_corpus(user, project, path, name=name, label=corpus_type, limit=limit)
+    if options["given"]:
+        store_given_mentions(user=user, corpus=corpus, documents=_documents(options, corpus_type))
     if (vectors := vocabulary.vectors) and not vectors.ready:
         headless.wait_for_job(vectors, "Embedding the vocabulary's names")
     if training_file := options["learn_from"]:
@@ -124,7 +168,9 @@ def _run(user: User, options: dict[str, Any], corpus_type: str) -> Run:
     # An earlier command that was killed could not cancel its run. Its model calls are reused.
     for abandoned in corpus.runs.filter(state=Run.State.RUNNING):
         services.cancel(user=user, run=abandoned)
-    run = services.start_run(user=user, corpus=corpus, use_models=not options["no_model"])
+    run = services.start_run(
+        user=user, corpus=corpus, use_models=not options["no_model"], given=options["given"]
+    )
     headless.see_through(user, run, "Nothing was written. The same command goes on from there.")
     return run
 
@@ -132,9 +178,10 @@ def _run(user: User, options: dict[str, Any], corpus_type: str) -> Run:
 def _project_name(options: dict[str, Any]) -> str:
     """Commands share a project, and so its learner and model calls, only if they would learn the same."""
     vocabulary, training_file = options["vocabulary"], options["learn_from"]
+    concepts = _fingerprint(vocabulary, *options["branch"])
     if not training_file:
-        return f"Command line: {vocabulary.stem[:70]} {_fingerprint(vocabulary)}"
-    learned = _fingerprint(training_file, options["type"], options["learn_limit"], _fingerprint(vocabulary))
+        return f"Command line: {vocabulary.stem[:70]} {concepts}"
+    learned = _fingerprint(training_file, options["type"], options["learn_limit"], concepts)
     return f"Command line: {vocabulary.stem[:30]}, {training_file.stem[:38]} {learned}"
 
 

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from pipeline.llm.chat import ServerUnavailable
+from reviewapp.dashboard.branch_suggestions import suggest_branches
 from reviewapp.projects import model_choices, refusals, services
 from reviewapp.projects.access import Can, lock_project, member
 from reviewapp.projects.forms import ModelsForm, TaskForm, query_of
@@ -70,6 +71,7 @@ def branches(request: HttpRequest, project_id: int) -> HttpResponse:
     }
     if vocabulary:
         context["offered"] = browsing.matching(vocabulary, query) if query else browsing.broadest(vocabulary)
+        context["suggested"] = None if query else suggest_branches(project, vocabulary)
     return render(request, "projects/settings/branches.html", context)
 
 

@@ -25,7 +25,7 @@ class StartForm(forms.Form):
         label="Use the project's models",
         required=False,
         initial=True,
-        help_text="Without them, the vocabulary's names are matched and the nearest concept is the answer.",
+        help_text="Without them, names and similar phrases are found, and the first line is the answer.",
     )
     use_learner = forms.BooleanField(
         label="Use the project's learner",
@@ -49,7 +49,12 @@ class StartForm(forms.Form):
         help_text="A run on the development or held-out split is for measuring, and is not reviewed. "
         "Each run on the held-out split counts as one scoring of it.",
     )
-    lexicon = forms.BooleanField(label="Match the vocabulary's names too", required=False, initial=True)
+    lexicon = forms.BooleanField(
+        label="Match the vocabulary's names too",
+        help_text="And phrases that are like a name.",
+        required=False,
+        initial=True,
+    )
     majority_replaces = forms.BooleanField(
         label="Let a majority of votes replace the answer",
         required=False,

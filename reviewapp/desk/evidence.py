@@ -28,8 +28,17 @@ _SOURCES = {
     AnswerSource.PRECEDENT: "from an earlier decision",
     AnswerSource.RANKER: "ranked first, by what people chose before",
     AnswerSource.MODEL: "chosen by the model",
-    AnswerSource.FIRST_LINE: "the nearest concept; no model was asked",
+    AnswerSource.FIRST_LINE: "the menu's first line; no model was asked",
     AnswerSource.MAJORITY: "the votes' majority",
+}
+_SOURCES_OF_NONE = _SOURCES | {
+    AnswerSource.RANKER: "by what people chose before",
+    AnswerSource.FIRST_LINE: "no model was asked",
+}
+_NOTHING_FITS = {
+    AnswerSource.MODEL: "The model found no fitting concept on the menu.",
+    AnswerSource.MAJORITY: "Most votes found no fitting concept on the menu.",
+    AnswerSource.RANKER: "By what people chose before, no concept on the menu is likely.",
 }
 _REJECTIONS = {
     Rejection.UNKNOWN_CODE: "The picked code is not in the vocabulary.",
@@ -72,7 +81,7 @@ def _why_held(record: Record, rule: Rule) -> list[str]:
         cause = f", because {record.answer.cause.phrase}" if record.answer.cause else ""
         return [f"There is no answer{cause}."]
     if record.answer.kind is AnswerKind.NONE_ON_MENU:
-        return ["The model found no fitting concept on the menu."]
+        return [_NOTHING_FITS.get(record.answer.source, "No concept is near enough to these words.")]
     if record.check.rejection:
         return [_REJECTIONS[record.check.rejection]]
     if needs_another_reader(record.mention):
@@ -98,7 +107,7 @@ def _unmet(record: Record, condition: Condition) -> str:
     if condition is Condition.CORROBORATED and record.mention.denial_disputed:
         return "The model and the words around the mention disagree on whether it is denied."
     if condition is Condition.CORROBORATED and record.check.contested:
-        return "People have decided these words in another way before."
+        return _contested(record)
     if condition is Condition.CORROBORATED and record.answer.source is AnswerSource.PRECEDENT:
         return "People have given these words this answer in one document only. A second settles them."
     if condition is not Condition.CORROBORATED or record.check.outcome is not CheckOutcome.ACCEPT:
@@ -108,6 +117,14 @@ def _unmet(record: Record, condition: Condition) -> str:
     return f"Only {_readers(record)} found these words, and they may mean something else here."
 
 
+def _contested(record: Record) -> str:
+    said = "People have decided these words in another way before."
+    shared_name = record.check.outcome is CheckOutcome.ACCEPT and not record.check.unique
+    if shared_name and record.answer.source not in (AnswerSource.MEMORY, AnswerSource.PRECEDENT):
+        return f"{said} They are a name of several concepts, so that alone did not decide the pick."
+    return said
+
+
 def _pick(record: Record, names: Mapping[str, str]) -> str:
     answer = record.answer
     if answer.kind is AnswerKind.NO_ANSWER:
@@ -115,7 +132,8 @@ def _pick(record: Record, names: Mapping[str, str]) -> str:
     said = {AnswerKind.NONE_ON_MENU: "None on this menu", AnswerKind.NO_CONCEPT: "No concept exists"}
     corrected = ", on a second try" if record.correction.outcome is CorrectionOutcome.REPLACED else ""
     name = said.get(answer.kind) or names.get(answer.code, answer.code)
-    return f"{name} ({_SOURCES[answer.source]}{corrected})"
+    sources = _SOURCES_OF_NONE if answer.kind in said else _SOURCES
+    return f"{name} ({sources[answer.source]}{corrected})"
 
 
 def _votes(record: Record, names: Mapping[str, str]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q, QuerySet, TextChoices, Value
 
-from pipeline.readers import lexicon, sample
+from pipeline.readers import lexicon, sample, similar
 from pipeline.records import AnswerKind
 from pipeline.text.wording import wording
 from pipeline.verdicts import CheckOutcome, JudgeOutcome, VotingOutcome
@@ -40,6 +40,7 @@ class Show(TextChoices):
 class ReasonFilter(TextChoices):
     NOT_A_NAME = "not_a_name", "Not a name of the concept"
     NAME_ONLY = "name_only", "Found only by name"
+    SIMILAR_ONLY = "similar_only", "Found only by likeness to a name"
     NONE_ON_MENU = "none_on_menu", "Nothing on the menu fits"
     NO_ANSWER = "no_answer", "No answer"
     UNPLACED = "unplaced", "Not found in the text"
@@ -83,6 +84,7 @@ _BY_TRUST: dict[str, tuple[str, ...]] = {
 _REASONS: dict[str, Q] = {
     ReasonFilter.NOT_A_NAME: Q(check_outcome=CheckOutcome.BAND, answer_kind=AnswerKind.CONCEPT),
     ReasonFilter.NAME_ONLY: Q(readers=[lexicon.READER.name]),
+    ReasonFilter.SIMILAR_ONLY: Q(readers=[similar.READER.name]),
     ReasonFilter.NONE_ON_MENU: Q(answer_kind=AnswerKind.NONE_ON_MENU),
     ReasonFilter.NO_ANSWER: Q(answer_kind=AnswerKind.NO_ANSWER),
     ReasonFilter.UNPLACED: Q(start=None),

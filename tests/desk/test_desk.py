@@ -128,6 +128,12 @@ def test_the_evidence_is_in_sentences_and_is_kept_with_the_decision(corpus, lead
             "reply was cut off",
         ),
         ({"answer": Answer(AnswerKind.NONE_ON_MENU, AnswerSource.MODEL)}, "no fitting concept"),
+        ({"answer": Answer(AnswerKind.NONE_ON_MENU, AnswerSource.FIRST_LINE)}, "No concept is near enough"),
+        (
+            {"answer": Answer(AnswerKind.NONE_ON_MENU, AnswerSource.RANKER)},
+            "no concept on the menu is likely",
+        ),
+        ({"check": replace(SHIPS, unique=False, contested=True)}, "that alone did not decide the pick"),
         ({"check": replace(SHIPS, unique=False)}, "more than one concept"),
         (
             {"judgement": Judgement(JudgeOutcome.COULD_NOT_RUN, cause=Cause.TOO_LONG)},

@@ -141,3 +141,10 @@ def test_a_pulse_counts_what_is_held_and_what_this_person_did(corpus, lead, anno
     assert person.post("pulse", record=person.state["record"]) == {"held": 2, "done": 0}
     person.show().decide("S:2")
     assert person.post("pulse") == {"held": 1, "done": 1}
+
+
+def test_what_only_resembles_a_name_has_a_reason_of_its_own(corpus, lead, caller):
+    document = builders.document(corpus, text := "sleeepy cold")
+    similar = builders.record(text, (0, 7), readers=["similar"])
+    rerun(corpus, lead, {document: [similar, builders.record(text, (8, 12), readers=["lexicon"])]})
+    assert served(caller(lead), "reason=similar_only") == ["sleeepy"]

@@ -39,7 +39,8 @@ def menu(draw: Draw, vocabulary: Vocabulary | None, own: Sequence[str] = ()) -> 
             concept.code, concept.name, names[nearest[0]] if nearest else concept.name, MatchKind.MEANING
         )
 
-    return lines.of_hits([hit(concepts[code]) for code in codes if code in concepts], own)
+    listed = lines.of_hits([hit(concepts[code]) for code in codes if code in concepts], own)
+    return lines.told_apart(listed, vocabulary.pk if vocabulary else draw.audit.run.vocabulary_id)
 
 
 def written(text: str, segments: Segments) -> str:

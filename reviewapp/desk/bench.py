@@ -140,6 +140,7 @@ class BenchBuilder:
             branches = self._member.project.branches
             found = search.menu(self._vocabulary, words, branches) if self._vocabulary else search.Found(())
             listed, by_meaning = lines.of_hits(found.hits, decided, self._names), found.by_meaning
+        listed = lines.told_apart(listed, self._vocabulary.pk) if self._vocabulary else listed
         bench.context |= {"lines": listed, "by_meaning": by_meaning}
         bench.state["shown"] = seal(lines.shown(listed, record))
 

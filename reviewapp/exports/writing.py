@@ -1,7 +1,9 @@
 """The job: write a snapshot's files, straight into storage."""
 
 import json
+from collections.abc import Callable, Mapping
 from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from pipeline.config import Config
+from pipeline.formats.writers.entries import Proposal
 from pipeline.formats.writers.folder import Folder
 from reviewapp.coding.freezing import task_of
 from reviewapp.errors import UserError
@@ -21,6 +24,7 @@ from reviewapp.exports.manifest import file_entry, manifest
 from reviewapp.exports.models import Export
 from reviewapp.exports.selection import Selection
 from reviewapp.projects import metadata
+from reviewapp.vocabularies import homonyms
 
 
 def write_export(export: Export) -> None:
@@ -40,7 +44,7 @@ def _write(export: Export, path: Path) -> dict[str, Any]:
         keys = metadata.names(selection.documents) if options.text else ()
         # If the writer fails, the entries' cursor must still be closed inside its own transaction.
         with (
-            Folder(path, _task(export), options.text, tuple(keys)) as folder,
+            Folder(path, _task(export), options.text, tuple(keys), _distinctions(export)) as folder,
             closing(entry for entry in tally.of(gathering)) as entries,
         ):
             options.format.writer(entries, folder)
@@ -71,6 +75,18 @@ def _earlier(export: Export) -> Export | None:
     if earlier := export.project.exports.filter(pk=export.options.since).first():
         return earlier
     raise UserError("The earlier snapshot has been deleted. Start another export, since a different one.")
+
+
+def _distinctions(export: Export) -> Callable[[Proposal], Mapping[str, str]]:
+    """From the release of the run that made the menu. The same few names are shared again and again."""
+    releases = dict(export.project.runs.values_list("number", "vocabulary"))
+    look_up = lru_cache(maxsize=4096)(homonyms.distinctions)
+
+    def of(proposal: Proposal) -> Mapping[str, str]:
+        names = {code: name for code, name, *_ in proposal.menu}
+        return look_up(releases[proposal.run], homonyms.sharing_a_name(names))
+
+    return of
 
 
 def _task(export: Export) -> Config:

@@ -1,12 +1,13 @@
 """The lines that a person chooses from, each with what the models said of it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline.records import Record
 from pipeline.text.wording import wording
 from pipeline.verdicts import JudgeOutcome
+from reviewapp.vocabularies.homonyms import distinctions, sharing_a_name
 from reviewapp.vocabularies.search import Hit, MatchKind
 
 NUMBERED = 9
@@ -25,6 +26,8 @@ class ChoiceLine:
     """For each vote, whether it went to this line; empty if none did."""
     judge: bool = False
     decided: bool = False
+    distinction: str = ""
+    """What tells it from another line with the same name."""
 
     @property
     def flagged(self) -> bool:
@@ -78,6 +81,11 @@ def of_record(
             )
         )
     return lines
+
+
+def told_apart(lines: Sequence[ChoiceLine], vocabulary_id: int) -> list[ChoiceLine]:
+    found = distinctions(vocabulary_id, sharing_a_name({line.code: line.name for line in lines}))
+    return [replace(line, distinction=found[line.code]) if line.code in found else line for line in lines]
 
 
 def codes_in(record: Record) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import orjson
 
 from pipeline.config import Config
-from pipeline.formats.writers.entries import ExportEntry
+from pipeline.formats.writers.entries import ExportEntry, Proposal
 from pipeline.formats.writers.splits import SIDES
 
 MAIN = "data"
@@ -41,6 +41,8 @@ class Folder(ExitStack):
     """The task, for formats that hold prompts."""
     text: bool = True
     metadata_keys: tuple[str, ...] = ()
+    distinctions: Callable[[Proposal], Mapping[str, str]] = field(default=lambda proposal: {})
+    """By code: what tells apart the lines of a proposal's menu that have one name."""
     parts: dict[tuple[str, str], TableFile] = field(default_factory=dict)
     shapes: dict[str, Mapping[str, Shape]] = field(default_factory=dict)
     """Each table's columns, so that a loader need not guess them from the first rows."""

@@ -67,7 +67,7 @@ def picks(entry: ExportEntry, folder: Folder) -> Iterator[PromptExample]:
             "mention": Mention(item.segments, item.quote, frozenset(), item.denied, expansion=item.expansion),
             "menu": menu,
             "labels": tuple(ascii_uppercase[: len(menu) + 1]),
-            "distinctions": {},
+            "distinctions": folder.distinctions(said),
             "failure": "",
         }
         # Where a person gave several codes and the run picked one of them, that pick was right.

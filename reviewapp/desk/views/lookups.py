@@ -28,7 +28,7 @@ def search(request: HttpRequest, project_id: int) -> HttpResponse:
     query = request.GET.get("q", "")[:_LONGEST_QUERY]
     vocabulary = Vocabulary.current_in(project)
     found = finding.search(vocabulary, query, project.branches) if vocabulary else finding.Found(())
-    return JsonResponse(_listing(found))
+    return JsonResponse(_listing(found, vocabulary))
 
 
 @endpoint(protocol.WordsRequest)
@@ -41,7 +41,7 @@ def menu(membership: Membership, sent: protocol.WordsRequest) -> dict[str, Any]:
     found = finding.menu(
         vocabulary, sent_mentions.words(document.text, sent.segments), membership.project.branches
     )
-    return _listing(found) | {"denied": is_denied(document.text, sent.segments)}
+    return _listing(found, vocabulary) | {"denied": is_denied(document.text, sent.segments)}
 
 
 @require_GET
@@ -71,8 +71,8 @@ def pulse(membership: Membership, sent: protocol.RecordRequest) -> dict[str, Any
     }
 
 
-def _listing(found: finding.Found) -> dict[str, Any]:
-    listed = lines.of_hits(found.hits)
+def _listing(found: finding.Found, vocabulary: Vocabulary | None) -> dict[str, Any]:
+    listed = lines.told_apart(lines.of_hits(found.hits), vocabulary.pk) if vocabulary else []
     return {
         "html": render_to_string(
             "review/bench/lines.html", {"lines": listed, "by_meaning": found.by_meaning}

@@ -10,6 +10,7 @@ from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.reports import services
 from reviewapp.reports.forms import SynonymSearchForm
+from reviewapp.review.lines import of_hits, told_apart
 from reviewapp.vocabularies import search
 from reviewapp.vocabularies.models import Vocabulary
 from reviewapp.vocabularies.names import names_of
@@ -30,7 +31,9 @@ def synonyms(request: HttpRequest, project_id: int) -> HttpResponse:
     form, hits = SynonymSearchForm(request.GET if "words" in request.GET else None), None
     if vocabulary and form.is_valid():
         query = form.cleaned_data["concept"] or form.cleaned_data["words"]
-        hits = search.search(vocabulary, query, project.branches).hits[:_CHOICES]
+        hits = told_apart(
+            of_hits(search.search(vocabulary, query, project.branches).hits[:_CHOICES]), vocabulary.pk
+        )
     page = Paginator(project.synonyms.order_by("-pk"), 50).get_page(request.GET.get("page"))
     names = names_of(vocabulary, (each.code for each in page))
     context = {"project": project, "form": form, "hits": hits, "page": page, "names": names}

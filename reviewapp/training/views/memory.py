@@ -18,7 +18,7 @@ from reviewapp.learning.memory_overview import Effect, Remembered, remembered
 from reviewapp.learning.wording_places import places
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
-from reviewapp.review.lines import label
+from reviewapp.review.lines import label, of_hits, told_apart
 from reviewapp.training.forms import MemoryForm, WordingForm
 from reviewapp.vocabularies import search
 from reviewapp.vocabularies.models import Vocabulary
@@ -73,7 +73,7 @@ def one_wording(request: HttpRequest, project_id: int) -> HttpResponse:
         "query": query,
         "row": _described(known, names),
         "ruling": rulings.on(project.pk, key),
-        "hits": found.hits[:_CHOICES] if found else [],
+        "hits": told_apart(of_hits(found.hits[:_CHOICES]), vocabulary.pk) if found and vocabulary else [],
         "places": [(each, label(each.codes, names)) for each in places(project, key)],
     }
     return render(request, "learning/wording.html", context)

@@ -69,10 +69,10 @@ def is_unwanted(context: Context, words: str) -> bool:
     if len(vocabulary.named(words)) == len(synonym_of) >= _MANY_CONCEPTS and zipf(wording(words)) >= _COMMON:
         return True
     named = variants_of(vocabulary).names_like(found)
-    return bool(named) and not any(is_asked_for(context, code) for code in named)
+    return bool(named) and not any(_is_asked_for(context, code) for code in named)
 
 
-def is_asked_for(context: Context, code: str) -> bool:
+def _is_asked_for(context: Context, code: str) -> bool:
     vocabulary = context.vocabulary
     asked = asked_branches(context.config.entity, vocabulary, context.index)
     return code not in roots(vocabulary) and (not asked or not asked.isdisjoint(vocabulary.lineage(code)))

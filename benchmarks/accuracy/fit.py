@@ -14,13 +14,12 @@ from benchmarks.accuracy.coding import without_labels
 from benchmarks.accuracy.tasks import every_task
 from pipeline import priors
 from pipeline.context import Context
-from pipeline.documents import Annotation, Document
+from pipeline.documents import Document
 from pipeline.learning.ranker_training import labelled_menus
 from pipeline.linking import context_features
 from pipeline.linking.prior import FEATURES
-from pipeline.measure.codes import right_code
-from pipeline.phrases.candidates import Candidates, Features, Kind
-from pipeline.phrases.scoring import passes_screen, with_nearness
+from pipeline.phrases.candidates import candidates
+from pipeline.phrases.features import Features, PhraseFeatures
 
 # Those that mean the same under every encoder, and need no memory.
 _OF_LINES = (
@@ -46,23 +45,11 @@ def _tuning(*encoders: bool) -> Iterator[tuple[Context, Document, float]]:
             yield from ((coder(each), each, task.weight / len(encoders)) for each in task.tuning)
 
 
-def _screen_rows() -> Iterator[Row]:
-    for context, document, weight in _tuning(False):
-        gold = {each.segments for each in document.annotations or ()}
-        others = (phrase for phrase in Candidates(context) if phrase.kind is Kind.OTHER)
-        yield from (Row(phrase.features, (phrase.span,) in gold, weight) for phrase in others)
-
-
 def _phrase_rows() -> Iterator[Row]:
-    for context, document, weight in _tuning(False, True):
-        gold = {each.segments: each for each in document.annotations or ()}
-        for phrase, menu, features in with_nearness(
-            context, list(filter(passes_screen, Candidates(context)))
-        ):
-            truth, first = gold.get((phrase.span,)), Annotation((), tuple(line.code for line in menu[:1]))
-            yield Row(
-                features, bool(truth and (not menu or right_code(first, truth, context.vocabulary))), weight
-            )
+    for context, document, weight in _tuning(False):
+        gold, phrases = {each.segments for each in document.annotations or ()}, list(candidates(context))
+        features = PhraseFeatures(context, phrases)
+        yield from (Row(features.of(phrase), (phrase.span,) in gold, weight) for phrase in phrases)
 
 
 def _logistic(rows: list[Row]) -> Mapping[str, float]:
@@ -107,6 +94,5 @@ def _store(model: str, weights: Mapping[str, float]) -> None:
 
 
 if __name__ == "__main__":
-    _store("screen", _logistic(list(_screen_rows())))
     _store("phrase", _logistic(list(_phrase_rows())))
     _store("line", _line_weights())

@@ -18,8 +18,10 @@ from pipeline.training_examples import TrainingExample
 from pipeline.vocabulary import Vocabulary
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TrainingContext:
+    """It is also the index of its contexts. Caches are keyed by the index, so it hashes by identity."""
+
     config: Config
     vocabulary: Vocabulary
     index: ConceptIndex

@@ -1,1 +1,1 @@
-"""Finding mentions with no labels: candidate phrases, their features, and the chance that each is right."""
+"""Which matches with a name, exact or loose, are likely to be mentions. It needs no labels."""

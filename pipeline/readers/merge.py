@@ -12,7 +12,8 @@ from pipeline.text.wording import wording
 # Below this share of their joint length, a mention lies inside another one rather than being its rival.
 _RIVAL_SHARE = 0.25
 # A bare match with a name stays if the overruling reader gives it more than this probability.
-_KEEP_NAME_ABOVE = 0.25
+# A reader that has not learned from the project needs to be surer.
+_KEEP_NAME_ABOVE = {Merge.OVERRULE: 0.25, Merge.OVERRULE_NAMES: 0.15}
 
 
 def merge_reading(found: Sequence[Mention], reading: Reading, how: Merge) -> list[Mention]:
@@ -21,14 +22,14 @@ def merge_reading(found: Sequence[Mention], reading: Reading, how: Merge) -> lis
     if how is Merge.KEEP_EARLIER:
         return merge(found, reading.mentions)
     if how is Merge.OVERRULE_NAMES:
-        return merge([each for each in found if not _is_doubted_name(each, reading)], reading.mentions)
-    return [each for each in merge(reading.mentions, found) if not _is_doubted_name(each, reading)]
+        return merge([each for each in found if not _is_doubted_name(each, reading, how)], reading.mentions)
+    return [each for each in merge(reading.mentions, found) if not _is_doubted_name(each, reading, how)]
 
 
-def _is_doubted_name(mention: Mention, reading: Reading) -> bool:
+def _is_doubted_name(mention: Mention, reading: Reading, how: Merge) -> bool:
     if reading.probabilities is None or not is_bare_name(mention):
         return False
-    unlikely = reading.probabilities.get(mention.segments, 0.0) <= _KEEP_NAME_ABOVE
+    unlikely = reading.probabilities.get(mention.segments, 0.0) <= _KEEP_NAME_ABOVE[how]
     return unlikely or any(overlap(mention.segments, own.segments) for own in reading.mentions)
 
 

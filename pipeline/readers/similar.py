@@ -1,4 +1,4 @@
-"""The reader of similar phrases: words that are no name, but lie near one in meaning or spelling."""
+"""The reader of similar phrases: a name in another order or form, or but for a slip."""
 
 from collections.abc import Sequence
 

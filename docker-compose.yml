@@ -14,6 +14,7 @@ x-holdback: &holdback
     OLLAMA_HOST: ${MODEL_SERVER:-ollama}
     ENCODER_URL: http://encoder:8001
     # Passed on from .env where they are set.
+    HOLDBACK_ADAPT:
     HOLDBACK_ALLOWED_HOSTS:
     HOLDBACK_EMAIL_FROM:
     HOLDBACK_EMAIL_URL:
@@ -29,6 +30,7 @@ x-holdback: &holdback
     HOLDBACK_OIDC_NAME:
     HOLDBACK_PULL_STARTERS:
     HOLDBACK_READER_MODEL:
+    HOLDBACK_TAGGER_MODEL:
     HOLDBACK_TIME_ZONE:
   depends_on:
     setup: {condition: service_completed_successfully}

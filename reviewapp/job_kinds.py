@@ -23,16 +23,18 @@ from reviewapp.reports.measuring import REPORT_JOB
 from reviewapp.reports.models import Gatecheck
 from reviewapp.runs.models import Handover, Work
 from reviewapp.runs.scheduling import work_ended
+from reviewapp.training.adapt_encoder import adapt_encoder
 from reviewapp.training.fit_trust import fit_trust
 from reviewapp.training.train_learner import train_version
 from reviewapp.vocabularies.embedding import embed
 from reviewapp.vocabularies.importing import import_vocabulary
-from reviewapp.vocabularies.models import VectorSet, VocabularyUpload
+from reviewapp.vocabularies.models import Adaptation, VectorSet, VocabularyUpload
 
 _KINDS: list[JobKind[Any]] = [
     JobKind(CorpusUpload, import_corpus, on_end=stored_files.discard),
     JobKind(VocabularyUpload, import_vocabulary, on_end=stored_files.discard),
     JobKind(VectorSet, embed),
+    JobKind(Adaptation, adapt_encoder),
     JobKind(Work, process, on_end=work_ended),
     JobKind(Handover, hand_over),
     JobKind(Version, train_version),

@@ -27,6 +27,8 @@ OLLAMA_HOST = addresses.ollama_url(_env.text("OLLAMA_HOST"))
 MODEL_SERVERS = tuple(map(addresses.model_server, _env.names("HOLDBACK_MODEL_SERVERS")))
 ENCODER_URL = _env.text("ENCODER_URL").rstrip("/")
 DEFAULT_ENCODER = _env.text("HOLDBACK_ENCODER") or "ibm-granite/granite-embedding-30m-english"
+ADAPT_ENCODER = _env.flag("HOLDBACK_ADAPT", default=True)
+TAGGER_MODEL = _env.text("HOLDBACK_TAGGER_MODEL")
 DEVICE = _env.matching("HOLDBACK_DEVICE", devices.DEVICE_PATTERN, "auto, cpu, cuda or cuda:N") or devices.AUTO
 DEFAULT_READER_MODEL, DEFAULT_JUDGE_MODEL = default_models.chosen(_env.values)
 STARTER_MODELS = frozenset(default_models.STARTERS)

@@ -16,6 +16,7 @@ from reviewapp.jobs import dispatch, worker
 from reviewapp.learning import weights
 from reviewapp.projects import stored_files
 from reviewapp.training import versions
+from reviewapp.vocabularies import adapted_weights
 
 # As before a request: a kept connection is checked, in case Postgres has restarted since.
 task_prerun.connect(close_old_connections)
@@ -50,6 +51,7 @@ def remove_leftovers() -> None:
     stored_files.remove_leftovers()
     stored.remove_leftovers()
     weights.remove_leftovers()
+    adapted_weights.remove_leftovers()
 
 
 @shared_task(name="reviewapp.learning.tasks.train_where_due")

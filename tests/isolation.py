@@ -28,4 +28,6 @@ def isolated_environment(home):
         "HOLDBACK_PULL_STARTERS": "false",
         # Tests run side by side, and torch's threads are far slower when they wait for a core.
         "OMP_NUM_THREADS": "1",
+        # Adapting takes minutes. Its own tests turn it on.
+        "HOLDBACK_ADAPT": "false",
     }

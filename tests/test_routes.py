@@ -39,8 +39,8 @@ RULES = {
             members change_role remove_member revoke""",
     },
     "vocabularies": {
-        MEMBERS: "current concept upload_report problems embedding",
-        LEAD: "upload preview retry use retired retired_notice retired_code",
+        MEMBERS: "current concept upload_report problems embedding adaptation",
+        LEAD: "upload preview retry use adapt use_stock retired retired_notice retired_code",
         ADMINISTRATORS: "encoder",
     },
     "runs": {

@@ -53,7 +53,7 @@ def holdback(*arguments: object) -> str:
 
 def _on_menu(run: Run, document: Document) -> Iterator[bool]:
     vocabulary = loading.vocabulary(run.vocabulary)
-    index = VectorIndex(run.vectors, loading.encoder(run.vectors.encoder).encode)
+    index = VectorIndex(run.vectors, loading.encoder_of(run.vectors).encode)
     context, gold = Context(document, Config("diseases"), vocabulary, index), document.annotations or ()
     mentions = [
         in_context(context, Mention(each.segments, quote_of(document.text, each.segments), frozenset()))

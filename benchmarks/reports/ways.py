@@ -139,7 +139,7 @@ def measure() -> Iterator[Figure | str]:
     config = freeze(corpus.project, release, mode=Mode.STANDARD, seed=0, **options)
     config = replace(config, prompts={**config.prompts, **PROMPTS})
     vocabulary = loading.vocabulary(release, config.branches)
-    index = VectorIndex(release.vectors, loading.encoder(release.encoder).encode, config.branches)
+    index = VectorIndex(release.vectors, loading.encoder_of(release.vectors).encode, config.branches)
     documents = [
         Document(row.key, row.text, gold_of(row)) for row in corpus.documents.order_by("pk")[: how_many()]
     ]

@@ -84,7 +84,7 @@ def _seconds(run: Run) -> float:
 def _bare_seconds(run: Run) -> float:
     documents = [Document(row.key, row.text) for row in run.corpus.documents.all()]
     vocabulary = loading.vocabulary(run.vocabulary)
-    index = VectorIndex(run.vectors, loading.encoder(run.vectors.encoder).encode)
+    index = VectorIndex(run.vectors, loading.encoder_of(run.vectors).encode)
     started = time.perf_counter()
     for document in documents:
         process(Context(document, run.config, vocabulary, index))

@@ -47,7 +47,7 @@ def measure() -> Iterator[Figure | str]:
     with NCBI_DEVELOP.open("rb") as file:
         documents = list(read_corpus(file, NCBI_DEVELOP.name, Report()))
     gold = [(quote_of(d.text, a.segments), a) for d in documents for a in d.annotations or ()]
-    words, encode = list(dict.fromkeys(quote for quote, _ in gold)), loading.encoder(vectors.encoder).encode
+    words, encode = list(dict.fromkeys(quote for quote, _ in gold)), loading.encoder_of(vectors).encode
     encoded = dict(zip(words, encode(words), strict=True))
     index = VectorIndex(vectors, lambda texts: np.stack([encoded[each] for each in texts]))
     found, times = _menus(index, words)

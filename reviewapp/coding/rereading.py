@@ -57,13 +57,14 @@ def begin(user: User, run: Run) -> Run | None:
     except UserError:
         vectors, config = run.vectors, run.config
     config = replace(config, learner=Version.number_in_use(project))
+    vectors = Version.vectors_for(project, config.learner, vectors)
     # A run that only the learner read would otherwise be left with no reader.
     if not (config.reader or config.learner or config.lexicon or config.given):
         config = replace(config, lexicon=True, similar_phrases=True)
     again = Run.objects.create(
         **{name: getattr(run, name) for name in ("project", "corpus", "split")},
         **shipping.kept_rule(run, config, vectors.vocabulary) | {"every_verdict": run.every_verdict},
-        **calibrations.for_run(project, config),
+        **calibrations.for_run(project, config, adapted=vectors.adapted),
         vocabulary=vectors.vocabulary,
         vectors=vectors,
         number=services.next_number(project),
@@ -86,7 +87,8 @@ def _concepts_for(run: Run) -> tuple[VectorSet, Config]:
     current = Vocabulary.current_in(project)
     if current is None or not is_outdated(run, current, project.branches):
         return run.vectors, run.config
-    vectors = current.vector_sets.get(encoder=current.encoder)
+    vectors = current.vectors
+    assert vectors
     if vectors.state == VectorSet.State.FAILED:
         raise UserError(f"{current} could not be embedded. {vectors.error}")
     require_branches(current, project.branches)

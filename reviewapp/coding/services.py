@@ -11,6 +11,7 @@ from reviewapp.coding import handover, shipping
 from reviewapp.coding.freezing import freeze, worked_examples
 from reviewapp.errors import UserError
 from reviewapp.learning import calibrations, rulings
+from reviewapp.learning.models import Version
 from reviewapp.projects import numbering
 from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.models import Corpus, Document, Project
@@ -64,6 +65,7 @@ def start_run(
         seed=seed,
         given=given,
     )
+    vectors = Version.vectors_for(project, config.learner, vectors)
     with transaction.atomic():
         lock_project(project.pk)
         # Again, since the models took their time to answer.
@@ -89,7 +91,7 @@ def start_run(
             last_ruling=rulings.latest_id(project),
             cold=cold,
             started_by=user,
-            **calibrations.for_run(project, config),
+            **calibrations.for_run(project, config, adapted=vectors.adapted),
             **(shipping.kept_rule(previous, config, vocabulary) if previous else {}),
         )
         plan(run, documents, limit)

@@ -24,6 +24,7 @@ from reviewapp.jobs.models import Job
 from reviewapp.projects.models import Corpus, Project, Upload
 from reviewapp.runs.models import Run
 from reviewapp.stack.terminal import console, say
+from reviewapp.vocabularies.adaptation_status import Stage, Status, status_of
 from reviewapp.vocabularies.models import Vocabulary
 from reviewapp.vocabularies.uploads import upload_vocabulary
 
@@ -41,9 +42,12 @@ def administrator() -> User:
     raise UserError("This instance has no administrator. Run `holdback up` or `holdback createsuperuser`.")
 
 
-def import_vocabulary(user: User, project: Project, path: Path, **details: Any) -> Vocabulary:
+def import_vocabulary(
+    user: User, project: Project, path: Path, *, adapt: bool = False, **details: Any
+) -> Vocabulary:
+    """With `adapt`, the encoder is adapted to a new release in the background."""
     with as_upload(path) as file:
-        upload = upload_vocabulary(user=user, project=project, file=file, **details)
+        upload = upload_vocabulary(user=user, project=project, file=file, adapt=adapt, **details)
     wait_for_import(upload)
     assert upload.vocabulary
     return upload.vocabulary
@@ -65,6 +69,42 @@ def wait_for_job(job: Job, doing: str) -> None:
             show(job.progress, job.total)
     if job.state == Job.State.FAILED:
         raise UserError(job.error)
+
+
+def wait_for_embedding(vocabulary: Vocabulary) -> None:
+    if (vectors := vocabulary.stock_vectors) and not vectors.ready:
+        wait_for_job(vectors, "Embedding the vocabulary's names")
+
+
+def wait_for_adaptation(vocabulary: Vocabulary) -> None:
+    """Until it is settled which encoder new runs use. Call it once the stock vectors are ready."""
+
+    def look() -> Status:
+        vocabulary.refresh_from_db()  # The lead may choose the stock encoder meanwhile.
+        return status_of(vocabulary)
+
+    steps = {
+        Stage.ADAPTING: "Adapting the encoder to the vocabulary",
+        Stage.EMBEDDING: "Embedding the names with the adapted encoder",
+    }
+    told = ""
+    for stage, doing in steps.items():
+        if (status := status_of(vocabulary)).stage is stage:
+            with progress_bar(doing) as show:
+                while status.job and status.stage is stage:
+                    show(status.job.progress, status.job.total)
+                    if status.job.error not in ("", told):
+                        told = status.job.error
+                        say(f"Waiting. {told}")
+                    status = _poll(look)
+    status = status_of(vocabulary)
+    if status.job and status.stage is Stage.FAILED:
+        raise UserError(
+            f"The encoder could not be adapted. {status.job.error} "
+            "The same command tries again, and --no-adapt does without."
+        )
+    if status.stage is not Stage.OFF:
+        say(status.meaning)
 
 
 def wait_for_run(run: Run) -> None:

@@ -17,4 +17,7 @@ urlpatterns = [
     path("<int:vocabulary_id>/retry/", vocabulary.retry_embedding, name="retry"),
     path("<int:vocabulary_id>/use/", vocabulary.use_release, name="use"),
     path("<int:vocabulary_id>/encoder/", vocabulary.change_encoder, name="encoder"),
+    path("<int:vocabulary_id>/adaptation/", vocabulary.adaptation, name="adaptation"),
+    path("<int:vocabulary_id>/adapt/", vocabulary.use_adapted_encoder, name="adapt"),
+    path("<int:vocabulary_id>/use-stock/", vocabulary.use_stock_encoder, name="use_stock"),
 ]

@@ -16,6 +16,7 @@ from reviewapp.projects.models import Corpus, Document, Erasure, Project
 from reviewapp.review.append_only import erasing
 from reviewapp.runs import scheduling
 from reviewapp.runs.models import Run, Work
+from reviewapp.vocabularies import adapted_weights
 from reviewapp.vocabularies.models import VectorSet
 
 _TARGETS: dict[str, type[Target]] = {"document": Document, "corpus": Corpus, "project": Project}
@@ -85,3 +86,4 @@ def _remove_what_is_outside_the_tables(project: Project) -> None:
     with connection.cursor() as cursor:
         for vectors in VectorSet.objects.filter(vocabulary__project=project):
             cursor.execute(SQL("DROP TABLE IF EXISTS {}").format(Identifier(vectors.table)))
+            adapted_weights.discard(vectors)

@@ -94,6 +94,7 @@ def _run(run: Run, text: bool) -> dict[str, Any]:
         "shipping_rule": run.rule,
         "vocabulary": str(run.vocabulary),
         "encoder": run.vectors.encoder,
+        "adapted_weights": run.vectors.weights_digest or None,
         "last_decision": run.last_decision,
         "configuration": {key: value for key, value in run.configuration.items() if key not in private},
     }

@@ -54,9 +54,9 @@ def covers(project: Project, stored: dict[str, Any] | None, config: Config) -> b
     return weights.proposes_mentions(project, config.learner)
 
 
-def for_run(project: Project, config: Config) -> dict[str, Any]:
-    """The trust fields of a new run."""
-    stored = fit.trust_model if (fit := current(project)) else None
+def for_run(project: Project, config: Config, *, adapted: bool = False) -> dict[str, Any]:
+    """The trust fields of a new run, on `adapted` or on stock vectors."""
+    stored = fit.trust_model if (fit := current(project)) and fit.adapted == adapted else None
     covered = covers(project, stored, config)
     return {"calibrated": covered, "trust_model": stored if covered else None}
 

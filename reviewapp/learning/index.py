@@ -34,7 +34,7 @@ class WordingIndex:
     def __init__(
         self, vectors: VectorSet, entries: Mapping[str, MemoryEntry], vocabulary: Vocabulary
     ) -> None:
-        self._encode = loading.encoder(vectors.encoder).encode
+        self._encode = loading.encoder_of(vectors).encode
         usable = {concept.code: concept.name for concept in vocabulary.usable}
         self._lines = {
             wording: lines

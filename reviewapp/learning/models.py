@@ -65,6 +65,8 @@ class Version(Job):
     weights = models.FileField(max_length=200, blank=True)
     texts = ArrayField(models.CharField(max_length=32), default=list)
     """The digests of the texts that it was trained on. No run that uses it is scored on those."""
+    adapted = models.BooleanField(default=False, db_default=False)
+    """Whether it was trained with adapted vectors, whose similarities have another scale than stock ones."""
     documents = models.PositiveIntegerField(default=0)
     mentions = models.PositiveIntegerField(default=0)
     seconds = models.FloatField(default=0)
@@ -103,6 +105,12 @@ class Version(Job):
         """0 stands for no learner."""
         return project.learners.filter(in_use=True).values_list("number", flat=True).first() or 0
 
+    @classmethod
+    def vectors_for(cls, project: Project, number: int, usual: VectorSet) -> VectorSet:
+        """The kind of vectors that this learner was trained with, where that exists. Otherwise `usual`."""
+        adapted = project.learners.filter(number=number).values_list("adapted", flat=True).first()
+        return usual if adapted is None else usual.of_kind(adapted=adapted)
+
 
 class Schedule(models.Model):
     """A project that trains by itself. Without a row, it trains on request."""
@@ -121,6 +129,8 @@ class Calibration(Job):
     """Null until it is fitted, and where there was too little to fit it on."""
     outcomes = models.PositiveIntegerField(default=0)
     """How many records were known to be right or wrong."""
+    adapted = models.BooleanField(default=False, db_default=False)
+    """Whether it was fitted with adapted vectors. It covers only runs of its own kind."""
 
     class Meta(Job.Meta):
         constraints = [

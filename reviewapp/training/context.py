@@ -13,12 +13,12 @@ from reviewapp.jobs.worker import Postponed
 from reviewapp.projects.models import Project
 from reviewapp.vocabularies import loading
 from reviewapp.vocabularies.branches import require_branches
-from reviewapp.vocabularies.models import Vocabulary
+from reviewapp.vocabularies.models import VectorSet, Vocabulary
 
 _STEPS = 100
 
 
-def training_context_of(project: Project) -> TrainingContext:
+def current_vectors(project: Project) -> VectorSet:
     release = Vocabulary.current_in(project)
     if release is None or (vectors := release.vectors) is None:
         raise UserError("The project has no vocabulary yet. Upload one first.")
@@ -26,6 +26,11 @@ def training_context_of(project: Project) -> TrainingContext:
         raise UserError(f"{release} could not be embedded. {vectors.error}")
     if not vectors.ready:
         raise Postponed("The vocabulary is still being embedded.")
+    return vectors
+
+
+def training_context_of(project: Project, vectors: VectorSet) -> TrainingContext:
+    release = vectors.vocabulary
     require_branches(release, project.branches)
     config = Config(
         project.entity,
@@ -33,10 +38,11 @@ def training_context_of(project: Project) -> TrainingContext:
         synonyms=local_synonyms(project),
         similar_phrases=True,
     )
-    encode = loading.encoder(vectors.encoder).encode
+    encode = loading.encoder_of(vectors).encode
     vocabulary = loading.vocabulary(release, config.branches, config.synonyms)
     index = loading.index(vectors, config.branches)
-    return TrainingContext(config, vocabulary, index, encode, vectors.encoder, settings.DEVICE)
+    base_model = settings.TAGGER_MODEL or vectors.encoder
+    return TrainingContext(config, vocabulary, index, encode, base_model, settings.DEVICE)
 
 
 def progress_of(job: Job, up_to: float) -> Callable[[float], None]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.functions import MD5
 
 from pipeline.config import Config
@@ -27,8 +27,9 @@ from reviewapp.projects.models import Document, Project
 from reviewapp.review import wordings
 from reviewapp.runs import record_storage
 from reviewapp.runs.models import Run
-from reviewapp.training.context import progress_of, training_context_of
+from reviewapp.training.context import current_vectors, progress_of, training_context_of
 from reviewapp.training.rescoring import rescore
+from reviewapp.vocabularies.models import VectorSet
 
 
 class _Outcome(NamedTuple):
@@ -38,26 +39,39 @@ class _Outcome(NamedTuple):
 
 
 def fit_trust(job: Calibration) -> None:
-    project, context = job.project, training_context_of(job.project)
+    project, learner = job.project, Version.number_in_use(job.project)
+    vectors = _vectors_to_fit_with(project, learner)
+    context, adapted = training_context_of(project, vectors), vectors.adapted
     examples = project_examples(project, wordings.latest_decision_id(project), context.vocabulary)
     complete = [each for each in examples if each.complete]
-    outcomes = list(_of_model_runs(project, complete, context.vocabulary))
-    outcomes += _of_audits(project, {each.id for each in complete if each.whole})
-    learner = Version.number_in_use(project)
+    outcomes = list(_of_model_runs(project, complete, context.vocabulary, adapted))
+    outcomes += _of_audits(project, {each.id for each in complete if each.whole}, adapted)
     if complete:
         folded = method.out_of_fold(context, examples, bool(learner), progress_of(job, up_to=0.9))
         outcomes += [_Outcome(each, context.config) for each in folded]
     model = trust.fit(each.known for each in outcomes)
-    stored = model and calibrations.as_stored(model, _kinds_with_similar_phrases(model, outcomes))
+    stored = calibrations.as_stored(model, _kinds_with_similar_phrases(model, outcomes)) if model else None
     in_review = Q(active=True) | Q(takes_over=True) | Q(handover__replaces__active=True, handover__held=None)
-    for run in project.runs.filter(in_review).order_by("pk"):
+    for run in _runs_of_kind(project, adapted).filter(in_review).order_by("pk"):
         rescore(run, model if calibrations.covers(project, stored, run.config) else None)
     with transaction.atomic():
         lock_project(project.pk)
-        job.finish(trust_model=stored, outcomes=len(outcomes))
+        job.finish(trust_model=stored, outcomes=len(outcomes), adapted=adapted)
         # A change of version could not ask for a fit while this one was under way.
         if Version.number_in_use(project) != learner:
             calibrations.renew(job.requested_by, project)
+
+
+def _vectors_to_fit_with(project: Project, learner: int) -> VectorSet:
+    """Of the learner's kind, or else of the kind of the newest run in review, so that the fit scores it."""
+    vectors = current_vectors(project)
+    if not learner and (run := project.runs.filter(active=True).order_by("number").last()):
+        return vectors.of_kind(adapted=run.vectors.adapted)
+    return Version.vectors_for(project, learner, vectors)
+
+
+def _runs_of_kind(project: Project, adapted: bool) -> QuerySet[Run]:
+    return project.runs.exclude(vectors__weights="") if adapted else project.runs.filter(vectors__weights="")
 
 
 def _kinds_with_similar_phrases(
@@ -69,9 +83,10 @@ def _kinds_with_similar_phrases(
     return fitted.kinds if fitted else ()
 
 
-def _of_audits(project: Project, counted: set[str]) -> Iterator[_Outcome]:
+def _of_audits(project: Project, counted: set[str], adapted: bool) -> Iterator[_Outcome]:
     """Audited records outside the `counted` texts. A place counts once, in however many audits or copies."""
-    outcomes = [(row, right) for row, right in closed_outcomes(project) if not row.run.config.given]
+    runs = {run.pk for run in _runs_of_kind(project, adapted) if not run.config.given}
+    outcomes = [(row, right) for row, right in closed_outcomes(project) if row.run_id in runs]
     audited = Document.objects.filter(pk__in={row.document_id for row, _ in outcomes})
     digests = dict(audited.values_list("pk", MD5("text")))
     answered = {(digests[row.document_id], str(row.segments)): (row, right) for row, right in outcomes}
@@ -82,14 +97,15 @@ def _of_audits(project: Project, counted: set[str]) -> Iterator[_Outcome]:
 
 
 def _of_model_runs(
-    project: Project, complete: Sequence[TrainingExample], vocabulary: Vocabulary
+    project: Project, complete: Sequence[TrainingExample], vocabulary: Vocabulary, adapted: bool
 ) -> Iterator[_Outcome]:
     """Cross-validation calls no language model, so stored records supply the votes and the verdicts.
 
     Each text counts once, as read by the newest run that had not learned from it.
     """
     waiting = {each.id: each for each in complete}
-    runs = [run for run in project.runs.order_by("-number") if run.config.reader and not run.config.given]
+    newest_first = _runs_of_kind(project, adapted).order_by("-number")
+    runs = [run for run in newest_first if run.config.reader and not run.config.given]
     if not (waiting and runs):
         return
     # Copies too: corrections may have been imported into a corpus of their own.

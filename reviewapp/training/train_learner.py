@@ -17,7 +17,8 @@ from reviewapp.learning.models import Version
 from reviewapp.learning.training_examples import project_examples
 from reviewapp.projects.access import lock_project
 from reviewapp.training import versions
-from reviewapp.training.context import progress_of, training_context_of
+from reviewapp.training.context import current_vectors, progress_of, training_context_of
+from reviewapp.vocabularies.models import VectorSet
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,8 @@ class Evaluation:
 
 
 def train_version(version: Version) -> None:
-    project, context = version.project, training_context_of(version.project)
+    project, vectors = version.project, current_vectors(version.project)
+    context = training_context_of(project, vectors)
     examples = project_examples(project, version.last_decision, context.vocabulary)
     train_set, test_set = (examples, ()) if version.on_everything else method.train_test_split(examples)
     size: dict[str, Any] = {
@@ -47,7 +49,7 @@ def train_version(version: Version) -> None:
     if version.on_everything:
         evaluation = Evaluation(True, "Trained on every document, so it was put in use without a test.")
     else:
-        evaluation = _compare(context, learner, rival, train_set, test_set)
+        evaluation = _compare(context, vectors, learner, rival, train_set, test_set)
     if rival and rival.needs_retraining and not evaluation.better:
         reason = f"It replaces {str(rival).lower()}, which knew a deleted document. {evaluation.reason}"
         evaluation = replace(evaluation, better=True, reason=reason)
@@ -59,6 +61,7 @@ def train_version(version: Version) -> None:
         version.finish(
             weights=stored,
             texts=[each.id for each in train_set],
+            adapted=vectors.adapted,
             seconds=seconds,
             rival=number,
             marks=evaluation.scores and asdict(evaluation.scores),
@@ -73,6 +76,7 @@ def train_version(version: Version) -> None:
 
 def _compare(
     context: TrainingContext,
+    vectors: VectorSet,
     learner: Learner,
     rival: Version | None,
     train_set: Sequence[TrainingExample],
@@ -89,6 +93,8 @@ def _compare(
             + (f" that {str(rival).lower()} has not seen. " if rival else ". ")
             + "Read more documents in full.",
         )
+    if rival and rival.adapted != vectors.adapted:
+        context = training_context_of(rival.project, vectors.of_kind(adapted=rival.adapted))
     rival_scores = method.evaluate(
         context, weights.load(rival.project, rival.number) if rival else None, train_set, fair_test_set
     )

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from pgvector import HalfVector
 from psycopg import Cursor
 from psycopg.sql import SQL, Identifier, Literal
@@ -10,7 +11,7 @@ from psycopg.sql import SQL, Identifier, Literal
 from pipeline.text.wording import wording
 from pipeline.vocabulary import Concept, Vocabulary
 from reviewapp.errors import UserError
-from reviewapp.vocabularies import loading
+from reviewapp.vocabularies import loading, releases
 from reviewapp.vocabularies.models import VectorSet, VocabularyUpload
 
 _BATCH = 2048
@@ -22,9 +23,9 @@ Names = list[tuple[str, Concept]]
 
 
 def embed(job: VectorSet) -> None:
-    twin = _twin(job)
+    twin = twins(job).first()
     donor = twin or _donor(job)
-    dimension = donor.dimension if donor else loading.encoder(job.encoder).dimension
+    dimension = donor.dimension if donor else loading.encoder_of(job).dimension
     if dimension > _MAX_DIMENSION:
         raise UserError(f"{job.encoder} makes vectors of {dimension} numbers; the limit is {_MAX_DIMENSION}.")
     table = Identifier(job.table)
@@ -47,21 +48,26 @@ def embed(job: VectorSet) -> None:
         cursor.execute(SQL(_INDEX).format(table))
         cursor.execute(SQL("ANALYZE {}").format(table))
         job.finish(dimension=dimension, reused=reused)
+        releases.queue_adaptation(job)
 
 
-def _twin(job: VectorSet) -> VectorSet | None:
+def twins(job: VectorSet) -> QuerySet[VectorSet]:
     """The vectors of the very same file, read the same way, under the same encoder, in any project."""
     if (read := job.vocabulary.uploads.values("columns", "sheet", "has_header").first()) is None:
-        return None
+        return VectorSet.objects.none()
     alike = VocabularyUpload.objects.filter(vocabulary__checksum=job.vocabulary.checksum, **read)
-    same = VectorSet.objects.filter(vocabulary__uploads__in=alike, encoder=job.encoder)
-    return same.filter(state=VectorSet.State.DONE).first()
+    return _of_same_encoder(job).filter(vocabulary__uploads__in=alike)
 
 
 def _donor(job: VectorSet) -> VectorSet | None:
     """The project's newest vectors under the same encoder: those of the release that this one follows."""
-    same = VectorSet.objects.filter(vocabulary__project=job.vocabulary.project_id, encoder=job.encoder)
-    return same.filter(state=VectorSet.State.DONE).order_by("-pk").first()
+    return _of_same_encoder(job).filter(vocabulary__project=job.vocabulary.project_id).order_by("-pk").first()
+
+
+def _of_same_encoder(job: VectorSet) -> QuerySet[VectorSet]:
+    return VectorSet.objects.filter(
+        encoder=job.encoder, weights_digest=job.weights_digest, state=VectorSet.State.DONE
+    )
 
 
 def _fill(cursor: Cursor[Any], job: VectorSet, donor: VectorSet | None) -> int:
@@ -111,7 +117,7 @@ def _encode(cursor: Cursor[Any], job: VectorSet, vocabulary: Vocabulary, names: 
         copy.set_types(["text", "text", "text", "bytea", "text[]"])
         for start in range(0, len(names), _BATCH):
             batch = names[start : start + _BATCH]
-            vectors = loading.encoder(job.encoder).encode([name for name, _ in batch])
+            vectors = loading.encoder_of(job).encode([name for name, _ in batch])
             for (name, concept), vector in zip(batch, vectors, strict=True):
                 lineage = list(vocabulary.lineage(concept.code))
                 copy.write_row((concept.code, concept.name, name, HalfVector(vector).to_binary(), lineage))

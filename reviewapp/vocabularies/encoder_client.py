@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 from pipeline.embedding.encoder import Vectors
 from pipeline.llm.server import without_proxy
 from reviewapp.vocabularies.index import VectorIndex
-from reviewapp.vocabularies.models import Vocabulary
+from reviewapp.vocabularies.models import VectorSet, Vocabulary
 
 _TIMEOUT_SECONDS = 1.0
 
@@ -25,16 +25,17 @@ def page_index(vocabulary: Vocabulary, branches: Sequence[str] = ()) -> VectorIn
     vectors = vocabulary.vectors
     if vectors is None or not vectors.ready:
         raise EncoderUnavailable
-    return VectorIndex(vectors, partial(encode, vectors.encoder), branches)
+    return VectorIndex(vectors, partial(encode, vectors), branches)
 
 
-def encode(encoder: str, texts: Sequence[str]) -> Vectors:
+def encode(vectors: VectorSet, texts: Sequence[str]) -> Vectors:
+    """An encoder that is not in memory misses the time limit, but goes on loading for the next request."""
     if not settings.ENCODER_URL:
         raise EncoderUnavailable
     try:
         response = _client().post(
             f"{settings.ENCODER_URL.rstrip('/')}/encode",
-            json={"encoder": encoder, "texts": list(texts)},
+            json={"encoder": vectors.encoder, "weights": vectors.weights, "texts": list(texts)},
             headers={"Authorization": token()},
         )
         response.raise_for_status()

@@ -32,14 +32,14 @@ def _answer(environ: WSGIEnvironment) -> tuple[str, bytes]:
         return "403 Forbidden", b"This encoder serves one instance of Holdback."
     request = json.loads(environ["wsgi.input"].read(int(environ["CONTENT_LENGTH"])))
     try:
-        return "200 OK", _encode(request["encoder"], request["texts"])
+        return "200 OK", _encode(request["encoder"], request["texts"], request.get("weights", ""))
     except UserError as error:
         return "503 Service Unavailable", str(error).encode()
 
 
-def _encode(name: str, texts: list[str]) -> bytes:
+def _encode(name: str, texts: list[str], weights: str = "") -> bytes:
     with _one_at_a_time:
-        return loading.encoder(name).encode(texts).tobytes()
+        return loading.encoder_with(name, weights).encode(texts).tobytes()
 
 
 threading.Thread(target=_encode, args=(settings.DEFAULT_ENCODER, ["warm up"]), daemon=True).start()

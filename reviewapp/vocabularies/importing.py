@@ -57,6 +57,7 @@ def _release(upload: VocabularyUpload, stream: BinaryIO, report: Report) -> Voca
         credit=upload.credit,
         checksum=checksum,
         encoder=previous.encoder if previous else settings.DEFAULT_ENCODER,
+        adapts=upload.adapts,
     )
     _copy_concepts(upload, vocabulary, report)
     search_terms.index_terms(vocabulary)

@@ -9,6 +9,7 @@ from pipeline import vocabulary as values
 from pipeline.embedding.encoder import Encoder, SentenceEncoder
 from pipeline.embedding.index import ConceptIndex
 from reviewapp.errors import UserError
+from reviewapp.vocabularies import adapted_weights
 from reviewapp.vocabularies.cached_index import CachedIndex
 from reviewapp.vocabularies.index import VectorIndex
 from reviewapp.vocabularies.models import VectorSet, Vocabulary
@@ -28,8 +29,28 @@ def vocabulary(
 
 @lru_cache(maxsize=2)
 def encoder(name: str) -> Encoder:
+    """The stock encoder."""
+    return new_encoder(name)
+
+
+def encoder_of(vectors: VectorSet) -> Encoder:
+    return encoder_with(vectors.encoder, vectors.weights)
+
+
+def encoder_with(name: str, weights: str) -> Encoder:
+    """`weights` names a stored adaptation, or is empty."""
+    return _adapted_encoder(name, weights) if weights else encoder(name)
+
+
+# Unlike stock encoders, these differ from project to project.
+@lru_cache(maxsize=4)
+def _adapted_encoder(name: str, weights: str) -> Encoder:
+    return new_encoder(name, weights)
+
+
+def new_encoder(name: str, weights: str = "") -> SentenceEncoder:
     try:
-        return SentenceEncoder(name, settings.DEVICE)
+        return SentenceEncoder(name, settings.DEVICE, adapted_weights.read(weights) if weights else None)
     except (OSError, ValueError) as error:
         raise UserError(f"The encoder {name} could not be loaded: {str(error).splitlines()[0]}") from error
 
@@ -38,4 +59,4 @@ def encoder(name: str) -> Encoder:
 def index(vectors: VectorSet, branches: tuple[str, ...] = ()) -> ConceptIndex:
     """One object for all of a worker's documents: the pipeline keeps what it has worked out by index."""
     # The encoder is looked up at each call, so that an index does not keep an unloaded one in memory.
-    return CachedIndex(VectorIndex(vectors, lambda texts: encoder(vectors.encoder).encode(texts), branches))
+    return CachedIndex(VectorIndex(vectors, lambda texts: encoder_of(vectors).encode(texts), branches))

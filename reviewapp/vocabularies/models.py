@@ -23,6 +23,8 @@ class Vocabulary(models.Model):
     """SHA-256 of the uploaded file."""
     encoder = models.CharField(max_length=200)
     """The encoder whose vectors new runs and searches use."""
+    adapts = models.BooleanField(default=False, db_default=False)
+    """Whether the encoder is to be adapted to this release, and used if that makes it better."""
     current = models.BooleanField(default=False)
     concept_count = models.PositiveIntegerField(default=0)
     name_count = models.PositiveIntegerField(default=0)
@@ -44,7 +46,13 @@ class Vocabulary(models.Model):
 
     @property
     def vectors(self) -> "VectorSet | None":
-        return self.vector_sets.filter(encoder=self.encoder).first()
+        """The adapted ones once they are ready, if they are wanted. Otherwise the stock ones."""
+        stock = self.stock_vectors
+        return stock.of_kind(adapted=True) if stock and self.adapts else stock
+
+    @property
+    def stock_vectors(self) -> "VectorSet | None":
+        return self.vector_sets.filter(encoder=self.encoder, weights="").first()
 
 
 @prepared
@@ -143,12 +151,20 @@ class VectorSet(Job):
 
     vocabulary = models.ForeignKey(Vocabulary, models.CASCADE, related_name="vector_sets")
     encoder = models.CharField(max_length=200)
+    weights = models.CharField(max_length=200, blank=True, default="", db_default="")
+    """The stored file of an adapted encoder. Empty for the stock encoder."""
+    weights_digest = models.CharField(max_length=64, blank=True, default="", db_default="")
+    """Its SHA-256, which is the same for every project's copy."""
     dimension = models.PositiveSmallIntegerField(default=0)
     reused = models.PositiveIntegerField(default=0)
     """Names whose vectors were copied from another release."""
 
     class Meta(Job.Meta):
-        constraints = [models.UniqueConstraint(fields=["vocabulary", "encoder"], name="one_set_an_encoder")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["vocabulary", "encoder", "weights_digest"], name="one_set_an_encoder"
+            )
+        ]
 
     @property
     def queue(self) -> WorkerQueue:
@@ -162,6 +178,34 @@ class VectorSet(Job):
     def table(self) -> str:
         return f"vectors_{self.pk}"
 
+    @property
+    def adapted(self) -> bool:
+        return bool(self.weights)
+
+    def of_kind(self, *, adapted: bool, ready: bool = True) -> "VectorSet":
+        """The stock or adapted vectors of this release and encoder, or these where there are none."""
+        if adapted == self.adapted:
+            return self
+        others = VectorSet.objects.filter(vocabulary=self.vocabulary_id, encoder=self.encoder).exclude(
+            pk=self.pk
+        )
+        return (others.filter(state=self.State.DONE) if ready else others).first() or self
+
+
+class Adaptation(Job):
+    """The job of adapting an encoder to a release. It waits until the stock vectors are ready.
+
+    If the trial is better, the weights go to a new `VectorSet`.
+    """
+
+    stock = models.OneToOneField(VectorSet, models.CASCADE, related_name="adaptation")
+    trial = models.JSONField(null=True, blank=True)
+    """The fields of `Trial`. Null until the job is done, and where there was too little to learn from."""
+
+    @property
+    def queue(self) -> WorkerQueue:
+        return WorkerQueue.TRAINING
+
 
 class VocabularyUpload(Upload):
     project = models.ForeignKey(Project, models.CASCADE, related_name="vocabulary_uploads")
@@ -170,6 +214,8 @@ class VocabularyUpload(Upload):
     version = models.CharField(max_length=200, blank=True)
     """Empty takes the version that the file states."""
     credit = models.TextField(blank=True)
+    adapts = models.BooleanField(default=False, db_default=False)
+    """For the release, if it is a new one."""
 
     def get_absolute_url(self) -> str:
         page = "vocabularies:preview" if self.waiting else "vocabularies:upload_report"

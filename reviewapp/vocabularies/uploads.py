@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.core.files import File
 
 from pipeline.formats.source import Choices
@@ -23,6 +24,7 @@ def upload_vocabulary(
     credit: str = "",
     choices: Choices | None = None,
     preview: bool = False,
+    adapt: bool = True,
 ) -> VocabularyUpload:
     """Queue an import. The release becomes the project's current one, and its embedding is queued.
 
@@ -31,6 +33,7 @@ def upload_vocabulary(
     require(user, project, Can.MANAGE)
     name = name.strip()
     upload = VocabularyUpload(project=project, uploaded_by=user, name=name, version=version, credit=credit)
+    upload.adapts = adapt and settings.ADAPT_ENCODER
     upload.choose(choices or Choices())
     check_fields(upload, "sheet", "version", *(["name"] if name else []))
     with stored_files.storing([file]) as upload.files:

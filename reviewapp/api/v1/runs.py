@@ -28,7 +28,7 @@ class NewRun(Input):
     corpus: Id
     mode: Mode = Mode.STANDARD
     use_models: bool = True
-    """Without them, the vocabulary's names are matched and the nearest concept is the answer."""
+    """Without them, names and similar phrases are found, and the menu's first line is the answer."""
     use_learner: bool = True
     """Read with the project's trained learner too, if it has one."""
     limit: Count | None = None
@@ -59,6 +59,9 @@ class Run(Output):
     """Counts from 1 in each project, and names the run in addresses."""
     corpus: int
     vocabulary: int
+    encoder: str
+    adapted_weights: str | None
+    """The SHA-256 of the weights that adapt the encoder to the vocabulary. Null for the stock encoder."""
     state: Annotated[models.Run.State, spelt_out(models.Run.State)]
     ended: bool
     waiting_for: str
@@ -85,6 +88,8 @@ class Run(Output):
             run,
             corpus=run.corpus_id,
             vocabulary=run.vocabulary_id,
+            encoder=run.vectors.encoder,
+            adapted_weights=run.vectors.weights_digest or None,
             ended=run.state != models.Run.State.RUNNING,
             progress=progress.progress(run),
             started_by=run.started_by.username,
@@ -207,4 +212,4 @@ _action(
 
 
 def _runs(project: Project) -> QuerySet[models.Run]:
-    return project.runs.select_related("started_by")
+    return project.runs.select_related("started_by", "vectors")

@@ -1,17 +1,40 @@
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router
 
 from reviewapp.api.v1.paging import Page, Paging, each, page
-from reviewapp.api.v1.schemas import Id, JobState, Name, Output
+from reviewapp.api.v1.schemas import Id, JobState, Name, Output, spelt_out
 from reviewapp.projects.access import Can, member
 from reviewapp.review import retired
 from reviewapp.vocabularies import browsing, models, releases, succession
+from reviewapp.vocabularies.adaptation_status import Stage, status_of
 
 router = Router(tags=["Vocabularies"])
+
+
+class Trial(Output):
+    """Synonyms that were kept out of training, looked up with the stock and with the adapted encoder."""
+
+    withheld: int
+    first_before: float
+    """The share whose own concept came first."""
+    first_after: float
+    gained: int
+    """How many had their concept on a higher line than before."""
+    lost: int
+
+
+class Adaptation(Output):
+    """Of the encoder to the release. The stock encoder serves at every stage but `in_use`."""
+
+    stage: Annotated[Stage, spelt_out(Stage)]
+    meaning: str
+    trial: Trial | None
+    job: JobState | None
+    """The step that is under way, or has failed."""
 
 
 class Vocabulary(Output):
@@ -25,11 +48,15 @@ class Vocabulary(Output):
     credit: str
     encoder: str
     embedding: JobState | None
+    """With the stock encoder, which is all that a run needs."""
+    adaptation: Adaptation
     created_at: datetime
 
     @classmethod
     def of(cls, vocabulary: models.Vocabulary) -> "Vocabulary":
-        return cls.taken_from(vocabulary, embedding=vocabulary.vectors)
+        return cls.taken_from(
+            vocabulary, embedding=vocabulary.stock_vectors, adaptation=status_of(vocabulary)
+        )
 
 
 class Concept(Output):

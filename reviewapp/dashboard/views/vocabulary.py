@@ -10,6 +10,7 @@ from reviewapp.projects import previews, refusals, stored_files
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.forms import query_of
 from reviewapp.vocabularies import browsing, releases, uploads
+from reviewapp.vocabularies.adaptation_status import status_of
 from reviewapp.vocabularies.forms import EncoderForm, VocabularyUploadForm
 from reviewapp.vocabularies.models import Concept, Vocabulary
 
@@ -29,6 +30,7 @@ def current(request: HttpRequest, project_id: int) -> HttpResponse:
     if vocabulary:
         concepts = browsing.matching(vocabulary, query) if query else browsing.top_level(vocabulary)
         context["page"] = Paginator(concepts, _PAGE).get_page(request.GET.get("page"))
+        context["adaptation"] = status_of(vocabulary)
         context["encoder_form"] = EncoderForm(initial={"encoder": vocabulary.encoder})
     return render(request, "vocabularies/current.html", context)
 
@@ -135,4 +137,26 @@ def change_encoder(request: HttpRequest, project_id: int, vocabulary_id: int) ->
         releases.change_encoder(user=membership.user, vocabulary=vocabulary, **form.cleaned_data)
     else:
         messages.error(request, f"Encoder: {form.errors['encoder'][0]}")
+    return redirect("vocabularies:current", project_id)
+
+
+def adaptation(request: HttpRequest, project_id: int, vocabulary_id: int) -> HttpResponse:
+    vocabulary = get_object_or_404(member(request, project_id).project.vocabularies, pk=vocabulary_id)
+    context = {"vocabulary": vocabulary, "adaptation": status_of(vocabulary)}
+    return render(request, "vocabularies/adaptation.html", context)
+
+
+@require_POST
+def use_adapted_encoder(request: HttpRequest, project_id: int, vocabulary_id: int) -> HttpResponse:
+    lead = member(request, project_id, Can.MANAGE)
+    vocabulary = get_object_or_404(lead.project.vocabularies, pk=vocabulary_id)
+    releases.use_adapted_encoder(user=lead.user, vocabulary=vocabulary)
+    return redirect("vocabularies:current", project_id)
+
+
+@require_POST
+def use_stock_encoder(request: HttpRequest, project_id: int, vocabulary_id: int) -> HttpResponse:
+    lead = member(request, project_id, Can.MANAGE)
+    vocabulary = get_object_or_404(lead.project.vocabularies, pk=vocabulary_id)
+    releases.use_stock_encoder(user=lead.user, vocabulary=vocabulary)
     return redirect("vocabularies:current", project_id)

@@ -24,7 +24,7 @@ def trust(request: HttpRequest, project_id: int) -> HttpResponse:
     project = membership.project
     fit = calibrations.current(project)
     model = TRUST_MODEL.validate_python(fit.trust_model) if fit and fit.trust_model else None
-    runs = project.runs.filter(active=True).select_related("corpus").order_by("-number")
+    runs = project.runs.filter(active=True).select_related("corpus", "vectors").order_by("-number")
     context = {
         "project": project,
         "leads": Can.MANAGE.allows(membership.role),

@@ -31,6 +31,7 @@ from reviewapp.stack.database import first_login
 from reviewapp.stack.home import Home
 from reviewapp.stack.session import running_stack
 from reviewapp.stack.terminal import say
+from reviewapp.vocabularies import releases
 from reviewapp.vocabularies.branches import set_branches
 
 
@@ -46,6 +47,9 @@ class Command(BaseCommand):
             "--out", metavar="FILE", type=Path, required=True, help="JSON Lines, held records too"
         )
         parser.add_argument("--no-model", action="store_true", help="match names, and call no language model")
+        parser.add_argument(
+            "--no-adapt", action="store_true", help="do not adapt the encoder to the vocabulary"
+        )
         parser.add_argument(
             "--type", metavar="LABEL", default="", help="keep one entity type of an annotated file"
         )
@@ -157,8 +161,10 @@ def _run(user: User, options: dict[str, Any], corpus_type: str) -> Run:
     corpus = headless.import_corpus(user, project, path, name=name, label=corpus_type, limit=limit)
     if options["given"]:
         store_given_mentions(user=user, corpus=corpus, documents=_documents(options, corpus_type))
-    if (vectors := vocabulary.vectors) and not vectors.ready:
-        headless.wait_for_job(vectors, "Embedding the vocabulary's names")
+    headless.wait_for_embedding(vocabulary)
+    if _adapts(options):
+        releases.use_adapted_encoder(user=user, vocabulary=vocabulary)
+        headless.wait_for_adaptation(vocabulary)
     if training_file := options["learn_from"]:
         details = {"name": "Learned from", "label": options["type"], "limit": options["learn_limit"]}
         headless.import_corpus(user, project, training_file, as_corrections=True, **details)
@@ -175,10 +181,14 @@ def _run(user: User, options: dict[str, Any], corpus_type: str) -> Run:
     return run
 
 
+def _adapts(options: dict[str, Any]) -> bool:
+    return settings.ADAPT_ENCODER and not options["no_adapt"]
+
+
 def _project_name(options: dict[str, Any]) -> str:
     """Commands share a project, and so its learner and model calls, only if they would learn the same."""
     vocabulary, training_file = options["vocabulary"], options["learn_from"]
-    concepts = _fingerprint(vocabulary, *options["branch"])
+    concepts = _fingerprint(vocabulary, *options["branch"], *([] if _adapts(options) else ["--no-adapt"]))
     if not training_file:
         return f"Command line: {vocabulary.stem[:70]} {concepts}"
     learned = _fingerprint(training_file, options["type"], options["learn_limit"], concepts)

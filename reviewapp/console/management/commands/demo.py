@@ -35,7 +35,9 @@ def _set_up(user: User) -> None:
     )
     if project.runs.exists():
         return
-    headless.import_vocabulary(user, project, task.ontology(), name=task.VOCABULARY, credit=task.CREDIT)
+    headless.import_vocabulary(
+        user, project, task.ontology(), name=task.VOCABULARY, credit=task.CREDIT, adapt=True
+    )
     set_branches(user=user, project=project, codes=[task.BRANCH])
     corpus = headless.import_corpus(user, project, task.POSTS, name=task.CORPUS)
     try:

@@ -17,7 +17,7 @@ from reviewapp.stack.session import running_stack
 from reviewapp.stack.terminal import say
 
 _OF_A_CORPUS = ("type", "limit", "corrections")
-_OF_A_VOCABULARY = ("release", "credit")
+_OF_A_VOCABULARY = ("release", "credit", "no_adapt")
 
 
 class Command(BaseCommand):
@@ -38,6 +38,7 @@ class Command(BaseCommand):
         add("--vocabulary", action="store_true", help="the file becomes the project's current release")
         add("--release", metavar="VERSION", default="", help="by default the one that the file states")
         add("--credit", metavar="TEXT", default="", help="who made it, and its licence's notice")
+        add("--no-adapt", action="store_true", help="do not adapt the encoder to a new release")
 
     def handle(self, *args: Any, files: Sequence[Path], **given: Any) -> None:
         try:
@@ -49,6 +50,7 @@ class Command(BaseCommand):
                 user, project = arguments.asker(given)
                 details = {"name": given["name"], "choices": choices}
                 if given["vocabulary"]:
+                    details["adapt"] = not given["no_adapt"]
                     _vocabulary(
                         user, project, files[0], version=given["release"], credit=given["credit"], **details
                     )
@@ -68,9 +70,8 @@ def _check(files: Sequence[Path], given: dict[str, Any]) -> None:
         raise UserError("A vocabulary's release is one file.")
     for option in _OF_A_CORPUS if given["vocabulary"] else _OF_A_VOCABULARY:
         if given[option]:
-            raise UserError(
-                f"--{option} {'does not go with' if given['vocabulary'] else 'needs'} --vocabulary."
-            )
+            fault = "does not go with" if given["vocabulary"] else "needs"
+            raise UserError(f"--{option.replace('_', '-')} {fault} --vocabulary.")
 
 
 def _corpus(user: User, project: Project, paths: Sequence[Path], **details: Any) -> None:
@@ -93,9 +94,10 @@ def _corpus(user: User, project: Project, paths: Sequence[Path], **details: Any)
 
 def _vocabulary(user: User, project: Project, path: Path, **details: Any) -> None:
     vocabulary = headless.import_vocabulary(user, project, path, **details)
-    # A stack that this command started stops with it, so the embedding is seen through.
-    if (vectors := vocabulary.vectors) and not vectors.ready:
-        headless.wait_for_job(vectors, "Embedding the vocabulary's names")
+    # A stack that this command started stops with it, so the work is seen through.
+    headless.wait_for_embedding(vocabulary)
+    if details["adapt"]:
+        headless.wait_for_adaptation(vocabulary)
     say(
         f"{project} now uses {vocabulary}. "
         f"Concepts: {vocabulary.concept_count:,}. Names: {vocabulary.name_count:,}."

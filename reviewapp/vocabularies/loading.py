@@ -10,7 +10,6 @@ from pipeline.embedding.encoder import Encoder, SentenceEncoder
 from pipeline.embedding.index import ConceptIndex
 from reviewapp.errors import UserError
 from reviewapp.vocabularies import adapted_weights
-from reviewapp.vocabularies.cached_index import CachedIndex
 from reviewapp.vocabularies.index import VectorIndex
 from reviewapp.vocabularies.models import VectorSet, Vocabulary
 
@@ -59,4 +58,4 @@ def new_encoder(name: str, weights: str = "") -> SentenceEncoder:
 def index(vectors: VectorSet, branches: tuple[str, ...] = ()) -> ConceptIndex:
     """One object for all of a worker's documents: the pipeline keeps what it has worked out by index."""
     # The encoder is looked up at each call, so that an index does not keep an unloaded one in memory.
-    return CachedIndex(VectorIndex(vectors, lambda texts: encoder_of(vectors).encode(texts), branches))
+    return VectorIndex(vectors, lambda texts: encoder_of(vectors).encode(texts), branches)

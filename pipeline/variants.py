@@ -8,12 +8,14 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from pipeline.lexicon import is_acronym
-from pipeline.text.normalising import is_dictionary_word, is_function_word, lemmas, root
+from pipeline.text.normalising import is_function_word, lemmas, root, zipf
 from pipeline.vocabulary import Concept, Vocabulary
 
 Roots = frozenset[str]
 
 _SHORTEST_SLIP = 5
+_RARE = 3.0
+"""The Zipf frequency."""
 
 
 class Variants:
@@ -37,11 +39,13 @@ class Variants:
         return self._names.get(_roots(map(self.corrected, found)), {})
 
     def _corrected(self, lemma: str) -> str:
-        """A word that neither the language nor the vocabulary has may be one slip away from one."""
-        if len(lemma) < _SHORTEST_SLIP or lemma in self._known or is_dictionary_word(lemma):
+        """A rare word that no name has may be one slip away from a word that one has."""
+        if len(lemma) < _SHORTEST_SLIP or lemma in self._known or zipf(lemma) >= _RARE:
             return lemma
-        near = process.extractOne(lemma, self._by_initial[lemma[0]], scorer=OSA.distance, score_cutoff=1)
-        return str(near[0]) if near else lemma
+        near = process.extract(lemma, self._by_initial[lemma[0]], scorer=OSA.distance, score_cutoff=2)
+        # A letter that has moved, as in "Chron", is one slip but two edits.
+        slips = (word for word, edits, _ in near if edits == 1 or sorted(word) == sorted(lemma))
+        return next(slips, lemma)
 
 
 def _roots(found: Iterable[str]) -> Roots:

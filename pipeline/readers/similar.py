@@ -33,12 +33,11 @@ def read(context: Context, found: Sequence[Mention]) -> Reading:
 
 
 def _best_apart(scores: dict[Span, float]) -> dict[Span, list[Segments]]:
-    """The likeliest spans that do not overlap, each with the rivals that it displaced."""
+    """The longest of the likely spans that do not overlap, each with the rivals that it displaced."""
     rivals: dict[Span, list[Segments]] = {}
     taken: dict[int, Span] = {}
-    for span in sorted(scores, key=lambda each: (-scores[each], each)):
-        if scores[span] < _RIVAL_ABOVE:
-            break
+    possible = (span for span in scores if scores[span] > _RIVAL_ABOVE)
+    for span in sorted(possible, key=lambda each: (scores[each] <= _PROPOSE_ABOVE, each[0] - each[1], each)):
         if winner := next((taken[at] for at in range(*span) if at in taken), None):
             rivals[winner].append((span,))
         elif scores[span] > _PROPOSE_ABOVE:

@@ -11,8 +11,12 @@ from anyascii import anyascii
 from pipeline.text.words import is_possessive, stem, words
 
 LANGUAGE = "en"
-FUNCTION_WORD = 5.9
-"""The Zipf frequency from which a word is "of", "my" or "was"."""
+# They only join a name's words. Negations and particles are left out, since they change its meaning.
+_JOINERS = (
+    "all an and any are as at be been by for from had has have her his in is it its my of on or our "
+    "that the their this to was were with your"
+)
+_FUNCTION_WORDS = frozenset(_JOINERS.split())
 
 _PIECE = regex.compile(r"\d+|\D+")
 _LATIN = regex.compile(r"[\p{Latin}\p{M}]+")
@@ -66,14 +70,10 @@ def zipf(key: str) -> float:
 
 
 def is_function_word(key: str) -> bool:
-    return len(key) > 1 and key.isalpha() and zipf(key) >= FUNCTION_WORD
-
-
-def is_dictionary_word(key: str) -> bool:
-    return bool(simplemma.is_known(key, LANGUAGE))
+    return key in _FUNCTION_WORDS
 
 
 @lru_cache(maxsize=2**17)
 def is_common_word(key: str) -> bool:
     """Whether the dictionary has it in small letters, as it has "man" and not "Paris"."""
-    return is_dictionary_word(key) and bool(simplemma.lemmatize(key, LANGUAGE).islower())
+    return bool(simplemma.is_known(key, LANGUAGE) and simplemma.lemmatize(key, LANGUAGE).islower())

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from textwrap import shorten
 
 from pipeline.text.wording import wording
 from pipeline.vocabulary import Concept
@@ -30,4 +29,4 @@ def distinctions(concepts: Iterable[Concept], names: Mapping[str, str]) -> dict[
 def _descriptions(concept: Concept, names: Mapping[str, str]) -> tuple[str, ...]:
     parents = ", ".join(names[code] for code in concept.parents if code in names)
     options = (concept.definition, parents and f"Under {parents}", ", ".join(concept.synonyms))
-    return tuple(shorten(each, _LONGEST, placeholder="…") for each in options)
+    return tuple(each if len(each) <= _LONGEST else f"{each[: _LONGEST - 1]}…" for each in options)

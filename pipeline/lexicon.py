@@ -21,6 +21,8 @@ _LONGEST_ACRONYM = 6
 # A word that ends the names of this many concepts is a kind of thing, not a thing: "syndrome", "river".
 _GENERIC_SHARE, _GENERIC_COUNT = 0.05, 100
 _JOINING = regex.compile(r"[\h\-\u2010\u2011\u2013/'\u2019]*+(?P<wrap>\r?\n\h*)?")
+_NEXT_WORD = regex.compile(r"[ '\u2019]\w")
+_NUMBERED = ("type ", "stage ", "grade ", "class ", "phase ", "factor ", "group ")
 # In a text in capitals, a word with this Zipf frequency is not taken for an acronym.
 _ORDINARY, _CAPITALS_REACH = 4.0, 30
 
@@ -102,7 +104,7 @@ class Lexicon:
             return not is_function_word(run[0].key) or (
                 quote in self._acronyms and not _in_capitals(text, run)
             )
-        if ends_in_article(text, run[-1]):
+        if is_article_or_pronoun(text, run[-1]):
             return False
         # "cancer, breast" may be two things: across such a mark, only the name as it is written will do.
         return all(word.joined for word in run[1:]) or ("\n" not in quote and wording(quote) in self._written)
@@ -112,10 +114,13 @@ def is_acronym(name: str) -> bool:
     return len(name) <= _LONGEST_ACRONYM and name.isupper()
 
 
-def ends_in_article(text: str, last: Word) -> bool:
-    """ "Hepatitis a year ago" is not about hepatitis A."""
-    follows = text[last.end : last.end + 2]
-    return text[last.start : last.end] == "a" and follows[:1] == " " and follows[1:].isalnum()
+def is_article_or_pronoun(text: str, word: Word) -> bool:
+    """Neither "hepatitis a year ago" nor "with my diabetes I feel tired" ends a name in its letter."""
+    letter, follows = text[word.start : word.end], _NEXT_WORD.match(text, word.end)
+    if letter == "I":
+        after_a_label = text[max(word.start - 10, 0) : word.start].lower().endswith(_NUMBERED)
+        return follows is not None and not after_a_label
+    return letter == "a" and follows is not None
 
 
 def _in_capitals(text: str, run: list[Word]) -> bool:

@@ -11,7 +11,8 @@ from pipeline.lexicon import is_acronym
 from pipeline.text.normalising import is_function_word, lemmas, root, zipf
 from pipeline.vocabulary import Concept, Vocabulary
 
-Roots = frozenset[str]
+Roots = tuple[str, ...]
+"""Sorted."""
 
 _SHORTEST_SLIP = 5
 _RARE = 3.0
@@ -27,7 +28,7 @@ class Variants:
                 if not is_acronym(name):
                     known.update(found := lemmas(name))
                     self._names[_roots(found)].setdefault(concept.code, name)
-        self._names.pop(frozenset(), None)
+        self._names.pop((), None)
         self._known = known
         self._by_initial: dict[str, list[str]] = defaultdict(list)
         for lemma in sorted(known):
@@ -49,7 +50,9 @@ class Variants:
 
 
 def _roots(found: Iterable[str]) -> Roots:
-    return frozenset(root(lemma) for lemma in found if not is_function_word(lemma))
+    """Two numbers keep their order, since "stage 1 grade 2" is not "stage 2 grade 1"."""
+    content = [lemma for lemma in found if not is_function_word(lemma)]
+    return (*sorted(root(each) for each in content if not each.isdigit()), *filter(str.isdigit, content))
 
 
 @lru_cache(maxsize=2)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from pipeline.context import Context
-from pipeline.lexicon import Word, ends_in_article, extended_lexicon, words_to_match
+from pipeline.lexicon import Word, extended_lexicon, is_article_or_pronoun, words_to_match
 from pipeline.text.coordination import CONJUNCTIONS
 from pipeline.text.normalising import is_function_word
 from pipeline.text.spans import Span
@@ -62,10 +62,16 @@ def _variants(context: Context, words: list[Word]) -> Iterator[tuple[int, int]]:
             continue
         lemmas: list[str] = []
         for last, word in enumerate(words[first : first + _MOST_WORDS], first):
-            if (lemmas and not word.joined) or word.key in CONJUNCTIONS:
+            if (lemmas and not word.joined) or word.key in CONJUNCTIONS or _is_pronoun(context.text, word):
                 break
             lemmas += word.lemmas
             too_little = last == first and (len(word.key) < 3 or word.key.isdigit() or lemmas[0] in generic)
-            may_end = not (too_little or is_function_word(word.key) or ends_in_article(context.text, word))
+            may_end = not (
+                too_little or is_function_word(word.key) or is_article_or_pronoun(context.text, word)
+            )
             if may_end and variants.names_like(lemmas):
                 yield first, last
+
+
+def _is_pronoun(text: str, word: Word) -> bool:
+    return word.key == "i" and is_article_or_pronoun(text, word)

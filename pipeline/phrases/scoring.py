@@ -3,11 +3,14 @@
 import math
 
 from pipeline.context import Context
-from pipeline.phrases.candidates import candidates
+from pipeline.lexicon import is_acronym
+from pipeline.phrases.candidates import Kind, candidates
 from pipeline.phrases.features import PhraseFeatures
 from pipeline.priors import weights
 from pipeline.relevance import is_unwanted
 from pipeline.text.spans import Span
+
+_ACRONYM = 0.35
 
 
 def probabilities(context: Context) -> dict[Span, float]:
@@ -21,4 +24,7 @@ def probabilities(context: Context) -> dict[Span, float]:
         elif not is_unwanted(context, quote):
             odds = sum(by_name.get(name, 0) * value for name, value in features.of(phrase).items())
             found[phrase.span] = 1 / (1 + math.exp(-odds))
+            # Whether an acronym is a mention differs from corpus to corpus, so that is left to a person.
+            if phrase.kind is Kind.NAME and is_acronym(quote):
+                found[phrase.span] = max(found[phrase.span], _ACRONYM)
     return found

@@ -33,7 +33,7 @@ Lemmas = tuple[str, ...]
 @lru_cache(maxsize=2**17)
 def lemmas_of_word(key: str) -> Lemmas:
     """Without accents, plurals or British spelling. Letters and digits part, so "B12" is "B-12"."""
-    spelled = _GREEK_LETTER.sub(lambda match: unicodedata.name(match[0]).split()[-1].lower(), key)
+    spelled = _GREEK_LETTER.sub(lambda match: unicodedata.name(match[0], match[0]).split()[-1].lower(), key)
     return tuple(_lemma(piece) for piece in _PIECE.findall(spelled))
 
 

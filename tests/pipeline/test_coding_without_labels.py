@@ -14,6 +14,7 @@ from pipeline.vocabulary import Concept
 from tests.scripted import Script, context, quotes
 
 NAMES = (
+    "type 1 diabetes|diabetes 1|"
     "Sjögren syndrome|Meniere disease|alpha-thalassemia|thalassemia|type 2 diabetes|diabetes|nevus|"
     "vitamin B12 deficiency|Crohn's disease|ear pain|hepatitis|hepatitis A|chronic kidney disease|"
     "urinary tract infection|muscle pain|joint pain|back pain|neck pain|drowsiness|tooth loss|"
@@ -63,6 +64,10 @@ def coded(*arguments, **changes):
         ("He has Chron's disease.", ["Crohn's disease"]),
         ("A urinary tract infectoin.", ["urinary tract infection"]),
         ("Some pain.", []),
+        ("Pain with joint pain, joint pain.", ["joint pain"] * 2),
+        ("With my diabetes I feel tired.", ["diabetes"]),
+        ("Her diabetes type I is mild.", ["type 1 diabetes"]),
+        ("A nevus \U0001dff3.", ["nevus"]),
         ("I felt a bit drowsy.", ["drowsiness"]),
         ("PATIENT WAS SEEN TODAY. ALL WOUNDS ARE DRY.", []),
         ("A boy with WAS, and later ALL.", ["was", "all"]),

@@ -14,7 +14,7 @@ LANGUAGE = "en"
 # They only join a name's words. Negations and particles are left out, since they change its meaning.
 _JOINERS = (
     "all an and any are as at be been by for from had has have her his in is it its my of on or our "
-    "that the their this to was were with your"
+    "that the their these this those to was were with your"
 )
 _FUNCTION_WORDS = frozenset(_JOINERS.split())
 

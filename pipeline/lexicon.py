@@ -50,6 +50,7 @@ class Lexicon:
         self._acronyms: set[str] = set()
         self._names: set[Lemmas] = set()
         self._openings: set[Lemmas] = set()
+        self._coordinations: set[Lemmas] = set()
         self._written = {wording(name) for names in concepts for name in names}
         modified: Counter[str] = Counter()
         for names in concepts:
@@ -61,6 +62,8 @@ class Lexicon:
                     self._names.add(key)
                 self._openings.update(key[:length] for length in range(1, len(key) + 1))
                 self.pairs.update(pairwise(key))
+                for at in (at for at, word in enumerate(key) if at and word == "and"):
+                    self._coordinations.update(key[at - 1 : end] for end in range(at + 3, len(key) + 1))
             self.uses.update({word for key in keys.values() for word in key})
             self.endings.update({key[-1] for key in keys.values() if key})
             self.beginnings.update({key[0] for key in keys.values() if len(key) > 1})
@@ -77,13 +80,17 @@ class Lexicon:
     def is_name(self, quote: str) -> bool:
         return quote in self._acronyms or lemmas(quote) in self._names
 
+    def lists_together(self, words: str) -> bool:
+        """Whether a coordination is part of one name, as "breast and ovarian cancer" is of its syndrome's."""
+        return lemmas(words) in self._coordinations
+
     def longest_matches(self, text: str, defined: Definitions) -> list[Span]:
         spans: list[Span] = []
         # Of the matches that start at one place, the last is the longest.
         for start, end in dict(self.every_match(text, defined)).items():
             if not spans or start >= spans[-1][1]:
                 spans.append((start, end))
-        return sorted(with_abbreviations(text, spans, defined))
+        return sorted(with_abbreviations(text, spans, defined, self))
 
     def every_match(self, text: str, defined: Definitions) -> Iterator[Span]:
         run = words_to_match(text, defined)
@@ -169,12 +176,23 @@ def words_to_match(text: str, defined: Definitions) -> list[Word]:
     return run
 
 
-def with_abbreviations(text: str, spans: list[Span], defined: Definitions) -> list[Span]:
+def with_abbreviations(text: str, spans: list[Span], defined: Definitions, lexicon: Lexicon) -> list[Span]:
     """A short form that the document defines means its long form, whatever the vocabulary says."""
+    owner = {at: span for span in spans for at in range(*span)}
     for short, (_, end) in defined.items():
-        uses = set(abbreviations.occurrences(text, short))
-        spans = [span for span in spans if span not in uses]
-        if any(to == end for _, to in spans):
-            covered = {place for start, to in spans for place in range(start, to)}
-            spans += [use for use in uses if covered.isdisjoint(range(*use))]
-    return spans
+        uses = abbreviations.occurrences(text, short)
+        for use in (each for each in uses if owner.get(each[0]) == each):
+            for at in range(*use):
+                owner.pop(at, None)
+        if (name := owner.get(end - 1)) is None:
+            continue
+        # After "von Hippel-Lindau (VHL) disease", the name is "VHL disease", or "VHL" if that is one too.
+        rest = text[end : name[1]].partition(")")[2]
+        stands_alone = name[1] == end or (lexicon.is_name(short) and set(lemmas(rest)) <= lexicon.generic)
+        for start, to in uses:
+            whole = (start, to + len(rest)) if rest and text.startswith(rest, to) else None
+            place = whole or ((start, to) if stands_alone else None)
+            rivals = {owner[at] for at in range(*place) if at in owner} if place else set()
+            if place and all(place[0] <= first and last <= place[1] for first, last in rivals):
+                owner |= dict.fromkeys(range(*place), place)
+    return list(dict.fromkeys(owner.values()))

@@ -1,6 +1,7 @@
 """The weights that serve until a project has labels. `python -m benchmarks.accuracy.fit` writes them."""
 
 import json
+import math
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -13,3 +14,9 @@ def weights(model: str) -> Mapping[str, float]:
     """By the name of their feature."""
     found: dict[str, float] = json.loads(PATH.read_text(encoding="utf-8"))[model]
     return found
+
+
+def probability(model: str, features: Mapping[str, float]) -> float:
+    """By a logistic regression."""
+    by_name = weights(model)
+    return 1 / (1 + math.exp(-sum(by_name.get(name, 0) * value for name, value in features.items())))

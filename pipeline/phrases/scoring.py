@@ -1,30 +1,27 @@
 """The chance that a phrase is a mention: a logistic regression, fitted once on public corpora."""
 
-import math
-
 from pipeline.context import Context
-from pipeline.lexicon import is_acronym
 from pipeline.phrases.candidates import Kind, candidates
 from pipeline.phrases.features import PhraseFeatures
-from pipeline.priors import weights
+from pipeline.priors import probability
 from pipeline.relevance import is_unwanted
 from pipeline.text.spans import Span
 
-_ACRONYM = 0.35
+# Whether an acronym counts, and where a mention starts, differs from corpus to corpus. So a name is
+# doubted only for being an ordinary word, and the rest is left to a person.
+_OF_NAMES = ("name_bias", "name_ordinary", "name_plain_among_unusual")
 
 
 def probabilities(context: Context) -> dict[Span, float]:
     """What people have confirmed is certain, and what the lead did not ask for is left out."""
-    phrases, by_name = list(candidates(context)), weights("phrase")
+    phrases = list(candidates(context))
     features, found = PhraseFeatures(context, phrases), {}
     for phrase in phrases:
         quote = context.text[slice(*phrase.span)]
         if context.memory.recall(quote).proposed:
             found[phrase.span] = 1.0
         elif not is_unwanted(context, quote):
-            odds = sum(by_name.get(name, 0) * value for name, value in features.of(phrase).items())
-            found[phrase.span] = 1 / (1 + math.exp(-odds))
-            # Whether an acronym is a mention differs from corpus to corpus, so that is left to a person.
-            if phrase.kind is Kind.NAME and is_acronym(quote):
-                found[phrase.span] = max(found[phrase.span], _ACRONYM)
+            own = features.of(phrase)
+            counted = {name: own.get(name, 0) for name in _OF_NAMES} if phrase.kind is Kind.NAME else own
+            found[phrase.span] = probability("phrase", counted)
     return found

@@ -8,7 +8,7 @@ from pipeline.readers.protocol import Reader, Reading
 from pipeline.records import Mention
 from pipeline.relevance import is_unwanted
 from pipeline.text import coordination
-from pipeline.text.spans import quote_of
+from pipeline.text.spans import Segments, extent, quote_of
 
 
 def read(context: Context, found: Sequence[Mention]) -> Reading:
@@ -17,7 +17,12 @@ def read(context: Context, found: Sequence[Mention]) -> Reading:
     text, lexicon = context.text, extended_lexicon(context.vocabulary, context.memory)
     spans = lexicon.longest_matches(text, context.abbreviations)
     wanted = [span for span in spans if not is_unwanted(context, text[slice(*span)])]
-    places = [*((span,) for span in wanted), *coordination.conjuncts(text, wanted, lexicon.is_name)]
+    places: set[Segments] = {(span,) for span in wanted}
+    for conjunct in coordination.conjuncts(text, wanted, lexicon.is_name):
+        if lexicon.lists_together(text[slice(*(whole := extent(conjunct)))]):
+            places = {each for each in places if len(each) > 1 or each[0][1] != whole[1]} | {(whole,)}
+        else:
+            places.add(conjunct)
     names = frozenset({READER.name})
     return Reading(tuple(Mention(place, quote_of(text, place), names) for place in sorted(places)))
 

@@ -1,10 +1,11 @@
 """The reader of similar phrases: a name in another order or form, or but for a slip."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from pipeline.context import Context
-from pipeline.lexicon import with_abbreviations
+from pipeline.lexicon import lexicon_of, with_abbreviations
 from pipeline.phrases.scoring import probabilities
+from pipeline.readers import lexicon
 from pipeline.readers.protocol import Merge, Reader, Reading
 from pipeline.records import Mention
 from pipeline.text.spans import Segments, Span
@@ -17,19 +18,25 @@ def read(context: Context, found: Sequence[Mention]) -> Reading:
     if not context.config.similar_phrases or (context.learner and context.learner.decoding.proposes):
         return Reading()
     text, scores = context.text, probabilities(context)
-    rivals = _best_apart(scores)
-    spans = set(with_abbreviations(text, list(rivals), context.abbreviations))
-    known = {mention.segments for mention in found}
+    rivals, known = _best_apart(scores), {mention.segments for mention in found}
+    spans = with_abbreviations(text, list(rivals), context.abbreviations, lexicon_of(context.vocabulary))
+    # The lexicon's match may be longer than any phrase here: a short form with its ending, or a coordination.
+    matches = (each.segments[0] for each in found if each.readers == {lexicon.READER.name} and len(each.segments) == 1)
+    longer = {at: match for match in matches for at in range(*match)}
     mentions = tuple(
         Mention(
             (span,), text[slice(*span)], frozenset({READER.name}), alternatives=tuple(rivals.get(span, ()))
         )
         for span in sorted(spans)
-        if (span,) not in known
+        if (span,) not in known and not _lies_in(span, longer.get(span[0]), scores)
     )
     # What was not scored is not doubted: a short form, or a part of a coordination.
     chances: dict[Segments, float] = dict.fromkeys(known, 1.0)
     return Reading(mentions, probabilities=chances | {(span,): score for span, score in scores.items()})
+
+
+def _lies_in(span: Span, match: Span | None, scored: Container[Span]) -> bool:
+    return match is not None and span[1] <= match[1] and match not in scored
 
 
 def _best_apart(scores: dict[Span, float]) -> dict[Span, list[Segments]]:

@@ -18,7 +18,7 @@ NAMES = (
     "Sjögren syndrome|Meniere disease|alpha-thalassemia|thalassemia|type 2 diabetes|diabetes|nevus|"
     "vitamin B12 deficiency|Crohn's disease|ear pain|hepatitis|hepatitis A|chronic kidney disease|"
     "urinary tract infection|muscle pain|joint pain|back pain|neck pain|drowsiness|tooth loss|"
-    "β-lactam allergy"
+    "β-lactam allergy|von Willebrand disease|foot ulcer|hand ulcer|hand and foot ulcer syndrome"
 )
 TERMS = (
     *(Concept(name, name) for name in NAMES.split("|")),
@@ -77,6 +77,9 @@ def coded(*arguments, **changes):
         ("She had hepatitis A years ago.", ["hepatitis A"]),
         ("CKD (chronic kidney disease) is common. CKD worsens.", ["chronic kidney disease"] * 3),
         ("Urinary tract infections (UTIs) recur. One UTI was severe.", ["urinary tract infection"] * 3),
+        ("Von Willebrand (VW) disease. VW disease is rare. VW cars.", ["von Willebrand disease"] * 2),
+        ("A hand and foot ulcer.", ["hand and foot ulcer syndrome"]),
+        ("A hand or foot ulcer.", ["hand ulcer", "foot ulcer"]),
         ("Neck, muscle and joint pain.", ["neck pain", "muscle pain", "joint pain"]),
     ],
 )

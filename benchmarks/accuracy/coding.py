@@ -3,18 +3,20 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from benchmarks.accuracy.learners import trained
 from benchmarks.accuracy.retrieval import STOCK, index_of
 from benchmarks.accuracy.tasks import Task
 from pipeline.config import Config
 from pipeline.context import Context
 from pipeline.documents import Document
-from pipeline.learning.training import train
+from pipeline.learner.learner import Learner
 from pipeline.learning.training_context import TrainingContext
 from pipeline.learning.trust import as_annotation
 from pipeline.measure.counts import MatchCounts
 from pipeline.measure.matching import Kind
 from pipeline.measure.scoring import score_document
 from pipeline.process import process
+from pipeline.records import Record
 from pipeline.training_examples import TrainingExample
 
 Coder = Callable[[Document], Context]
@@ -24,39 +26,43 @@ Coder = Callable[[Document], Context]
 class Accuracy:
     exact: MatchCounts
     """For exact span and code."""
-    shared_names: list[bool]
-    """Whether each record is right that lies on a gold span, and whose words name several concepts."""
+    records: list[tuple[Record, Kind]]
+
+
+def config_of(task: Task) -> Config:
+    return Config(task.entity, branches=task.branches, similar_phrases=True)
 
 
 def without_labels(task: Task, *, adapted: bool = True, similar_phrases: bool = True) -> Coder:
-    config = Config(task.entity, branches=task.branches, similar_phrases=similar_phrases)
+    config = replace(config_of(task), similar_phrases=similar_phrases)
     index = index_of(task.vocabulary, adapted=adapted)
     return lambda document: Context(Document(document.id, document.text), config, task.vocabulary, index)
 
 
-def learned_from(task: Task, documents: Sequence[Document]) -> Coder:
-    config, index = (
-        Config(task.entity, branches=task.branches, similar_phrases=True),
-        index_of(task.vocabulary),
-    )
-    training = TrainingContext(config, task.vocabulary, index, index.encode, STOCK)
-    examples = list({each.text: _example(task, each) for each in documents}.values())
-    learner, memory = train(training, examples), training.memory(examples)
+def training_context(task: Task, base_model: str = STOCK) -> TrainingContext:
+    index = index_of(task.vocabulary)
+    return TrainingContext(config_of(task), task.vocabulary, index, index.encode, base_model)
+
+
+def examples_of(task: Task, documents: Sequence[Document]) -> list[TrainingExample]:
+    return list({each.text: _example(task, each) for each in documents}.values())
+
+
+def learned_from(
+    training: TrainingContext, examples: Sequence[TrainingExample], learner: Learner | None = None
+) -> Coder:
+    learner, memory = learner or trained(training, examples), training.memory(examples)
     return lambda document: training.context(TrainingExample(document.id, document.text, ()), memory, learner)
 
 
 def accuracy(coder: Coder, documents: Iterable[Document]) -> Accuracy:
-    exact, shared = MatchCounts(), []
+    exact, judged = MatchCounts(), list[tuple[Record, Kind]]()
     for document in documents:
         records, vocabulary = process(context := coder(document)).records, context.vocabulary
         score = score_document(list(map(as_annotation, records)), document.annotations or (), vocabulary)
         exact += score.counts.exact.coded
-        shared += [
-            match.kind is Kind.RIGHT
-            for record, match in zip(records, score.matches, strict=True)
-            if match.kind in (Kind.RIGHT, Kind.WRONG_CODE) and len(vocabulary.named(record.mention.words)) > 1
-        ]
-    return Accuracy(exact, shared)
+        judged += zip(records, (match.kind for match in score.matches), strict=True)
+    return Accuracy(exact, judged)
 
 
 def _example(task: Task, document: Document) -> TrainingExample:

@@ -1,4 +1,4 @@
-"""Only `ablation` may guide a change, since it uses the tuning documents. The others only score."""
+"""Only `ablation` and `base` may guide a change: they use the tuning documents. The others only score."""
 
 import re
 import time
@@ -7,12 +7,20 @@ from dataclasses import replace
 from statistics import fmean
 
 from benchmarks.accuracy import tasks
-from benchmarks.accuracy.coding import accuracy, learned_from, without_labels
-from benchmarks.accuracy.retrieval import index_of
+from benchmarks.accuracy.coding import accuracy, examples_of, learned_from, training_context, without_labels
+from benchmarks.accuracy.learners import minutes_of_training, trained
+from benchmarks.accuracy.retrieval import STOCK, Retrieval, index_of
 from benchmarks.accuracy.tasks import Task
+from benchmarks.certificate.trials import audited_by_gold
 from benchmarks.figures import Figure
 from benchmarks.paths import HPO
 from pipeline.config import MENU_LINES
+from pipeline.embedding.adaptation import adapt
+from pipeline.embedding.encoder import SentenceEncoder
+from pipeline.layers.refusal import DEFAULT_RULE, conditions_met
+from pipeline.learning import trust
+from pipeline.learning.training import out_of_fold
+from pipeline.measure.matching import Kind
 from pipeline.text.wording import wording
 from pipeline.vocabulary import Vocabulary
 
@@ -70,18 +78,62 @@ def few() -> Iterator[Figure]:
 
 
 def _learned(task: Task, count: int, target: float, shared_names: float | None = None) -> Iterator[Figure]:
-    index_of(task.vocabulary)
-    name, started = f"{task.name}, after {count} documents", time.monotonic()
-    coder = learned_from(task, task.train[:count])
-    yield Figure(f"{name}: training", (time.monotonic() - started) / 60, "min", at_most=15)
-    scores = accuracy(coder, task.scored)
+    name = f"{task.name}, after {count} documents"
+    training, examples = training_context(task), examples_of(task, task.train[:count])
+    scores = accuracy(learned_from(training, examples), task.scored)
+    yield Figure(f"{name}: training", minutes_of_training(training, examples), "min", at_most=15)
     yield Figure(f"{name}: precision", scores.exact.precision)
     yield Figure(f"{name}: recall", scores.exact.recall)
     yield Figure(f"{name}: F1", scores.exact.f1, at_least=target)
+    shipped = [kind is Kind.RIGHT for record, kind in scores.records if DEFAULT_RULE.ships(record)]
+    yield Figure(f"{name}: share that Corroborated ships", len(shipped) / len(scores.records))
+    yield Figure(f"{name}: right among those", fmean(shipped))
     if shared_names:
-        yield Figure(
-            f"{name}: right where the name is shared", fmean(scores.shared_names), at_least=shared_names
-        )
+        found = ((record, kind) for record, kind in scores.records if kind in (Kind.RIGHT, Kind.WRONG_CODE))
+        shared = [
+            kind is Kind.RIGHT
+            for record, kind in found
+            if len(task.vocabulary.named(record.mention.words)) > 1
+        ]
+        yield Figure(f"{name}: right where the name is shared", fmean(shared), at_least=shared_names)
+
+
+def certified() -> Iterator[Figure | str]:
+    """Trust is fitted as the app fits it: on each half of the training set, read after the other half."""
+    task = tasks.ncbi()
+    training, examples = training_context(task), examples_of(task, task.train)
+    model = trust.fit(out_of_fold(training, examples, with_learner=True, trainer=trained))
+    assert model
+    records = accuracy(learned_from(training, examples), task.scored).records
+    shippable = [(model.score(each), kind is Kind.RIGHT) for each, kind in records if conditions_met(each)]
+    yield from audited_by_gold(shippable, len(records), target=0.72)
+
+
+def base_model() -> Iterator[Figure]:
+    task = tasks.ncbi()
+    examples, develop = examples_of(task, task.train[:50]), task.tuning[:100]
+    for name in (STOCK, "answerdotai/ModernBERT-base"):
+        training = training_context(task, name)
+        coder, started = learned_from(training, examples), time.process_time()
+        yield Figure(f"{name}, after 50 abstracts: F1 on NCBI develop", accuracy(coder, develop).exact.f1)
+        yield Figure(f"{name}: an abstract", (time.process_time() - started) / len(develop), "CPU s")
+        yield Figure(f"{name}: training", minutes_of_training(training, examples), "min")
+
+
+def adapting() -> Iterator[Figure]:
+    """Afresh each time. The stock vectors are there already, as they are when a worker starts on it."""
+    concepts = tasks.ncbi().vocabulary.usable
+    stock, encoder = Retrieval(concepts, adapted=False), SentenceEncoder(STOCK)
+    rows = {wording(name): n for n, (_, name) in enumerate(stock.names)}
+    started = time.monotonic()
+    adapt(encoder, concepts, lambda names: stock.vectors[[rows[wording(each)] for each in names]])
+    encoder.encode([name for _, name in stock.names])
+    yield Figure(
+        "Adapting to MEDIC, and embedding its names again",
+        (time.monotonic() - started) / 60,
+        "min",
+        at_most=8,
+    )
 
 
 PARTS = {
@@ -89,7 +141,10 @@ PARTS = {
     "unlabelled": unlabelled,
     "few": few,
     "ncbi": lambda: _learned(tasks.ncbi(), len(tasks.ncbi().train), 0.84),
+    "certified": certified,
     "bc5cdr": lambda: _learned(tasks.bc5cdr(), len(tasks.bc5cdr().train), 0.83),
     "places": lambda: _learned(tasks.places(), 100, 0.72, shared_names=0.80),
     "ablation": ablation,
+    "base": base_model,
+    "adapting": adapting,
 }

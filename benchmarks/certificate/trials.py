@@ -1,11 +1,14 @@
 """Audits of populations whose truth is known, through the functions that the app calls."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, logit, ndtri
+from sklearn.metrics import roc_auc_score
 
+from benchmarks.figures import Figure
 from pipeline.measure.audit_plan import Forecast, plan_audit
 from pipeline.measure.certificate import AuditPlan, certify, draw, risk_of_attempt
 
@@ -56,6 +59,25 @@ def trials(population: Population, audits: int) -> Trials:
             certified, records = certified + 1, records + int(shipped.sum())
             false += int(np.mean(~wrong[shipped]) < PRECISION)
     return Trials(*planned, certified / audits, false / audits, records / audits)
+
+
+def audited_by_gold(
+    shippable: Sequence[tuple[float, bool]], records: int, *, target: float, seeds: int = 200
+) -> Iterator[Figure | str]:
+    """Each has its trust, and whether it is right. The other `records` are no candidates, and stay unread."""
+    trust, right = np.array(shippable).T
+    result = trials(Population(trust, right == 0), seeds)
+    yield f"Precision {PRECISION} at {CONFIDENCE:.0%} confidence. Gold is the auditor, {seeds} times."
+    yield Figure("Records", records)
+    yield Figure("AUC of trust, among those that a rule could ship", float(roc_auc_score(right, trust)))
+    yield Figure("Audits", result.plan.audits, at_most=MOST_AUDITS)
+    yield Figure("Audits that gave a certificate", result.certified)
+    yield Figure(
+        "Mean share of the unread records certified", result.share_of_unread(records), at_least=target
+    )
+    yield Figure(
+        "False certificates: the certified remainder is under 0.90", result.false, at_most=MOST_FALSE
+    )
 
 
 def _population(size: int, trust: ArrayLike, errors: ArrayLike, calibrated: bool = True) -> Population:

@@ -12,7 +12,7 @@ HOLDBACK_REPLAY_DOCUMENTS=50 tries it out on so many training documents and only
 import json
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ from benchmarks.figures import Figure
 from benchmarks.kept import enter_home
 from benchmarks.keys import keyed
 from benchmarks.learning.reviewer import Point, Reviewer, point
-from benchmarks.learning.runs import BC5CDR
+from benchmarks.paths import BC5CDR_DEVELOP, BC5CDR_TRAIN, MEDIC_2017
 from pipeline.formats import Report, read_corpus
 from pipeline.measure.counts import MatchCounts
 from reviewapp.coding import rereading, services
@@ -37,6 +37,16 @@ from reviewapp.stack.home import write_json
 from reviewapp.training import versions
 from reviewapp.vocabularies import loading
 
+
+@dataclass(frozen=True)
+class Task:
+    train: Path
+    scored: Path
+    vocabulary: Path
+    label: str = ""
+
+
+BC5CDR = Task(BC5CDR_TRAIN, BC5CDR_DEVELOP, MEDIC_2017, label="Disease")
 AIM = 0.85
 _ROWS = 12
 _EFFORT = {"decisions": "Decisions", "copies": "Copies to repeats", "characters": "Characters read"}

@@ -42,7 +42,9 @@ def without_a_model() -> Iterator[Figure | str]:
     train_on_everything(user, corpus.project)
     run = [_finished(user, corpus, use_models=False) for _ in range(2)][-1]
     assert run.config.learner
-    yield Figure("Abstracts a second, with the learned reader", run.work.count() / _seconds(run), at_least=5)
+    yield Figure(
+        "Abstracts a second, with the learned reader", run.work.count() / _seconds(run), at_least=7.8
+    )
 
 
 def with_a_model() -> Iterator[Figure | str]:

@@ -19,6 +19,8 @@ from pipeline.training_examples import TrainingExample
 _BATCH = 8
 _ENCODER_RATE, _FEATURE_RATE, _HEAD_RATE = 2e-4, 1e-3, 2e-3
 _PASSES, _MOST_PASSES, _STEPS_WANTED, _MOST_STEPS = 6, 40, 300, 6000
+# A wider encoder gets the rate that is usual for BERT, and fewer steps, since each costs ten times more.
+_SMALL_WIDTH, _LARGE_RATE, _LARGE_STEPS_WANTED = 512, 8e-5, 120
 _HIDE_FEATURES, _HIDE_WORDS = 0.25, 0.1
 
 
@@ -46,8 +48,10 @@ def fine_tune(
         each for example, features in examples for each in _training_windows(example, features, tokenizer)
     ]
     a_pass = math.ceil(len(windows) / _BATCH)
-    steps = min(max(_PASSES * a_pass, _STEPS_WANTED), _MOST_PASSES * a_pass, _MOST_STEPS)
-    optimiser = _optimiser(network)
+    small = network.encoder.config.hidden_size <= _SMALL_WIDTH
+    wanted = _STEPS_WANTED if small else _LARGE_STEPS_WANTED
+    steps = min(max(_PASSES * a_pass, wanted), _MOST_PASSES * a_pass, _MOST_STEPS)
+    optimiser = _optimiser(network, _ENCODER_RATE if small else _LARGE_RATE)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (0.1 * steps), (steps - step) / (0.9 * steps))
     )
@@ -75,10 +79,10 @@ def _training_windows(
             yield _TrainingWindow(window, runs, torch.tensor(wanted.roles[start:stop]), gaps)
 
 
-def _optimiser(network: Network) -> torch.optim.Optimizer:
+def _optimiser(network: Network, encoder_rate: float) -> torch.optim.Optimizer:
     # The table of word pieces is most of the weights, and a corpus touches little of it.
     network.encoder.get_input_embeddings().requires_grad_(False)
-    rates = {"encoder": _ENCODER_RATE, "clues": _FEATURE_RATE}
+    rates = {"encoder": encoder_rate, "clues": _FEATURE_RATE}
     groups: dict[float, list[Tensor]] = {}
     for name, weights in network.named_parameters():
         if weights.requires_grad:

@@ -29,6 +29,10 @@ class DecodingOptions:
     proposes: bool = True
     """False without enough complete text: the tagger has then seen only what other readers propose."""
     nests: bool = False
+    splits: bool = False
+    """People mark the parts of a coordination, so the tagger's whole ones are split too."""
+    threshold: float = 0.35
+    """The probability above which a place is proposed."""
 
 
 @dataclass(frozen=True)

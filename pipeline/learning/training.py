@@ -9,10 +9,12 @@ from pipeline.learner.learner import DecodingOptions, Learner
 from pipeline.learning.ranker_training import train_ranker
 from pipeline.learning.training_context import TrainingContext
 from pipeline.learning.trust import LabelledRecord, as_annotation, labelled_records
+from pipeline.lexicon import lexicon_of
 from pipeline.measure.counts import MatchCounts
 from pipeline.measure.scoring import score_document
 from pipeline.memory import Memory
 from pipeline.process import process
+from pipeline.text import coordination
 from pipeline.text.spans import overlap
 from pipeline.training_examples import TrainingExample
 
@@ -70,7 +72,7 @@ def train(
     tagger = NetworkTagger(
         *fine_tune(training.base_model, with_features, training.config.seed, progress, training.device)
     )
-    return Learner(tagger, ranker, _decoding_options(examples))
+    return Learner(tagger, ranker, _decoding_options(training, examples))
 
 
 def evaluate(
@@ -93,6 +95,7 @@ def out_of_fold(
     examples: Sequence[TrainingExample],
     with_learner: bool,
     progress: Progress = _silent,
+    trainer: Callable[[TrainingContext, Sequence[TrainingExample], Progress], Learner] | None = None,
 ) -> list[LabelledRecord]:
     """What becomes of complete text under a memory, and a learner, that never saw its document."""
     folds, found = _TRUST_FOLDS if with_learner else _MEMORY_FOLDS, []
@@ -105,7 +108,8 @@ def out_of_fold(
         def of_all(share: float, fold: int = fold) -> None:
             progress((fold + share) / folds)
 
-        learner, memory = train(training, seen, of_all) if with_learner else None, training.memory(seen)
+        learner = (trainer or train)(training, seen, of_all) if with_learner else None
+        memory = training.memory(seen)
         for example in unseen:
             records = process(training.context(example, memory, learner)).records
             found += labelled_records(example, records, training.vocabulary)
@@ -123,11 +127,18 @@ def _with_others_memory(
         yield from ((each, memory) for each, side in zip(examples, sides, strict=True) if side == fold)
 
 
-def _decoding_options(examples: Sequence[TrainingExample]) -> DecodingOptions:
+def _decoding_options(training: TrainingContext, examples: Sequence[TrainingExample]) -> DecodingOptions:
     mentions = [(example, each.segments) for example in examples for each in example.mentions]
     pairs = (pair for example in examples for pair in combinations(example.mentions, 2))
     nested = sum(overlap(a.segments, b.segments) > 0 for a, b in pairs)
+    is_name = lexicon_of(training.vocabulary).is_name
+    whole = sum(
+        len(coordination.split(each.text, place[0], is_name)) > 1
+        for each, place in mentions
+        if len(place) == 1
+    )
     return DecodingOptions(
+        splits=sum(len(place) > 1 for _, place in mentions) >= whole,
         proposes=sum(example.is_complete(place) for example, place in mentions) >= _MENTIONS_TO_PROPOSE,
         nests=nested > _NESTED_SHARE * len(mentions),
     )

@@ -7,11 +7,12 @@ from statistics import fmean
 from pipeline.context import Context
 from pipeline.learner.features import TextFeatures, text_features
 from pipeline.learner.learner import DecodingOptions
+from pipeline.lexicon import extended_lexicon
 from pipeline.readers.protocol import Merge, Reader, Reading
 from pipeline.records import Mention
+from pipeline.text import coordination
 from pipeline.text.spans import Segments, Span, extent, overlap, quote_of
 
-PROPOSE_ABOVE = 0.35
 _RIVAL_ABOVE = 0.1
 _REPEATS_WEIGHT = 0.5
 _LONG_FORM_WEIGHT = 0.4
@@ -26,7 +27,22 @@ def read(context: Context, found: Sequence[Mention]) -> Reading:
     chances = _like_long_forms(features, _like_repeats(context.text, context.learner.tagger.tag(features)))
     options = context.learner.decoding
     mentions = _chosen(context.text, chances, options) if options.proposes else []
+    if options.splits:
+        parts = {part: whole for whole in mentions for part in _parts(context, whole)}
+        chances = {**chances, **{part.segments: chances[whole.segments] for part, whole in parts.items()}}
+        mentions = list({part.segments: part for part in parts}.values())
     return Reading(tuple(mentions), probabilities=chances)
+
+
+def _parts(context: Context, whole: Mention) -> list[Mention]:
+    text, is_name = context.text, extended_lexicon(context.vocabulary, context.memory).is_name
+    places = coordination.split(text, whole.segments[0], is_name) if len(whole.segments) == 1 else []
+    if len(places) < 2:
+        return [whole]
+    return [
+        Mention(place, quote_of(text, place), whole.readers, alternatives=(whole.segments,))
+        for place in places
+    ]
 
 
 def _like_repeats(text: str, chances: Chances) -> Chances:
@@ -67,7 +83,7 @@ def _chosen(text: str, chances: Chances, options: DecodingOptions) -> list[Menti
         near = (other for position in range(*extent(place)) for other in at.get(position, ()))
         if clash := _clash(place, near, options.nests and chances[place] > 0.5):
             rivals[clash].append(place)
-        elif chances[place] > PROPOSE_ABOVE:
+        elif chances[place] > options.threshold:
             rivals[place] = []
             for position in range(*extent(place)):
                 at[position].append(place)

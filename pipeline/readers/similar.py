@@ -8,7 +8,10 @@ from pipeline.phrases.scoring import probabilities
 from pipeline.readers import lexicon
 from pipeline.readers.protocol import Merge, Reader, Reading
 from pipeline.records import Mention
-from pipeline.text.spans import Segments, Span
+from pipeline.text import coordination
+from pipeline.text.normalising import lemmas
+from pipeline.text.spans import Segments, Span, quote_of
+from pipeline.variants import variants_of
 
 _PROPOSE_ABOVE, _RIVAL_ABOVE = 0.3, 0.1
 
@@ -21,14 +24,20 @@ def read(context: Context, found: Sequence[Mention]) -> Reading:
     rivals, known = _best_apart(scores), {mention.segments for mention in found}
     spans = with_abbreviations(text, list(rivals), context.abbreviations, lexicon_of(context.vocabulary))
     # The lexicon's match may be longer than any phrase here: a short form with its ending, or a coordination.
-    matches = (each.segments[0] for each in found if each.readers == {lexicon.READER.name} and len(each.segments) == 1)
+    matches = (
+        each.segments[0]
+        for each in found
+        if each.readers == {lexicon.READER.name} and len(each.segments) == 1
+    )
     longer = {at: match for match in matches for at in range(*match)}
+    new = [span for span in spans if (span,) not in known and not _lies_in(span, longer.get(span[0]), scores)]
+    variants = variants_of(context.vocabulary)
+    parts = coordination.conjuncts(text, spans, lambda words: bool(variants.names_like(lemmas(words))))
+    places: dict[Segments, list[Segments]] = {(span,): rivals.get(span, []) for span in new}
+    places |= {part: [] for part in parts if part not in known and part[0][0] not in longer}
     mentions = tuple(
-        Mention(
-            (span,), text[slice(*span)], frozenset({READER.name}), alternatives=tuple(rivals.get(span, ()))
-        )
-        for span in sorted(spans)
-        if (span,) not in known and not _lies_in(span, longer.get(span[0]), scores)
+        Mention(place, quote_of(text, place), frozenset({READER.name}), alternatives=tuple(places[place]))
+        for place in sorted(places)
     )
     # What was not scored is not doubted: a short form, or a part of a coordination.
     chances: dict[Segments, float] = dict.fromkeys(known, 1.0)

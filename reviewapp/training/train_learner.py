@@ -8,6 +8,7 @@ from typing import Any
 from django.db import transaction
 
 from pipeline.learner.learner import Learner
+from pipeline.learning import thresholds
 from pipeline.learning import training as method
 from pipeline.learning.training import Scores, TooFewExamples
 from pipeline.learning.training_context import TrainingContext
@@ -33,7 +34,7 @@ def train_version(version: Version) -> None:
     project, vectors = version.project, current_vectors(version.project)
     context = training_context_of(project, vectors)
     examples = project_examples(project, version.last_decision, context.vocabulary)
-    train_set, test_set = (examples, ()) if version.on_everything else method.train_test_split(examples)
+    train_set, test_set = (examples, []) if version.on_everything else method.train_test_split(examples)
     size: dict[str, Any] = {
         "documents": len(train_set),
         "mentions": sum(len(each.mentions) for each in train_set),
@@ -44,6 +45,8 @@ def train_version(version: Version) -> None:
     except TooFewExamples as refusal:
         version.finish(reason=str(refusal), **size)
         return
+    fitting_set, test_set = thresholds.for_fitting_and_testing(test_set)
+    learner = thresholds.with_fitted_threshold(context, learner, train_set, fitting_set)
     seconds = time.monotonic() - started
     rival = project.learners.filter(in_use=True).first()
     if version.on_everything:
@@ -60,7 +63,7 @@ def train_version(version: Version) -> None:
             evaluation = Evaluation(False, reason, evaluation.scores, evaluation.rival_scores)
         version.finish(
             weights=stored,
-            texts=[each.id for each in train_set],
+            texts=[each.id for each in (*train_set, *fitting_set)],
             adapted=vectors.adapted,
             seconds=seconds,
             rival=number,

@@ -1,13 +1,12 @@
 import os
-import subprocess
 from importlib import metadata
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from benchmarks import kept, keys
-from benchmarks.learning import runs
+from benchmarks.accuracy import learners
+from tests.pipeline.learning.training_data import example, training_context
 
 FILES = {
     "pyproject.toml": '[project]\ndependencies = ["httpx"]',
@@ -16,7 +15,7 @@ FILES = {
     "pipeline/__pycache__/process.pyc": "",
     "reviewapp/demo/posts.jsonl": "",
     "reviewapp/review/deciding.py": "",
-    "benchmarks/learning/runs.py": "from benchmarks.shared import posts\nfrom benchmarks.paths import DATA",
+    "benchmarks/learning/replay.py": "from benchmarks.shared import posts\nfrom benchmarks.paths import DATA",
     "benchmarks/shared/posts.py": "def posts():\n    from tests.scripted import Script",
     "benchmarks/paths.py": "",
     "benchmarks/desk/parts.py": "",
@@ -31,7 +30,7 @@ FILES = {
     "data/unused.txt": "",
 }
 PRODUCT = [name for name in FILES if name.startswith(("pipeline", "reviewapp")) and "pycache" not in name]
-OWN = ["benchmarks/learning/runs.py", "benchmarks/shared/posts.py", "tests/scripted.py"]
+OWN = ["benchmarks/learning/replay.py", "benchmarks/shared/posts.py", "tests/scripted.py"]
 DATA = ["data/train.txt", "data/test.txt", "data/terms.tsv"]
 UNRELATED = sorted(FILES.keys() - {*PRODUCT, *OWN, *DATA})
 
@@ -51,28 +50,13 @@ def checkout(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def command(monkeypatch):
-    """Stands in for `holdback code`, and notes the home of each call."""
-    fake = SimpleNamespace(homes=[], killed=False)
+def start(checkout):
+    """A fresh start of a benchmark: its home, and the name of what it keeps there."""
 
-    def run(arguments, **_):
-        fake.homes.append(os.environ["HOLDBACK_HOME"])
-        Path(arguments[arguments.index("--out") + 1]).write_text("records")
-        if fake.killed:
-            raise KeyboardInterrupt
-        return subprocess.CompletedProcess(arguments, 0)
-
-    monkeypatch.setattr(runs, "subprocess", SimpleNamespace(run=run))
-    return fake
-
-
-@pytest.fixture
-def start(checkout, command):
-    """A fresh start of a benchmark that keeps its predictions."""
-
-    def start(**options):
+    def start(*options):
         keys._product.cache_clear()
-        return runs.coded(runs.Task(*(checkout / name for name in DATA)), **options)
+        data = (checkout / name for name in DATA)
+        return kept.enter_home(), keys.keyed("project", "benchmarks.learning.replay", *data, *options)
 
     return start
 
@@ -82,31 +66,24 @@ def edit(path):
 
 
 @pytest.mark.parametrize("name", PRODUCT)
-def test_a_change_to_the_product_predicts_again_in_a_home_without_its_old_learner(
-    name, checkout, start, command
-):
-    start()
+def test_a_change_to_the_product_predicts_again_in_a_home_without_its_old_learner(name, checkout, start):
+    home, project = start()
     edit(checkout / name)
-    start()
-    assert len(set(command.homes)) == 2
+    assert {home, project}.isdisjoint(start())
 
 
 @pytest.mark.parametrize("name", [*OWN, *DATA])
-def test_a_change_to_the_benchmark_or_its_data_predicts_again_in_the_same_home(
-    name, checkout, start, command
-):
-    start()
+def test_a_change_to_the_benchmark_or_its_data_predicts_again_in_the_same_home(name, checkout, start):
+    home, project = start()
     edit(checkout / name)
-    start()
-    assert command.homes == [command.homes[0]] * 2
+    assert {home, project}.intersection(start()) == {home}
 
 
 @pytest.mark.parametrize("name", UNRELATED)
-def test_an_unrelated_change_keeps_the_predictions(name, checkout, start, command):
+def test_an_unrelated_change_keeps_the_predictions(name, checkout, start):
     first = start()
     edit(checkout / name)
     assert start() == first
-    assert len(command.homes) == 1
 
 
 def test_a_renamed_prompt_is_a_change(checkout, start):
@@ -116,38 +93,35 @@ def test_a_renamed_prompt_is_a_change(checkout, start):
 
 
 def test_each_choice_of_options_has_its_own_predictions(start):
-    assert len({start(), start(abstracts=50), start(abstracts=200), start(calibrate=True)}) == 4
+    assert len({start(), start(50), start(200)}) == 3
 
 
 @pytest.mark.parametrize("variable", ["HOLDBACK_ENCODER", "HOLDBACK_READER_MODEL", "OMP_NUM_THREADS"])
-def test_another_setting_has_another_home(variable, start, command):
-    start()
+def test_another_setting_has_another_home(variable, start):
+    home, _ = start()
     os.environ[variable] = "1"
-    start()
-    assert len(set(command.homes)) == 2
+    assert home not in start()
 
 
 @pytest.mark.parametrize(("library", "homes"), [("httpx", 2), ("httpcore", 2), ("pytest", 1)])
-def test_only_the_products_libraries_count(library, homes, start, command, monkeypatch):
+def test_only_the_products_libraries_count(library, homes, start, monkeypatch):
     installed = metadata.distribution
 
     def upgraded(name):
         found = installed(name)
         return SimpleNamespace(name=name, version="99", requires=found.requires) if name == library else found
 
-    start()
+    first = start()
     monkeypatch.setattr(metadata, "distribution", upgraded)
-    start()
-    assert len(set(command.homes)) == homes
+    assert len({first, start()}) == homes
 
 
-def test_the_file_of_a_killed_command_is_not_kept(start, command):
-    command.killed = True
-    with pytest.raises(KeyboardInterrupt):
-        start()
-    command.killed = False
-    assert start().read_text() == "records"
-    assert len(command.homes) == 2
+def test_a_kept_learner_is_of_no_use_once_the_pipeline_or_the_examples_change(checkout, monkeypatch):
+    monkeypatch.setattr(learners, "CHECKOUT", checkout)
+    training, examples = training_context(), [example("A [rash|S:6].")]
+    paths = {learners.learner_path(training, each) for each in (examples, examples, examples * 2)}
+    edit(checkout / "pipeline/process.py")
+    assert len({*paths, learners.learner_path(training, examples)}) == 3
 
 
 def test_an_external_database_is_not_used(checkout):

@@ -25,4 +25,4 @@ def test_every_name_in_a_string_exists():
 
 
 def test_the_real_checkout_has_a_key_for_each_benchmark():
-    assert keyed("a", "benchmarks.learning.replay") != keyed("a", "benchmarks.learning.runs")
+    assert keyed("a", "benchmarks.learning.replay") != keyed("a", "benchmarks.learning.reviewer")

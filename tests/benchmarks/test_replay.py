@@ -5,7 +5,6 @@ import pytest
 from benchmarks.figures import Figure
 from benchmarks.learning import replay
 from benchmarks.learning.reviewer import Reviewer, point
-from benchmarks.learning.runs import Task
 from reviewapp.review.models import Decision
 from reviewapp.vocabularies import loading
 from tests.learning.conftest import trainer  # noqa: F401
@@ -85,7 +84,7 @@ def small_task(tmp_path, monkeypatch, lead, letters, workers, trainer):  # noqa:
         ]
         lines.append(json.dumps({"id": str(day), "text": text, "mentions": mentions}))
     corpus.write_text("\n".join(lines))
-    monkeypatch.setattr(replay, "BC5CDR", Task(corpus, corpus, terms))
+    monkeypatch.setattr(replay, "BC5CDR", replay.Task(corpus, corpus, terms))
     monkeypatch.setattr(replay, "enter_home", lambda: tmp_path)
     trainer.finds = [*names[:5], "queasy", "hot", "hacking"]
     return corpus

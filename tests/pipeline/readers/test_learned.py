@@ -53,3 +53,13 @@ def test_without_complete_text_the_tagger_only_weeds():
     chances = {"woozy": [0.99], "nausea": [0.99]}
     [record] = records("A cold day: woozy, nausea.", chances, proposes=False)
     assert (record.mention.quote, record.mention.readers) == ("nausea", {"lexicon"})
+
+
+def test_a_coordination_is_split_where_people_mark_the_parts():
+    text, chances = "Bad muscle and joint pain.", {"muscle and joint pain": [0.9]}
+    assert quoted(text, chances) == ["muscle and joint pain"]
+    parts = records(text, chances, splits=True)
+    assert [(each.mention.quote, each.mention.confidence) for each in parts] == [
+        ("muscle pain", 0.9),
+        ("joint pain", 0.9),
+    ]

@@ -1,8 +1,10 @@
 """Everything that decides a run's answers. It is frozen when the run starts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+
+from pipeline.track_record import ModelSay, Role, TrackRecord
 
 MENU_LINES = 20
 NO_DIGEST = "unreported"
@@ -26,6 +28,8 @@ class ModelSpec:
     context: int = 4096
     runner: str = ""
     """The engine that Ollama named for it, from 0.40 on. A conversion changes this and the digest."""
+    size: str = field(default="", compare=False)
+    """Its parameters, as in `1.7B`, if its server says."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +70,17 @@ class Config:
     """The documents' own marks are the mentions, and no other reader reads."""
     learner: int = 0
     """The number of the learner's version, or 0 for none."""
+    built_in_evidence: bool = False
+    """The built-in voters and judge, and with a model two passes. Off only in runs from before them."""
+    track_records: tuple[TrackRecord, ...] = ()
+    """Of this run's readers, voters and judges."""
+    calibration: int = 0
+    """The id of the fit that measured them."""
+    insists: bool = False
+    """The lead wants every source asked, whatever its track record."""
+    left_out: tuple[str, ...] = ()
+    """The keys of the paid sources that are not asked, since their track records are noise."""
+    model_say: ModelSay = ModelSay()
     majority_replaces: bool = False
     votes: int = 3
     vote_temperature: float = 0.7
@@ -77,3 +92,18 @@ class Config:
     @property
     def models(self) -> tuple[ModelSpec, ...]:
         return tuple(dict.fromkeys(model for model in (self.reader, self.second, self.judge) if model))
+
+    @property
+    def has_deep_pass(self) -> bool:
+        return self.built_in_evidence and self.reader is not None
+
+    @property
+    def checks_the_model(self) -> bool:
+        """Whether the models add to the first pass, and are called cheaply. A study has them start afresh."""
+        return self.has_deep_pass and self.mode is Mode.STANDARD
+
+    def without_models(self) -> "Config":
+        return replace(self, mode=Mode.STANDARD, reader=None, second=None, judge=None)
+
+    def track_record(self, role: Role, name: str) -> TrackRecord | None:
+        return next((each for each in self.track_records if (each.role, each.name) == (role, name)), None)

@@ -25,6 +25,10 @@ class Mention:
     """A model and the text's own cues disagree on whether the mention is denied."""
     confidence: float | None = None
     """The tagger's probability that these segments are a mention, in a run that has one."""
+    quoted: Segments = ()
+    """The reading model's boundaries, where the deep pass found that they differ."""
+    doubtful: bool = False
+    """Only a language model found it, and the built-in checks doubt it. No model is asked about it."""
 
     @property
     def words(self) -> str:
@@ -92,6 +96,10 @@ class Record:
     correction: Correction = field(default_factory=Correction)
     voting: Voting = field(default_factory=Voting)
     judgement: Judgement = field(default_factory=Judgement)
+    """These two are a language model's in a run that has one, and otherwise the built-in ones."""
+    built_in_voting: Voting = field(default_factory=Voting)
+    built_in_judgement: Judgement = field(default_factory=Judgement)
+    """These two are filled only in a run that has a language model."""
     earlier: "Record | None" = None
     """This record before a layer replaced its answer. The old verdicts stay with the old answer."""
 
@@ -99,6 +107,16 @@ class Record:
     def line(self) -> int | None:
         """The answer's line on the menu, counted from 1."""
         return next((n for n, line in enumerate(self.menu, 1) if line.code == self.answer.code), None)
+
+    @property
+    def votes(self) -> tuple[Vote, ...]:
+        """Of every voter."""
+        return (*self.built_in_voting.votes, *self.voting.votes)
+
+    @property
+    def judgements(self) -> tuple[Judgement, ...]:
+        """Of every judge that was asked."""
+        return tuple(each for each in (self.built_in_judgement, self.judgement) if each != Judgement())
 
     @property
     def incomplete(self) -> bool:

@@ -75,7 +75,8 @@ class VoteKind(StrEnum):
     CONCEPT = "concept"
     NONE_ON_MENU = "none_on_menu"
     NOT_FOUND = "not_found"
-    """This sample of the whole reading did not find the mention."""
+    """The voter does not find the mention: not at all, or not with these boundaries."""
+    ABSTAINED = "abstained"
     FAILED = "failed"
 
 
@@ -92,6 +93,10 @@ class Vote:
         """What was voted for, whoever voted."""
         return self.kind, self.code
 
+    @property
+    def is_cast(self) -> bool:
+        return self.kind not in (VoteKind.FAILED, VoteKind.ABSTAINED)
+
 
 class VotingOutcome(StrEnum):
     UNANIMOUS = "unanimous"
@@ -100,6 +105,7 @@ class VotingOutcome(StrEnum):
     OUTVOTED = "outvoted"
     """Most votes agree on something else."""
     SPLIT = "split"
+    """No choice has most of the voters, those that abstained included."""
     COULD_NOT_RUN = "could_not_run"
     NOT_RUN = "not_run"
 
@@ -115,6 +121,7 @@ class JudgeOutcome(StrEnum):
     WRONG = "wrong"
     NOT_ON_MENU = "not_on_menu"
     NOT_A_MENTION = "not_a_mention"
+    """Not at all, or not with these boundaries."""
     COULD_NOT_RUN = "could_not_run"
     NOT_RUN = "not_run"
 
@@ -128,3 +135,9 @@ class Judgement:
     cause: Cause | None = None
     by: str = ""
     """The judge's name. Empty if none was asked."""
+    probability: float | None = None
+    """That the record is right. None if the judge's server gives no odds."""
+
+    @property
+    def objects(self) -> bool:
+        return self.outcome not in (JudgeOutcome.RIGHT, JudgeOutcome.COULD_NOT_RUN, JudgeOutcome.NOT_RUN)

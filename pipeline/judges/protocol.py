@@ -16,6 +16,6 @@ class Judge:
     label: str
     """For the desk."""
     judge: Callable[[Context, Record], Judgement]
-    """The record always has a menu. A standard run asks only about records that the default rule holds."""
+    """The record always has a menu. A standard run asks a language model only about held records."""
     language_model: bool = False
     is_on: Callable[[Config], bool] = lambda config: True

@@ -1,13 +1,13 @@
-"""The judge's layer: one verdict on a record's answer."""
+"""The judge's verdict on a record. It never edits the answer."""
 
 from dataclasses import replace
 
 from pipeline.context import Context
 from pipeline.judges.registry import judge_in
 from pipeline.records import Record
+from pipeline.verdicts import Judgement
 
 
-def judged(context: Context, record: Record) -> Record:
-    if (judge := judge_in(context.config)) is None:
-        return record
-    return replace(record, judgement=replace(judge.judge(context, record), by=judge.name))
+def judgement(context: Context, record: Record, *, language_model: bool) -> Judgement:
+    judge = judge_in(context.config, language_model=language_model)
+    return replace(judge.judge(context, record), by=judge.name) if judge else Judgement()

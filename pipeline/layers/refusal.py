@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from pipeline.readers.registry import needs_another_reader, readers_of
 from pipeline.records import AnswerKind, Record
-from pipeline.verdicts import CheckOutcome, JudgeOutcome, VotingOutcome
+from pipeline.verdicts import CheckOutcome, Judgement, JudgeOutcome, Voting, VotingOutcome
 
 
 class Condition(StrEnum):
@@ -17,8 +17,19 @@ class Condition(StrEnum):
     MAJORITY = "majority"
     UNANIMOUS = "unanimous"
     JUDGE = "judge"
+    BUILT_IN_MAJORITY = "built_in_majority"
+    BUILT_IN_UNANIMOUS = "built_in_unanimous"
+    BUILT_IN_JUDGE = "built_in_judge"
     CERTIFIED = "certified"
     """Above a trust threshold that an audit has certified. No verdict says so: the audit adds it."""
+
+
+BUILT_IN = {
+    Condition.MAJORITY: Condition.BUILT_IN_MAJORITY,
+    Condition.UNANIMOUS: Condition.BUILT_IN_UNANIMOUS,
+    Condition.JUDGE: Condition.BUILT_IN_JUDGE,
+}
+"""In a run with a language model, the first of each pair is the model's. Without one, it is built in."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +69,7 @@ CERTIFIED_RULE = Rule.parse(Condition.CERTIFIED)
 def conditions_met(record: Record) -> frozenset[Condition]:
     if not _shippable(record):
         return frozenset()
-    check, votes = record.check, record.voting.outcome
+    check, built_in = record.check, _passed(record.built_in_voting, record.built_in_judgement)
     independent = any(reader.corroborates for reader in readers_of(record.mention))
     named = check.settled or (check.unique and independent and not check.contested)
     met = {
@@ -66,17 +77,24 @@ def conditions_met(record: Record) -> frozenset[Condition]:
         Condition.CORROBORATED: named and not record.mention.denial_disputed,
         Condition.ACCEPT_STRICT: check.outcome is CheckOutcome.ACCEPT,
         Condition.ACCEPT_LENIENT: check.lenient,
-        Condition.MAJORITY: votes in (VotingOutcome.MAJORITY, VotingOutcome.UNANIMOUS),
-        Condition.UNANIMOUS: votes is VotingOutcome.UNANIMOUS,
-        Condition.JUDGE: record.judgement.outcome is JudgeOutcome.RIGHT,
+        **_passed(record.voting, record.judgement),
+        **{BUILT_IN[condition]: holds for condition, holds in built_in.items()},
     }
     return frozenset(condition for condition, holds in met.items() if holds)
 
 
+def _passed(voting: Voting, judgement: Judgement) -> dict[Condition, bool]:
+    return {
+        Condition.MAJORITY: voting.outcome in (VotingOutcome.MAJORITY, VotingOutcome.UNANIMOUS),
+        Condition.UNANIMOUS: voting.outcome is VotingOutcome.UNANIMOUS,
+        Condition.JUDGE: judgement.outcome is JudgeOutcome.RIGHT,
+    }
+
+
 def _shippable(record: Record) -> bool:
-    """No rule ships what has no answer, what is provably wrong, or what needs another reader."""
+    """No rule ships what has no answer, is provably wrong, needs another reader, or is doubtful."""
     return (
         record.answer.kind in (AnswerKind.CONCEPT, AnswerKind.NO_CONCEPT)
         and record.check.outcome in (CheckOutcome.ACCEPT, CheckOutcome.BAND)
-        and not needs_another_reader(record.mention)
+        and not (needs_another_reader(record.mention) or record.mention.doubtful)
     )

@@ -1,6 +1,6 @@
 """Self-correction: once, on REJECT, the model is told the failure as a fact and asked again."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Annotated
 
@@ -8,12 +8,11 @@ from pydantic import BaseModel, Field
 
 from pipeline.context import CallFailed, Context, Question
 from pipeline.layers.vocabulary_check import checked
-from pipeline.linking.link import Linker
-from pipeline.linking.pick import ask_model
+from pipeline.linking.model_pick import ask_model
 from pipeline.llm.chat import Purpose
 from pipeline.readers.quoting import LONGEST_QUOTE
 from pipeline.readers.reading import in_context
-from pipeline.records import Record
+from pipeline.records import Mention, Record
 from pipeline.text.locate import Quote, locate
 from pipeline.text.spans import Segments, overlap, quote_of
 from pipeline.verdicts import CheckOutcome, Correction, CorrectionOutcome, Rejection
@@ -28,14 +27,17 @@ class _Requote(BaseModel):
     quote: Annotated[str, Field(max_length=LONGEST_QUOTE)]
 
 
-def corrected(context: Context, record: Record, taken: Collection[Segments]) -> Record:
+def corrected(
+    context: Context, record: Record, taken: Collection[Segments], link: Callable[[Mention], Record]
+) -> Record:
     """`taken` holds the places of the document's other records: a new quote must not double one."""
     rejection = record.check.rejection
     if record.check.outcome is not CheckOutcome.REJECT or not rejection or not context.config.reader:
         return record
     try:
         if rejection is Rejection.NOT_IN_TEXT:
-            new = _quote_again(context, record, taken)
+            mention = _quote_again(context, record, taken)
+            new = checked(context, link(mention)) if mention else None
         else:
             new = _pick_again(context, record, _FACTS[rejection])
     except CallFailed as failure:
@@ -45,7 +47,7 @@ def corrected(context: Context, record: Record, taken: Collection[Segments]) -> 
     return replace(new, earlier=replace(record, correction=Correction(CorrectionOutcome.REPLACED)))
 
 
-def _quote_again(context: Context, record: Record, taken: Collection[Segments]) -> Record | None:
+def _quote_again(context: Context, record: Record, taken: Collection[Segments]) -> Mention | None:
     passage = record.mention.passage or (0, len(context.text))
     values = {"passage": quote_of(context.text, (passage,)), "mention": record.mention}
     reply, _ = context.ask(context.config.reader, Purpose.CORRECT, Question("requote", values, _Requote, 64))
@@ -53,8 +55,7 @@ def _quote_again(context: Context, record: Record, taken: Collection[Segments]) 
     if not place or any(overlap(place, other) for other in taken):
         return None
     placed = replace(record.mention, segments=place, quote=quote_of(context.text, place), passage=None)
-    mention = in_context(context, placed)
-    return checked(context, Linker(context, [mention]).link(mention))
+    return in_context(context, placed)
 
 
 def _pick_again(context: Context, record: Record, fact: str) -> Record:

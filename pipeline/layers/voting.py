@@ -12,17 +12,25 @@ from pipeline.voters.registry import voters_in
 
 
 def voted(context: Context, record: Record) -> Record:
-    voters = voters_in(context.config)
-    votes = tuple(replace(vote, by=voter.name) for voter in voters for vote in voter.vote(context, record))
-    if not votes:
-        return record
-    record = replace(record, voting=tally(record.answer, votes))
-    return _overruled(context, record) if context.config.majority_replaces else record
+    """By the language model."""
+    record = replace(record, voting=voting(context, record, language_model=True))
+    may_replace = context.config.majority_replaces and record.mention.segments not in context.kept
+    return _overruled(context, record) if may_replace else record
+
+
+def voting(context: Context, record: Record, *, language_model: bool) -> Voting:
+    votes = tuple(
+        replace(vote, by=voter.name)
+        for voter in voters_in(context.config, language_model=language_model)
+        for vote in voter.vote(context, record) or [Vote(VoteKind.ABSTAINED)]
+    )
+    return tally(record.answer, votes) if votes else Voting()
 
 
 def tally(answer: Answer, votes: tuple[Vote, ...]) -> Voting:
-    counts = Counter(vote.choice for vote in votes if vote.kind is not VoteKind.FAILED)
-    needed, failed = len(votes) // 2 + 1, len(votes) - counts.total()
+    """A majority is of all votes, so one that failed or abstained counts against it."""
+    counts = Counter(vote.choice for vote in votes if vote.is_cast)
+    needed, failed = len(votes) // 2 + 1, sum(vote.kind is VoteKind.FAILED for vote in votes)
     agreeing, leading = counts[answer.as_vote().choice], max(counts.values(), default=0)
     if agreeing >= needed:
         outcome = VotingOutcome.UNANIMOUS if agreeing == len(votes) else VotingOutcome.MAJORITY

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pipeline.config import Config, Mode
+from pipeline.config import Config
 from pipeline.context import Context
 from pipeline.devices import AUTO
 from pipeline.documents import Document
@@ -34,10 +34,8 @@ class TrainingContext:
     _menus: dict[tuple[str, int], Menu] = field(default_factory=dict, init=False)
 
     def context(self, example: TrainingExample, memory: Memory, learner: Learner | None = None) -> Context:
-        config = replace(self.config, mode=Mode.STANDARD, reader=None, second=None, judge=None)
-        return Context(
-            Document(example.id, example.text), config, self.vocabulary, self, memory, learner=learner
-        )
+        document, config = Document(example.id, example.text), self.config.without_models()
+        return Context(document, config, self.vocabulary, self, memory, learner=learner)
 
     def memory(self, examples: Iterable[TrainingExample]) -> Memory:
         entries = remember(observation for example in examples for observation in observations(example))

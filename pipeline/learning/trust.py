@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from pipeline.config import Config
 from pipeline.documents import Annotation
-from pipeline.learning.trust_features import from_a_model, trust_features
+from pipeline.judges.registry import is_built_in
+from pipeline.learning.trust_features import BUILT_IN_JUDGE, from_a_model, trust_features
 from pipeline.measure.matching import Kind
 from pipeline.measure.scoring import score_document
 from pipeline.readers.registry import READERS
@@ -33,6 +34,8 @@ _RULE_OF_THUMB = {
     "judge_right": 0.5,
     "judge_against": -1.0,
 }
+# The built-in judge has weighed all the rest.
+_BESIDE_THE_BUILT_IN_JUDGE = {BUILT_IN_JUDGE: 2.0, "votes": 0.5, "judge_right": 0.25, "judge_against": -0.5}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +43,8 @@ class LabelledRecord:
     document: str
     record: Record
     right: bool
+    truth: Annotation | None = None
+    """In complete text: the mention that it overlaps, if any."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +78,8 @@ class TrustModel:
         return 1 / (1 + math.exp(-odds))
 
     def covers(self, config: Config) -> bool:
+        if BUILT_IN_JUDGE in self.weights and not config.built_in_evidence:
+            return False
         return (config.reader is not None, bool(config.learner)) in self._kinds
 
     @cached_property
@@ -82,8 +89,11 @@ class TrustModel:
 
 def uncalibrated(record: Record) -> float:
     """An order for the queue, and no probability."""
-    weights = _RULE_OF_THUMB | {reader.name: reader.trust_weight for reader in READERS}
-    return TrustModel(weights, -1.5, ()).score(record)
+    readers = {reader.name: reader.trust_weight for reader in READERS if reader.language_model}
+    if any(is_built_in(each) and each.probability is not None for each in record.judgements):
+        return TrustModel(_BESIDE_THE_BUILT_IN_JUDGE | readers, 0.0, ()).score(record)
+    readers = {reader.name: reader.trust_weight for reader in READERS}
+    return TrustModel(_RULE_OF_THUMB | readers, -1.5, ()).score(record)
 
 
 def as_annotation(record: Record) -> Annotation:
@@ -103,6 +113,7 @@ def labelled_records(
             example.id,
             record,
             match.kind is Kind.RIGHT and example.mentions[match.gold or 0].denied == record.mention.denied,
+            None if match.gold is None else example.mentions[match.gold],
         )
         for record, match in zip(seen, matches, strict=True)
     ]

@@ -2,18 +2,19 @@
 
 import math
 
+from pipeline.judges.registry import is_built_in
 from pipeline.readers.protocol import Reader
 from pipeline.readers.registry import readers_of
 from pipeline.records import AnswerSource, Record
-from pipeline.verdicts import CheckOutcome, JudgeOutcome, VoteKind
+from pipeline.verdicts import CheckOutcome, CorrectionOutcome, Judgement, JudgeOutcome, VoteKind
 from pipeline.voters.protocol import Voter
 from pipeline.voters.registry import voter_of
 
-_AGAINST = (JudgeOutcome.WRONG, JudgeOutcome.NOT_ON_MENU, JudgeOutcome.NOT_A_MENTION)
+BUILT_IN_JUDGE = "built_in_judge"
 
 
 def trust_features(record: Record) -> dict[str, float]:
-    parts = _reading(record) | _linking(record) | _memory(record) | _layers(record)
+    parts = _reading(record) | _linking(record) | _memory(record) | _layers(record) | _built_in(record)
     return {name: float(value) for name, value in parts.items() if value}
 
 
@@ -59,7 +60,8 @@ def _linking(record: Record) -> dict[str, float]:
         "rank": _log_odds(answer.ranked),
         "rank_chance": answer.ranked or 0,
         "pick": _log_odds(answer.probabilities[number - 1]) if number and answer.probabilities else 0,
-        "corrected": record.earlier is not None and answer.source is not AnswerSource.MAJORITY,
+        "corrected": record.history[0].correction.outcome is CorrectionOutcome.REPLACED
+        and answer.source is not AnswerSource.MAJORITY,
     }
 
 
@@ -75,14 +77,28 @@ def _memory(record: Record) -> dict[str, float]:
 
 
 def _layers(record: Record) -> dict[str, float]:
-    votes = [vote for vote in record.voting.votes if vote.kind is not VoteKind.FAILED]
+    """Stored models take these for a language model's, so built-in evidence must stay out of them."""
+    votes = [vote for vote in record.voting.votes if vote.is_cast and voter_of(vote).language_model]
+    verdict = Judgement() if is_built_in(record.judgement) else record.judgement
     agreeing = sum(vote.kind is VoteKind.CONCEPT and vote.code == record.answer.code for vote in votes)
     return {
         "voted": bool(votes),
         "votes": 2 * agreeing / len(votes) - 1 if votes else 0,
-        "judge_right": record.judgement.outcome is JudgeOutcome.RIGHT,
-        "judge_against": record.judgement.outcome in _AGAINST,
-        "judge_no_mention": record.judgement.outcome is JudgeOutcome.NOT_A_MENTION,
+        "judge_right": verdict.outcome is JudgeOutcome.RIGHT,
+        "judge_against": verdict.objects,
+        "judge_no_mention": verdict.outcome is JudgeOutcome.NOT_A_MENTION,
+        "judge_odds": _log_odds(verdict.probability),
+        "other_quote": bool(record.mention.quoted),
+        "doubtful": record.mention.doubtful,
+    }
+
+
+def _built_in(record: Record) -> dict[str, float]:
+    ours = record.answer.as_vote().choice
+    cast = (vote for vote in record.votes if vote.is_cast and not voter_of(vote).language_model)
+    return {
+        **{f"vote_by_{vote.by}": 0.5 if vote.choice == ours else -0.5 for vote in cast},
+        **{BUILT_IN_JUDGE: _log_odds(each.probability) for each in filter(is_built_in, record.judgements)},
     }
 
 

@@ -10,7 +10,7 @@ from pipeline.context import Context
 from pipeline.embedding.closeness import closeness
 from pipeline.records import Mention, Menu
 from pipeline.text.normalising import lemmas, root, zipf
-from pipeline.text.spans import extent
+from pipeline.text.spans import Segments, extent
 from pipeline.vocabulary import Vocabulary
 
 NAMES = (
@@ -47,17 +47,17 @@ class ContextFeatures:
                 self._meant[code][words] = 1 / len(codes)
                 for ancestor in self._vocabulary.ancestors(code):
                     self._below[ancestor][words] += 1 / len(codes)
-        self._beside: dict[Mention, list[str]] = defaultdict(list)
+        self._beside: dict[Segments, list[str]] = defaultdict(list)
         placed = sorted((each for each in mentions if each.segments), key=lambda each: each.segments)
         for left, right in pairwise(placed):
             if 0 <= extent(right.segments)[0] - extent(left.segments)[1] <= _BESIDE:
-                self._beside[left] += self._meanings.get(right.words, ())
-                self._beside[right] += self._meanings.get(left.words, ())
+                self._beside[left.segments] += self._meanings.get(right.words, ())
+                self._beside[right.segments] += self._meanings.get(left.words, ())
         self._in_document = lru_cache(maxsize=None)(self._of_wording)
 
     def rows(self, mention: Mention) -> list[tuple[float, ...]]:
         """A value for each of `NAMES`, for each line."""
-        vocabulary, beside = self._vocabulary, self._beside.get(mention, ())
+        vocabulary, beside = self._vocabulary, self._beside.get(mention.segments, ())
         above_neighbours = {ancestor for code in beside for ancestor in vocabulary.ancestors(code)}
         own = _telling_roots(mention.words)
         sentence = _telling_roots(self._context.sentence_of(mention)) - own

@@ -5,15 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeline.context import Context
+from pipeline.context import Context, LineFeatures
+from pipeline.embedding.closeness import closeness
 from pipeline.learner.ranker import Table
 from pipeline.linking import wording_features
 from pipeline.linking.context_features import ContextFeatures
 from pipeline.linking.menu import menu_of, retrieve
 from pipeline.linking.pick import pick
-from pipeline.linking.prior import prior_scores
+from pipeline.linking.prior import FEATURES, context_scores, prior_scores
 from pipeline.records import Mention, Menu, Record
-from pipeline.retrievers import nearest_decisions
+from pipeline.retrievers import nearest_decisions, nearest_names
+from pipeline.text.spans import Segments
 
 
 class Linker:
@@ -29,16 +31,39 @@ class Linker:
             self.candidates, recalled, context.vocabulary, context.memory
         )
         self._in_context = ContextFeatures(context, mentions, self.candidates)
+        self._nearest = {words: lines[nearest_names.RETRIEVER.name] for words, lines in retrieved.items()}
+        self._tables: dict[tuple[Segments, str], Table] = {}
+        self._features: dict[tuple[Segments, str], LineFeatures] = {}
 
     def table(self, mention: Mention) -> Table:
         """The features of the mention's candidates."""
-        in_context = np.array(self._in_context.rows(mention), dtype=np.float32)
-        return np.hstack([self._of_wordings[mention.words], in_context])
+        if (key := (mention.segments, mention.words)) not in self._tables:
+            in_context = np.array(self._in_context.rows(mention), dtype=np.float32)
+            self._tables[key] = np.hstack([self._of_wordings[mention.words], in_context])
+        return self._tables[key]
+
+    def features(self, mention: Mention) -> LineFeatures:
+        """The table by name, and each line's scores: by meaning, by context, and with all weighed."""
+        if mention.words not in self.candidates:
+            return Linker(self._context, [mention]).features(mention)
+        if (key := (mention.segments, mention.words)) not in self._features:
+            table, index = self.table(mention), self._context.index
+            near = {line.code: closeness(index, line.similarity) for line in self._nearest[mention.words]}
+            prior = np.exp((scores := prior_scores(table)) - scores.max())
+            rows = np.column_stack([table, context_scores(table), prior / prior.sum()]).tolist()
+            self._features[key] = {
+                line.code: dict(zip((*FEATURES, "by_context", "prior"), row, strict=True))
+                | {"by_meaning": near.get(line.code, 0.0)}
+                for line, row in zip(self.candidates[mention.words], rows, strict=True)
+            }
+        return self._features[key]
 
     def menu(self, mention: Mention) -> Menu:
         return self._ranked(mention)[0]
 
     def link(self, mention: Mention) -> Record:
+        if mention.words not in self.candidates:
+            return Linker(self._context, [mention]).link(mention)
         menu, chances = self._ranked(mention)
         answer = pick(self._context, mention, menu, chances)
         return Record(mention, menu, replace(answer, ranked=chances.get(answer.code)))
@@ -64,3 +89,8 @@ class Linker:
         if entry.precedent and (entry.ruled or len(named) < 2):
             return set(entry.precedent)
         return set() if ranked or not named else named | {code for codes in entry.answers for code in codes}
+
+
+def line_features(context: Context, mention: Mention) -> LineFeatures:
+    """Among the document's other mentions, if a pass has looked them up."""
+    return (context.line_features or Linker(context, [mention]).features)(mention)

@@ -1,15 +1,11 @@
-"""The pick: a line of the menu. The model sees names, and never writes a code."""
+"""The pick: a line of the menu, by a name, a precedent, the ranker or a model."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache
-from string import ascii_uppercase
-from typing import Any, Literal
+from collections.abc import Mapping
 
-from pydantic import create_model
-
-from pipeline.context import CallFailed, Context, Question
+from pipeline.context import Context
 from pipeline.embedding.closeness import closeness
-from pipeline.llm.chat import Purpose, ReplyToken
+from pipeline.linking.model_pick import ask_model
+from pipeline.llm.chat import Purpose
 from pipeline.records import Answer, AnswerKind, AnswerSource, Mention, Menu
 
 # Above this probability, the ranker needs no model.
@@ -62,40 +58,3 @@ def first_line(menu: Menu) -> Answer:
     if not menu:
         return Answer(AnswerKind.NONE_ON_MENU, AnswerSource.FIRST_LINE)
     return Answer(AnswerKind.CONCEPT, AnswerSource.FIRST_LINE, menu[0].code)
-
-
-def ask_model(
-    context: Context, mention: Mention, menu: Menu, purpose: Purpose, draw: int = 0, failure: str = ""
-) -> Answer:
-    # A letter is one token, so the model's odds at that token are a distribution over the menu.
-    labels = tuple(ascii_uppercase[: len(menu) + 1])
-    values = {
-        "sentence": context.sentence_of(mention),
-        "mention": mention,
-        "menu": menu,
-        "labels": labels,
-        "distinctions": context.distinctions(menu),
-        "failure": failure,
-    }
-    question = Question("pick", values, _shape(labels), max_tokens=24, probabilities=True)
-    try:
-        reply, tokens = context.ask(context.config.reader, purpose, question, draw)
-    except CallFailed as failed:
-        return Answer(AnswerKind.NO_ANSWER, AnswerSource.MODEL, cause=failed.cause)
-    chosen, odds = labels.index(reply.line), _odds(tokens, reply.line, labels)
-    if chosen == len(menu):
-        return Answer(AnswerKind.NONE_ON_MENU, AnswerSource.MODEL, probabilities=odds)
-    return Answer(AnswerKind.CONCEPT, AnswerSource.MODEL, menu[chosen].code, probabilities=odds)
-
-
-@cache
-def _shape(labels: tuple[str, ...]) -> type[Any]:
-    letter: Any = Literal[labels]
-    return create_model("Pick", line=letter)
-
-
-def _odds(tokens: Sequence[ReplyToken], chosen: str, labels: Sequence[str]) -> tuple[float, ...]:
-    rivals = next((token.rivals for token in reversed(tokens) if token.text.strip('" }') == chosen), ())
-    weights = [sum(p for text, p in rivals if text.strip('" }') == label) for label in labels]
-    total = sum(weights)
-    return tuple(round(weight / total, 4) for weight in weights) if total else ()

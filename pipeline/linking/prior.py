@@ -16,3 +16,10 @@ _OF_MEMORY = {"precedent_share": 1.0, "precedent_count": 0.2}
 def prior_scores(table: Table) -> NDArray[np.float32]:
     by_name = {**weights("line"), **_OF_MEMORY}
     return table @ np.array([by_name.get(name, 0) for name in FEATURES], dtype=np.float32)
+
+
+def context_scores(table: Table) -> NDArray[np.float32]:
+    """The part of the prior that does not come from the words themselves, nor from a concept's standing."""
+    by_name = {**weights("line"), **_OF_MEMORY}
+    counted = {*context_features.NAMES, *_OF_MEMORY} - {"closeness_gap", "descendants"}
+    return table @ np.array([by_name.get(name, 0) * (name in counted) for name in FEATURES], dtype=np.float32)

@@ -1,5 +1,6 @@
 """The chat protocol: what the pipeline asks of a model server, and what can come back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
@@ -39,6 +40,8 @@ class Request:
     temperature: float = 0.0
     seed: int = 0
     probabilities: bool = False
+    states_shape: bool = False
+    """The prompt ends with the reply's shape, so that prompts with different shapes can share an opening."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +49,14 @@ class ReplyToken:
     text: str
     rivals: tuple[tuple[str, float], ...]
     """The likeliest tokens at this place, with their probabilities."""
+
+
+def odds_of(tokens: Sequence[ReplyToken], chosen: str, options: Sequence[str]) -> tuple[float, ...]:
+    """Each option's probability at the token where one was chosen. Empty if the server gave none."""
+    rivals = next((token.rivals for token in reversed(tokens) if token.text.strip('" }') == chosen), ())
+    weights = [sum(p for text, p in rivals if text.strip('" }') == option) for option in options]
+    total = sum(weights)
+    return tuple(round(weight / total, 4) for weight in weights) if total else ()
 
 
 @dataclass(frozen=True, slots=True)

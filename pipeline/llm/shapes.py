@@ -18,7 +18,7 @@ def messages_with_shape(request: Request, schema: Schema) -> list[dict[str, str]
     A test question gets none, so that only an enforced schema passes it.
     """
     messages = [asdict(message) for message in request.messages]
-    if request.purpose is not Purpose.PROBE:
+    if request.purpose is not Purpose.PROBE and not request.states_shape:
         shape = _outline(schema, schema.get("$defs", {}))
         messages[-1]["content"] = f"Reply in JSON of this shape: {shape}\n\n{messages[-1]['content']}"
     return messages

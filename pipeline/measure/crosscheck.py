@@ -17,10 +17,10 @@ from pipeline.text.wording import wording
 _TEMPLATES = {
     Purpose.READ: ("read",),
     Purpose.SECOND: ("second",),
-    Purpose.PICK: ("pick",),
-    Purpose.CORRECT: ("requote", "pick"),
-    Purpose.VOTE: ("read", "pick"),
-    Purpose.JUDGE: ("judge",),
+    Purpose.PICK: ("pick", "choose"),
+    Purpose.CORRECT: ("requote", "pick", "choose"),
+    Purpose.VOTE: ("read", "pick", "choose"),
+    Purpose.JUDGE: ("judge", "verdict", "objection"),
 }
 _SAMPLE: dict[str, object] = {
     "passage": "text",
@@ -95,7 +95,8 @@ def crosscheck(config: Config, received: Received) -> list[Remark]:
     remarks.append(verdict("Worked examples", leak if shown else "", "None comes from a scored document."))
     remarks += _models(config, received)
     try:
-        openings = {name: _opening(config, name) for names in _TEMPLATES.values() for name in names}
+        used = (name for names in _TEMPLATES.values() for name in names if name in config.prompts)
+        openings = {name: _opening(config, name) for name in used}
     except TemplateError as error:
         return [*remarks, Remark(Level.FINDING, "Prompts", f"A frozen prompt does not render: {error}.")]
     return [*remarks, _prompts(config, openings), *_calls(config, received.calls, openings)]
@@ -197,13 +198,15 @@ def _fault(config: Config, calls: CallGroup, openings: Mapping[str, Opening]) ->
         return f"went to {listed(wrong)}, where the run declares {model.name if model else 'no model'}"
     if calls.digest != model.digest:
         return f"went to another digest of {model.name}"
-    if calls.opening not in [openings[name] for name in _TEMPLATES[calls.purpose]]:
+    if calls.opening not in [openings.get(name) for name in _TEMPLATES[calls.purpose]]:
         return "were sent a prompt other than the frozen one"
     # An OpenAI-compatible server's context is set where it is started.
     if calls.context != model.context and model.digest != NO_DIGEST:
         return f"had a context of {calls.context} tokens, where the run declares {model.context}"
     declared = {Purpose.VOTE: config.vote_temperature, Purpose.READ: config.reading_temperature}
     temperature = declared.get(calls.purpose, 0.0)
-    if calls.temperature not in (temperature, max(temperature, RETRY_TEMPERATURE)):
+    # Votes that are drawn from the odds come from a call at 0.
+    drawn = (0.0, RETRY_TEMPERATURE) if config.checks_the_model and calls.purpose is Purpose.VOTE else ()
+    if calls.temperature not in (temperature, max(temperature, RETRY_TEMPERATURE), *drawn):
         return f"ran at temperature {calls.temperature}, where the run declares {temperature}"
     return ""

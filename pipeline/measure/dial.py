@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from pipeline.layers.refusal import Condition, Rule
+from pipeline.layers.refusal import BUILT_IN, Condition, Rule
 from pipeline.measure.census import Census, Count, Share
 from pipeline.measure.counts import MatchCounts
 from pipeline.measure.matching import Kind
@@ -69,7 +69,8 @@ def dial(
     settings = []
     for rule in dict.fromkeys((*_RULES, current)):
         reason = next((unavailable[each] for each in sorted(rule.conditions) if each in unavailable), "")
-        if not reason or len(rule.conditions) == 1 or rule == current:
+        always_listed = len(rule.conditions) == 1 and rule.conditions.isdisjoint(BUILT_IN.values())
+        if not reason or always_listed or rule == current:
             figures = None if reason else outcome(census, rule, pace)
             settings.append(Setting(str(rule), rule == current, figures, reason))
     return settings

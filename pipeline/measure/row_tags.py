@@ -15,7 +15,7 @@ from pipeline.measure.tags import ANY_SIGNAL, Layer, LayerEvent, Loss, Signal, T
 from pipeline.readers import sample
 from pipeline.records import AnswerKind, AnswerSource, Record
 from pipeline.text.spans import Segments, overlap
-from pipeline.verdicts import Check, CheckOutcome, CorrectionOutcome, JudgeOutcome, VotingOutcome
+from pipeline.verdicts import Check, CheckOutcome, CorrectionOutcome, JudgeOutcome, VoteKind, VotingOutcome
 from pipeline.vocabulary import Vocabulary
 
 REPLAYED = (Layer.CHECK, Layer.CORRECTION, Layer.VOTING, Layer.PAID)
@@ -108,9 +108,18 @@ def tag_document(cases: Sequence[Case], truth: GroundTruth | None, vocabulary: V
     return TaggedDocument(rows, missed, score.counts)
 
 
+def _through_layers(record: Record) -> tuple[Record, ...]:
+    """Its history, less a first pass's answer that the model's own boundary or pick replaced."""
+    first, *later = record.history
+    by_a_layer = first.correction.outcome is CorrectionOutcome.REPLACED
+    if later and not by_a_layer and later[0].answer.source is not AnswerSource.MAJORITY:
+        return tuple(later)
+    return record.history
+
+
 def replayed(record: Record, layer: Layer) -> Record | None:
     """The record as it would stand without a layer, or None if there would be no record."""
-    first = record.history[0]
+    first = _through_layers(record)[0]
     if layer is Layer.CHECK:
         # With no rejection, self-correction would never have fired.
         kept = first if first.correction.outcome is CorrectionOutcome.REPLACED else record
@@ -163,7 +172,7 @@ class _RecordTags:
             yield layer.tag(LayerEvent.MENDED if after else LayerEvent.BROKE)
 
     def _layers(self) -> Iterator[str]:
-        record, history = self.case.record, self.case.record.history
+        record, history = self.case.record, _through_layers(self.case.record)
         first = history[0]
         yield from self._saw(Layer.CHECK, first, _CHECKS[first.check.outcome])
         if first.correction.outcome is CorrectionOutcome.COULD_NOT_RUN:
@@ -183,8 +192,8 @@ class _RecordTags:
 
     def _voters(self) -> Iterator[str]:
         record = self.case.record
-        for name in {vote.by for vote in record.voting.votes}:
-            code = winning_code([vote for vote in record.voting.votes if vote.by == name])
+        for name in {vote.by for vote in record.votes if vote.kind is not VoteKind.ABSTAINED}:
+            code = winning_code([vote for vote in record.votes if vote.by == name])
             yield TagFamily.VOTER(name)
             if code and code == record.answer.code:
                 yield TagFamily.BACKED_BY(name)

@@ -18,6 +18,8 @@ class Kind(StrEnum):
     NAME = "name"
     VARIANT = "variant"
     """A name in another order or form, or but for a slip."""
+    OTHER = "other"
+    """No candidate is of this kind, but a tagger's or a model's mention may be."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -77,7 +77,7 @@ def _likenesses(first: Sequence[Mention], second: Sequence[Mention]) -> Iterator
         for b in sorted({b for stretch in _stretches(mention) for b in nearby.get(stretch, ())}):
             shared = overlap(mention.segments, second[b].segments)
             share = shared / (length(mention.segments) + length(second[b].segments) - shared)
-            yield max(share, _RIVAL_SHARE) if _cuts_short(mention, second[b]) else share, a, b
+            yield max(share, _RIVAL_SHARE) if cuts_short(mention, second[b]) else share, a, b
 
 
 def _stretches(mention: Mention) -> range:
@@ -87,7 +87,7 @@ def _stretches(mention: Mention) -> range:
     return range(start // 256, end // 256 + 1)
 
 
-def _cuts_short(mention: Mention, name: Mention) -> bool:
+def cuts_short(mention: Mention, name: Mention) -> bool:
     if not 0 < overlap(mention.segments, name.segments) == length(mention.segments) < length(name.segments):
         return False
     return is_bare_name(name) and all(each.merge is not Merge.OVERRULE for each in readers_of(mention))
@@ -95,7 +95,7 @@ def _cuts_short(mention: Mention, name: Mention) -> bool:
 
 def _joined(mention: Mention, rival: Mention) -> Mention:
     boundaries = dict.fromkeys((mention.segments, *mention.alternatives, rival.segments, *rival.alternatives))
-    if _cuts_short(mention, rival):
+    if cuts_short(mention, rival):
         mention = replace(mention, segments=rival.segments, quote=rival.quote)
     return replace(
         mention,

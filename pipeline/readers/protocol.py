@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from pipeline.config import Config, ModelSpec
 from pipeline.context import Context
 from pipeline.records import Mention
 from pipeline.text.spans import Segments, Span
@@ -55,6 +56,8 @@ class Reader:
     merge: Merge = Merge.KEEP_EARLIER
     language_model: bool = False
     """A language model also says whether each of its mentions is denied."""
+    model_in: Callable[[Config], ModelSpec | None] = lambda config: config.reader
+    """Which language model it calls, if it calls one."""
     matches_names: bool = False
     """Its mentions are names by construction."""
     corroborates: bool = False

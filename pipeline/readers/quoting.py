@@ -12,7 +12,7 @@ from pipeline.readers.protocol import Reading, UnreadPassage
 from pipeline.records import Mention
 from pipeline.text import coordination
 from pipeline.text.denial import without_cue
-from pipeline.text.locate import Quote, locate
+from pipeline.text.locate import Quote, locate, nearest_words
 from pipeline.text.passages import Passage, passages
 from pipeline.text.spans import Segments, Span, extent, quote_of
 from pipeline.text.wording import printable
@@ -75,7 +75,9 @@ def _mentions(
 ) -> list[Mention]:
     text, readers = context.text, frozenset({reader})
     mentions = []
-    for each, place in placed:
+    for each, found in placed:
+        paraphrased = not found and context.config.checks_the_model
+        place = nearest_words(text, passage.span, each.quote) if paraphrased else found
         if not place:
             if quote := printable(each.quote):
                 mentions.append(Mention((), quote, readers, each.denied, passage=passage.span))

@@ -33,7 +33,7 @@ def read(context: Context) -> Reading:
         wanted = [
             replace(each, confidence=round(probabilities.get(each.segments, 0.0), 4)) for each in wanted
         ]
-    return Reading(tuple(wanted), tuple(unread))
+    return Reading(tuple(wanted), tuple(unread), probabilities)
 
 
 def in_context(context: Context, mention: Mention) -> Mention:

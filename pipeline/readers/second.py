@@ -28,5 +28,6 @@ READER: Reader = Reader(
     read,
     merge=Merge.ONLY_NEW,
     language_model=True,
+    model_in=lambda config: config.second,
     corroborates=True,
 )

@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from rapidfuzz import fuzz
+
 from pipeline.text.coordination import JOINERS
+from pipeline.text.normalising import is_function_word, lemmas_of_word, root
 from pipeline.text.spans import Segments, Span, overlap
 from pipeline.text.words import Token, tokens, words
 
 _WRAPPING = " \t\r\n.,;:!?\"'\u2018\u2019\u201c\u201d\u3002\uff0c"
 _SENTENCE_MARKS = frozenset(".!?;\u3002")
 _LONGEST_GAP = 8
+_SPARE_WORDS, _ALIKE = 2, 85
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +45,23 @@ def locate(text: str, within: Span, quotes: Sequence[Quote]) -> list[Segments]:
         if options[n]:
             placed[n] = max(options[n].items(), key=lambda option: merit(*option))[0]
     return placed
+
+
+def nearest_words(text: str, within: Span, quote: str) -> Segments:
+    """For a quote that is not in the text: the same words in another form or order, if any are there."""
+    passage, sought = tokens(text, within), words(quote)
+    wanted, best, place = _roots(sought), float(_ALIKE), None
+    for first, opening in enumerate(passage):
+        run = passage[first : first + len(sought) + _SPARE_WORDS] if _roots([opening]) else []
+        for count, closing in enumerate(takewhile(lambda token: token.key not in _SENTENCE_MARKS, run), 1):
+            if _roots([closing]) and (likeness := fuzz.ratio(wanted, _roots(run[:count]))) > best:
+                best, place = likeness, (opening.start, closing.end)
+    return (place,) if place else ()
+
+
+def _roots(run: Sequence[Token]) -> str:
+    content = (token.key for token in run if token.is_word and not is_function_word(token.key))
+    return " ".join(sorted(root(lemma) for key in content for lemma in lemmas_of_word(key)))
 
 
 def _places(passage: list[Token], quote: str) -> list[Segments]:

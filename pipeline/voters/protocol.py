@@ -16,8 +16,8 @@ class Voter:
     label: str
     """For the desk and the report."""
     vote: Callable[[Context, Record], Sequence[Vote]]
-    """Gives no votes if it abstains.
-    The record always has a menu. A standard run asks only about records that the default rule holds.
+    """Gives no votes if it abstains. The record always has a menu.
+    A standard run asks a language model only about records that the default rule holds.
     """
     language_model: bool = False
     is_on: Callable[[Config], bool] = lambda config: True

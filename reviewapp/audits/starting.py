@@ -122,7 +122,8 @@ def _check(run: Run, terms: Terms) -> None:
     if not run.active:
         raise UserError(f"{run} is not its corpus's active run, so nothing ships from it.")
     if run.state == Run.State.RUNNING:
-        raise UserError(f"{run} is still going. Its records can be audited once it has ended.")
+        or_stopped = ", or its deep pass has been stopped" if run.config.has_deep_pass else ""
+        raise UserError(f"{run} is still going. Its records can be audited once it has ended{or_stopped}.")
     if other := run.corpus.audits.filter(state=Audit.State.OPEN).first():
         raise UserError(f"{other} of {run.corpus} is still open. Close it first.")
 

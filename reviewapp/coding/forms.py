@@ -17,7 +17,7 @@ class StartForm(forms.Form):
         initial=Mode.STANDARD,
         widget=forms.RadioSelect,
         choices=[
-            (Mode.STANDARD, "Standard: votes and the judge on held records, where a person reads them"),
+            (Mode.STANDARD, "Standard: the models add mentions, and vote on and judge what is held"),
             (Mode.STUDY, "Study: every layer on every record, to measure what each one buys; much slower"),
         ],
     )
@@ -25,7 +25,7 @@ class StartForm(forms.Form):
         label="Use the project's models",
         required=False,
         initial=True,
-        help_text="Without them, names and similar phrases are found, and the first line is the answer.",
+        help_text="Records come first without them, with built-in votes and a verdict. The models then add to those.",
     )
     use_learner = forms.BooleanField(
         label="Use the project's learner",
@@ -59,6 +59,11 @@ class StartForm(forms.Form):
         label="Let a majority of votes replace the answer",
         required=False,
         help_text="The voter is the model that answered, so this spoils about as many answers as it mends.",
+    )
+    insist = forms.BooleanField(
+        label="Ask every model, whatever its track record",
+        required=False,
+        help_text="Otherwise a standard run leaves out one that does not tell right from wrong here.",
     )
     cold = forms.BooleanField(
         label="Call the models afresh",

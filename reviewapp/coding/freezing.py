@@ -4,10 +4,12 @@ from collections.abc import Iterable
 
 from pipeline.config import Config, Example, ExampleMention, Mode
 from pipeline.documents import Annotation
+from pipeline.layers.refusal import DEFAULT_RULE, Rule
 from pipeline.llm.prompts import current_prompts
 from pipeline.text.spans import as_segments, quote_of
 from pipeline.text.words import words
 from reviewapp.errors import UserError
+from reviewapp.learning import track_records
 from reviewapp.learning.examples import drawn
 from reviewapp.learning.models import Version
 from reviewapp.projects.models import Project, WorkedExample
@@ -33,6 +35,8 @@ def freeze(
     majority_replaces: bool,
     seed: int,
     given: bool = False,
+    insist: bool = False,
+    rule: Rule = DEFAULT_RULE,
 ) -> Config:
     names = (project.reader_model, project.second_model, project.judge_model)
     learner = Version.number_in_use(project) if use_learner else 0
@@ -48,7 +52,7 @@ def freeze(
     context = 4096 if fixed < _SHORT_PROMPT_BYTES else 8192
     specs = {name: model_server.proven(name, context) for name in dict.fromkeys(names) if name}
     reader, second, judge = (specs.get(name) for name in names)
-    return Config(
+    config = Config(
         entity=project.entity,
         guidelines=project.guidelines,
         examples=examples,
@@ -63,10 +67,13 @@ def freeze(
         similar_phrases=lexicon and not given,
         given=given,
         learner=learner,
+        built_in_evidence=True,
+        insists=insist,
         majority_replaces=majority_replaces,
         seed=seed,
         prompts=current_prompts(),
     )
+    return track_records.frozen_into(config, project, rule)
 
 
 def task_of(project: Project) -> Config:

@@ -1,17 +1,22 @@
 """A worker's job: one document through the pipeline, and its records into the database."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 
 from django.db import transaction
 
 from pipeline import documents
+from pipeline import records as values
 from pipeline.context import Context
+from pipeline.layers.evidence import vote_and_judge
 from pipeline.llm.chat import ServerUnavailable
-from pipeline.process import CodedDocument, vote_and_judge
+from pipeline.passes.coded import CodedDocument
 from pipeline.process import process as run_pipeline
 from pipeline.readers.protocol import UnreadPassage
-from pipeline.text.spans import as_segments
-from reviewapp.coding import covering, handover, rereading
+from pipeline.text.spans import Segments, as_segments
+from reviewapp.certificates.models import Audit
+from reviewapp.coding import covering, handover, later_passes, rereading
 from reviewapp.jobs.worker import Postponed
 from reviewapp.learning import weights
 from reviewapp.learning.memory import memory_of
@@ -30,8 +35,11 @@ def process(work: Work) -> None:
         if run.state != Run.State.RUNNING:
             raise Cancelled
         _require_ready(run)
+        if not work.is_first_of_two_passes and run.config.models:
+            _require_no_audit(run)
+            model_server.require(run.config.models, user="run")
         _wait_for(run, "")
-        _process(work)
+        (_first_pass if work.is_first_of_two_passes else _last_pass)(work)
     except Cancelled:
         scheduling.set_aside(work)
     except (ServerUnavailable, Postponed) as reason:
@@ -47,8 +55,11 @@ def _require_ready(run: Run) -> None:
     # A re-read reuses the replies of the run before it, so it waits for them.
     if first := Run.objects.filter(rereads__run=run, active=True, state=Run.State.RUNNING).first():
         raise Postponed(f"{first} has to finish first.")
-    if run.config.models:
-        model_server.require(run.config.models, user="run")
+
+
+def _require_no_audit(run: Run) -> None:
+    if run.config.has_deep_pass and (audit := run.audits.filter(state=Audit.State.OPEN).first()):
+        raise Postponed(f"The deep pass goes on when audit {audit.number} is closed.")
 
 
 def _wait_for(run: Run, reason: str) -> None:
@@ -57,28 +68,65 @@ def _wait_for(run: Run, reason: str) -> None:
         Run.objects.filter(pk=run.pk, state=Run.State.RUNNING).update(waiting_for=reason)
 
 
-def _process(work: Work) -> None:
-    run, context = work.run, _context(work)
-    rows = list(Record.objects.filter(run=run, document=work.document).order_by("pk")) if work.stored else []
-    stored = record_storage.load(rows)
+def _first_pass(work: Work) -> None:
+    """Of two. It needs no model server."""
+    records = run_pipeline(_context(work), first_pass_only=True).records
+    with _storing(work, has_read_all=True):
+        record_storage.save(work.run, work.document, records, provisional=True)
+        _settle(work)
+        scheduling.await_deep_pass(work, has_records=bool(records))
+
+
+def _last_pass(work: Work) -> None:
+    run, rows = work.run, Record.objects.filter(run=work.run, document=work.document).order_by("pk")
+    earlier = list(rows) if work.stored else []
+    stored = list(zip(earlier, record_storage.load(earlier), strict=True))
+    kept = later_passes.kept_places(stored, later_passes.relied_on(work)) if stored else frozenset()
+    context = replace(_context(work), kept=kept if run.config.has_deep_pass else frozenset())
     # A retry goes through the whole pipeline again. Only the calls that failed are made again.
-    again = not work.stored or work.unread or any(row.incomplete for row in rows)
-    result = run_pipeline(context) if again else CodedDocument(tuple(stored), ())
+    again = run.config.has_deep_pass or not work.stored or work.unread or any(row.incomplete for row in earlier)
+    result = run_pipeline(context) if again else CodedDocument(tuple(record for _, record in stored))
     complete = run.every_verdict
     found = [vote_and_judge(context, record) if complete else record for record in result.records]
-    with transaction.atomic():
-        if not result.unread and (replaced := handover.take_over_if_due(run)):
-            rereading.follow_takeover(replaced, run)
-        scheduling.lock(run)
+    with _storing(work, has_read_all=not result.unread):
         if run.every_verdict and not complete:
             raise Postponed("")  # The lead has just asked for more. The calls so far are stored.
-        Document.objects.select_for_update(no_key=True).only("pk").get(pk=work.document_id)
-        record_storage.update(run, work.document, list(zip(rows, stored, strict=True)), found)
-        covering.mark(run, work.document)
-        reconcile(work.document)
+        if stored:
+            _require_no_audit(run)
+            list(rows.select_for_update().values_list("pk"))  # A lease cannot be taken meanwhile.
+            relied = later_passes.relied_on(work)
+            newly_kept = later_passes.kept_places(stored, relied) - kept
+            if run.config.has_deep_pass and _changes_any(newly_kept, stored, found):
+                raise Postponed("")  # Somebody has just come to rely on one. The calls so far are stored.
+            later_passes.store(work, stored, found, relied)
+        else:
+            record_storage.save(run, work.document, found)
+        _settle(work)
         unread = [{"reader": each.reader, "span": each.span, "cause": each.cause} for each in result.unread]
-        has_records = None if unread else bool(rows or found)
+        has_records = None if unread and not run.config.has_deep_pass else rows.exists()
         work.finish(_describe(result.unread), stored=True, unread=unread, has_records=has_records)
+
+
+def _changes_any(places: frozenset[Segments], stored: later_passes.Stored, found: Sequence[values.Record]) -> bool:
+    claims = {(each.mention.segments, each.answer, each.mention.denied) for each in found}
+    asked = (each for _, each in stored if each.mention.segments in places)
+    return any((each.mention.segments, each.answer, each.mention.denied) not in claims for each in asked)
+
+
+@contextmanager
+def _storing(work: Work, *, has_read_all: bool) -> Iterator[None]:
+    run = work.run
+    with transaction.atomic():
+        if has_read_all and (replaced := handover.take_over_if_due(run)):
+            rereading.follow_takeover(replaced, run)
+        scheduling.lock(run)
+        Document.objects.select_for_update(no_key=True).only("pk").get(pk=work.document_id)
+        yield
+
+
+def _settle(work: Work) -> None:
+    covering.mark(work.run, work.document)
+    reconcile(work.document)
 
 
 def _context(work: Work) -> Context:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from enum import StrEnum
 
 from django.db.models import Count, Q, Sum
 from django.utils import timezone
@@ -23,15 +24,32 @@ STEPS = {
 _PACE_DOCUMENTS = 20
 
 
+class DeepPass(StrEnum):
+    NONE = "none"
+    WAITING = "waiting"
+    """For the first pass to end."""
+    RUNNING = "running"
+    STOPPED = "stopped"
+    ENDED = "ended"
+
+
 @dataclass(frozen=True, slots=True)
 class RunProgress:
     total: int
     done: int
     failed: int
+    first_pass: int
+    """The documents that have ended it. In a run with one pass, all that have ended."""
+    deep_pass: DeepPass
 
     @property
     def ended(self) -> int:
         return self.done + self.failed
+
+    @property
+    def is_past_first_pass(self) -> bool:
+        """Every document has its records, and only the deep pass is left."""
+        return self.deep_pass in (DeepPass.RUNNING, DeepPass.STOPPED) and self.first_pass == self.total
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +79,22 @@ class StepCost:
 
 
 def progress(run: Run) -> RunProgress:
-    states = dict(run.work_tallies.values_list("state").annotate(total=counted()))
-    return RunProgress(sum(states.values()), states.get(Work.State.DONE, 0), states.get(Work.State.FAILED, 0))
+    done, failed = Q(state=Work.State.DONE), Q(state=Work.State.FAILED)
+    counts = run.work_tallies.aggregate(
+        total=counted(),
+        done=counted(done),
+        failed=counted(failed),
+        first_pass=counted(done | failed | Q(has_records__isnull=False)),
+    )
+    if not run.config.has_deep_pass:
+        deep_pass = DeepPass.NONE
+    elif counts["done"] + counts["failed"] == counts["total"]:
+        deep_pass = DeepPass.ENDED
+    elif run.state == Run.State.CANCELLED:
+        deep_pass = DeepPass.STOPPED
+    else:
+        deep_pass = DeepPass.RUNNING if counts["first_pass"] == counts["total"] else DeepPass.WAITING
+    return RunProgress(**counts, deep_pass=deep_pass)
 
 
 def record_counts(run: Run) -> RecordCounts:
@@ -78,7 +110,7 @@ def record_counts(run: Run) -> RecordCounts:
 
 def likely_end(run: Run, so_far: RunProgress) -> datetime | None:
     """At the pace of the latest documents."""
-    ended = run.work.filter(state=Work.State.DONE).order_by("-pk").values_list("finished_at", flat=True)
+    ended = run.work.filter(state=Work.State.DONE).order_by("-finished_at").values_list("finished_at", flat=True)
     times = [time for time in ended[:_PACE_DOCUMENTS] if time]
     if run.state != Run.State.RUNNING or run.waiting_for or len(times) < 3:
         return None

@@ -15,7 +15,7 @@ from reviewapp.accounts.models import User
 from reviewapp.coding import services, shipping
 from reviewapp.coding.freezing import local_synonyms
 from reviewapp.errors import UserError
-from reviewapp.learning import calibrations, rulings
+from reviewapp.learning import calibrations, rulings, track_records
 from reviewapp.learning.models import Version
 from reviewapp.projects.access import Can, lock_project, log, require
 from reviewapp.projects.models import Document, Project
@@ -61,6 +61,7 @@ def begin(user: User, run: Run) -> Run | None:
     # A run that only the learner read would otherwise be left with no reader.
     if not (config.reader or config.learner or config.lexicon or config.given):
         config = replace(config, lexicon=True, similar_phrases=True)
+    config = track_records.frozen_into(config, project, run.shipping_rule)
     again = Run.objects.create(
         **{name: getattr(run, name) for name in ("project", "corpus", "split")},
         **shipping.kept_rule(run, config, vectors.vocabulary) | {"every_verdict": run.every_verdict},

@@ -4,6 +4,7 @@ from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 
 from pipeline.config import Mode
+from pipeline.layers.refusal import DEFAULT_RULE
 from pipeline.measure.agreement import REPEATS
 from pipeline.measure.splits import Split
 from reviewapp.accounts.models import User
@@ -36,6 +37,7 @@ def start_run(
     limit: int | None = None,
     split: Split | None = None,
     given: bool = False,
+    insist: bool = False,
 ) -> Run:
     """Start a run over the corpus or one split, or over the first `limit` documents of that.
 
@@ -43,6 +45,7 @@ def start_run(
     there, later runs would remember. Nor does a trial on the first documents displace another run.
     Where there is an active run, the new one keeps its rule, and takes over once it has coded a document.
     With `given`, it only links the mentions that `corpora.given` has stored.
+    With `insist`, it also asks the language models whose track records say that they are noise.
     """
     project = corpus.project
     require(user, project, Can.MANAGE)
@@ -54,6 +57,7 @@ def start_run(
     if not corpus.documents.exists():
         raise UserError(f"{corpus} has no documents.")
     scheduling.refuse_if_busy(corpus)
+    active = corpus.runs.filter(active=True).first()
     config = freeze(
         project,
         vocabulary,
@@ -64,6 +68,8 @@ def start_run(
         majority_replaces=majority_replaces,
         seed=seed,
         given=given,
+        insist=insist,
+        rule=active.shipping_rule if active and active.config.reader else DEFAULT_RULE,
     )
     vectors = Version.vectors_for(project, config.learner, vectors)
     with transaction.atomic():

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from pipeline.config import Config, Mode
 from pipeline.judges.registry import judge_in
-from pipeline.layers.refusal import DEFAULT_RULE, Condition, Rule
+from pipeline.layers.refusal import BUILT_IN, DEFAULT_RULE, Condition, Rule
 from pipeline.verdicts import JudgeOutcome, VotingOutcome
 from pipeline.voters.registry import voters_in
 from reviewapp.accounts.models import User
@@ -28,6 +28,9 @@ NAMES = {
     Condition.MAJORITY: "Majority vote",
     Condition.UNANIMOUS: "Unanimous vote",
     Condition.JUDGE: "Judge passes",
+    Condition.BUILT_IN_MAJORITY: "Built-in majority",
+    Condition.BUILT_IN_UNANIMOUS: "Built-in voters unanimous",
+    Condition.BUILT_IN_JUDGE: "Built-in judge passes",
     Condition.CERTIFIED: "Certified",
 }
 MEANINGS = {
@@ -37,12 +40,16 @@ MEANINGS = {
     ),
     Condition.ACCEPT_STRICT: "The words are one of the concept's names (strict ACCEPT).",
     Condition.ACCEPT_LENIENT: "The words hold one of its names, in any order (lenient ACCEPT).",
-    Condition.MAJORITY: "Most of the votes are for the answer.",
-    Condition.UNANIMOUS: "All of the votes are for the answer.",
-    Condition.JUDGE: "The judge says that the answer is right.",
+    Condition.MAJORITY: "Most of the model's votes are for the answer.",
+    Condition.UNANIMOUS: "All of the model's votes are for the answer.",
+    Condition.JUDGE: "The judging model says that the answer is right.",
+    Condition.BUILT_IN_MAJORITY: "Most of the built-in voters are for the answer.",
+    Condition.BUILT_IN_UNANIMOUS: "All of the built-in voters are for the answer.",
+    Condition.BUILT_IN_JUDGE: "The built-in judge finds the record more likely right than wrong.",
     Condition.CERTIFIED: "Above the trust threshold that a blind audit has certified.",
 }
 
+_NO_VOTER, _NO_JUDGE = "This run has no model to vote.", "This run has no model to judge."
 _SHIPPABLE = Q(conditions__contains=[Condition.EVERYTHING])
 _UNVOTED = Q(voting_outcome=VotingOutcome.NOT_RUN)
 _UNJUDGED = Q(judge_outcome=JudgeOutcome.NOT_RUN)
@@ -81,12 +88,16 @@ def apply_rule(rule: Rule, records: QuerySet[Record]) -> None:
 
 
 def options(run: Run) -> list[Option]:
-    rules = {condition: Rule.of([condition]) for condition in Condition}
+    """A condition of built-in evidence is listed once, under the name that it has in this run."""
+    config = run.config
+    listed = (each for each in Condition if config.has_deep_pass or each not in BUILT_IN.values())
+    rules = {condition: Rule.of([condition]) for condition in listed}
+    meanings = MEANINGS if config.reader else MEANINGS | {own: MEANINGS[each] for own, each in BUILT_IN.items()}
     counts = run.record_tallies.aggregate(
         **{each.value: counted(ships(rule)) for each, rule in rules.items()}
     )
     return [
-        Option(each, NAMES[each], MEANINGS[each], counts[each], obstacle(run, rule))
+        Option(each, NAMES[each], meanings[each], counts[each], obstacle(run, rule))
         for each, rule in rules.items()
     ]
 
@@ -95,7 +106,7 @@ def obstacle(run: Run, rule: Rule) -> Obstacle | None:
     if reason := _why_impossible(rule, run.config, run.corpus_id, run.vocabulary_id):
         return Obstacle(reason)
     needs = ((rule.needs_votes, _UNVOTED, "votes"), (rule.needs_judge, _UNJUDGED, "the judge's verdict"))
-    on_all = run.config.mode is Mode.STUDY or run.every_verdict
+    on_all = run.config.mode is Mode.STUDY or run.every_verdict or not run.config.reader
     for needed, lacking, verdict in needs:
         if not needed:
             continue
@@ -112,15 +123,17 @@ def kept_rule(previous: Run, config: Config, vocabulary: Vocabulary) -> dict[str
 
     A condition that the new run could never meet gives way to the default one, and the run says so.
     """
-    old = previous.shipping_rule
-    reasons = {
-        condition: reason
-        for condition in sorted(old.conditions)
-        if (reason := _why_impossible(Rule.of([condition]), config, previous.corpus_id, vocabulary.pk))
-    }
-    rule, notice = old, ""
+    old, kept, reasons = previous.shipping_rule, set[Condition](), {}
+    for condition in sorted(old.conditions):
+        if (same := _same_evidence(condition, previous.config, config)) is None:
+            reasons[condition] = _NO_JUDGE if condition is Condition.JUDGE else _NO_VOTER
+        elif reason := _why_impossible(Rule.of([same]), config, previous.corpus_id, vocabulary.pk):
+            reasons[condition] = reason
+        else:
+            kept.add(same)
+    rule, notice = Rule.of(kept), ""
     if reasons:
-        rule = Rule.of(old.conditions.difference(reasons) | DEFAULT_RULE.conditions)
+        rule = Rule.of(kept | DEFAULT_RULE.conditions)
         notice = (
             f"This run could not keep the shipping rule of run {previous.number} ({rule_name(old).lower()}). "
             f"{' '.join(dict.fromkeys(reasons.values()))} Its rule is: {rule_name(rule).lower()}."
@@ -128,13 +141,27 @@ def kept_rule(previous: Run, config: Config, vocabulary: Vocabulary) -> dict[str
     return {"rule": str(rule), "rule_notice": notice, "every_verdict": rule.needs_votes or rule.needs_judge}
 
 
+def _same_evidence(condition: Condition, before: Config, now: Config) -> Condition | None:
+    """A built-in verdict never stands in for a model's, nor a model's for a built-in one."""
+    if bool(before.reader) == bool(now.reader):
+        return condition
+    if now.reader:
+        return BUILT_IN.get(condition, condition)
+    released = {own: each for each, own in BUILT_IN.items()}
+    return None if condition in BUILT_IN else released.get(condition, condition)
+
+
 def _why_impossible(rule: Rule, config: Config, corpus_id: int, vocabulary_id: int) -> str:
     if Condition.CERTIFIED in rule.conditions and certificate_for(corpus_id, vocabulary_id) is None:
         return "Needs an audit that certifies a trust threshold, on this release of the vocabulary."
     if rule.needs_votes and not voters_in(config):
-        return "This run has no model to vote."
+        return _NO_VOTER
     if rule.needs_judge and not judge_in(config):
-        return "This run has no judge."
+        return _NO_JUDGE
+    if not (config.has_deep_pass or rule.conditions.isdisjoint(BUILT_IN.values())):
+        if config.built_in_evidence:
+            return "With no language model, the built-in evidence goes by majority, unanimous and judge."
+        return "This run is from before the built-in voters and judge."
     return ""
 
 
@@ -162,12 +189,12 @@ def set_rule(*, user: User, run: Run, rule: Rule) -> None:
 def run_missing_verdicts(*, user: User, run: Run) -> None:
     """Get votes and the judge's verdict for the records that a standard run passed over."""
     require(user, run.project, Can.MANAGE)
-    if not (voters_in(run.config) or judge_in(run.config)):
+    if not (run.config.reader and (voters_in(run.config) or judge_in(run.config))):
         raise UserError(f"{run} has no model. Start a new run with one.")
     scheduling.lock(run)
     run.every_verdict = True
     run.save(update_fields=["every_verdict"])
-    documents = run.records.filter(_UNVOTED).values("document")
+    documents = run.records.filter(_UNVOTED | _UNJUDGED if judge_in(run.config) else _UNVOTED, doubtful=False).values("document")
     ended = run.work.filter(document__in=documents, state__in=[Work.State.DONE, Work.State.FAILED])
     ended.update(state=Work.State.WAITING, attempts=0)
     log(user, run.project, f"asked for the missing verdicts of run {run.number}")

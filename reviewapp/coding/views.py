@@ -16,6 +16,7 @@ from reviewapp.certificates.statement import statement_of
 from reviewapp.coding import progress, rereading, services, shipping
 from reviewapp.coding.forms import RuleForm, StartForm
 from reviewapp.errors import UserError
+from reviewapp.learning import track_records
 from reviewapp.learning.models import Version
 from reviewapp.projects import model_choices, refusals
 from reviewapp.projects.access import Can, member
@@ -92,6 +93,7 @@ def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         "progress": so_far,
         "ends_at": progress.likely_end(run, so_far),
         "models": [("Reader", config.reader), ("Second reader", config.second), ("Judge", config.judge)],
+        "left_out": track_records.left_out(config),
         "under_way": work.filter(state=Work.State.RUNNING)[:3],
         "failures": work.filter(state=Work.State.FAILED)[:_FAILURES_SHOWN],
         "certificate": statement_of(run),

@@ -115,17 +115,26 @@ def wait_for_run(run: Run) -> None:
         run.refresh_from_db(fields=["state", "waiting_for", "finished_at"])
         return run_progress.progress(run)
 
+    def watch() -> run_progress.RunProgress:
+        nonlocal unhindered, told
+        so_far = _poll(look)
+        if run.waiting_for not in ("", told):
+            say(f"Waiting. {run.waiting_for}")
+        told = run.waiting_for
+        if not run.waiting_for:
+            unhindered = time.monotonic()
+        elif time.monotonic() - unhindered > _PATIENCE_SECONDS:
+            raise UserError(f"Gave up after {_PATIENCE_SECONDS // 60} minutes. {run.waiting_for}")
+        return so_far
+
     with progress_bar("Coding the documents") as show:
-        while run.state == Run.State.RUNNING:
-            so_far = _poll(look)
-            show(so_far.ended, so_far.total)
-            if run.waiting_for not in ("", told):
-                say(f"Waiting. {run.waiting_for}")
-            told = run.waiting_for
-            if not run.waiting_for:
-                unhindered = time.monotonic()
-            elif time.monotonic() - unhindered > _PATIENCE_SECONDS:
-                raise UserError(f"Gave up after {_PATIENCE_SECONDS // 60} minutes. {run.waiting_for}")
+        while run.state == Run.State.RUNNING and not (so_far := watch()).is_past_first_pass:
+            show(so_far.first_pass if run.config.has_deep_pass else so_far.ended, so_far.total)
+    if run.state == Run.State.RUNNING:
+        with progress_bar("Deep pass, with the language models") as show:
+            while run.state == Run.State.RUNNING:
+                so_far = watch()
+                show(so_far.ended, so_far.total)
 
 
 def see_through(user: User, run: Run, later: str) -> None:
@@ -146,6 +155,8 @@ def sum_up(run: Run, opening: str, advice: str) -> None:
     so_far, records = run_progress.progress(run), run.records.count()
     shipped = run.records.filter(shipped=True).count()
     say(f"{opening} Documents: {so_far.total:,}. Records: {shipped:,} shipped, {records - shipped:,} held.")
+    if run.config.has_deep_pass:
+        say(f"The deep pass has {'ended' if so_far.deep_pass is run_progress.DeepPass.ENDED else 'not ended'}.")
     if incomplete := run.records.filter(incomplete=True).count():
         say(f"Records that a failed model call left without an answer, a vote or a verdict: {incomplete:,}.")
     if failed := run.work.filter(state=Job.State.FAILED).order_by("pk").first():

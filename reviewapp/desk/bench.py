@@ -111,7 +111,7 @@ class BenchBuilder:
             "outdated_codes": stale.fates,
             "second_review": second,
             "locked": locked,
-            "evidence": row and record and evidence.explain(record, row.run.shipping_rule, self._names),
+            "evidence": row and record and evidence.explain(record, row, self._names),
             "overlapped": "" if second else self._overlapped(focus),
             "hints": [(lines.label(hint.codes, self._names), hint) for hint in earlier],
             "suggested": earlier and focus.undecided and earlier[0].codes != leading,
@@ -142,7 +142,7 @@ class BenchBuilder:
             listed, by_meaning = lines.of_hits(found.hits, decided, self._names), found.by_meaning
         listed = lines.told_apart(listed, self._vocabulary.pk) if self._vocabulary else listed
         bench.context |= {"lines": listed, "by_meaning": by_meaning}
-        bench.state["shown"] = seal(lines.shown(listed, record))
+        bench.state["shown"] = seal(lines.shown(listed, record) | lines.pass_of(focus.record))
 
     def _add_repeats(self, bench: Bench, row: Record, second: bool) -> None:
         count, here = repeats.offered(self._member, row, second_review=second)

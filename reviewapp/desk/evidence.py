@@ -1,26 +1,17 @@
 """A record's verdicts, in sentences that a person can use."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from django.utils.text import get_text_list
 
-from pipeline.judges.registry import judge_of
-from pipeline.layers.refusal import Condition, Rule, conditions_met
+from pipeline.layers.refusal import BUILT_IN, Condition, Rule, conditions_met
 from pipeline.readers.registry import needs_another_reader, readers_of
 from pipeline.records import AnswerKind, AnswerSource, Record
-from pipeline.verdicts import (
-    CheckOutcome,
-    CorrectionOutcome,
-    JudgeOutcome,
-    Rejection,
-    Vote,
-    VoteKind,
-    VotingOutcome,
-)
-from pipeline.voters.protocol import Voter
-from pipeline.voters.registry import voter_of
+from pipeline.verdicts import CheckOutcome, CorrectionOutcome, JudgeOutcome, Rejection, VotingOutcome
+from reviewapp.desk import track_phrases
+from reviewapp.desk.opinions import Opinion, opinions
+from reviewapp.runs import models
 
 _SOURCES = {
     AnswerSource.EXACT_NAME: "an exact name",
@@ -28,12 +19,12 @@ _SOURCES = {
     AnswerSource.PRECEDENT: "from an earlier decision",
     AnswerSource.RANKER: "ranked first, by what people chose before",
     AnswerSource.MODEL: "chosen by the model",
-    AnswerSource.FIRST_LINE: "the menu's first line; no model was asked",
+    AnswerSource.FIRST_LINE: "the menu's first line",
     AnswerSource.MAJORITY: "the votes' majority",
 }
 _SOURCES_OF_NONE = _SOURCES | {
     AnswerSource.RANKER: "by what people chose before",
-    AnswerSource.FIRST_LINE: "no model was asked",
+    AnswerSource.FIRST_LINE: "nothing is near enough",
 }
 _NOTHING_FITS = {
     AnswerSource.MODEL: "The model found no fitting concept on the menu.",
@@ -52,21 +43,19 @@ _NOT_A_NAME = "These words are not a name of the picked concept."
 class Evidence:
     why_held: list[str]
     pick: str
-    votes: str
-    judge: str
-    judge_reason: str
+    opinions: list[Opinion]
     found_by: str
+    found_by_track_record: str
 
 
-def explain(record: Record, rule: Rule, names: Mapping[str, str]) -> Evidence:
+def explain(record: Record, row: models.Record, names: Mapping[str, str]) -> Evidence:
     """`names` gives each code's name, for the codes that are not on the menu too."""
     return Evidence(
-        why_held=_why_held(record, rule),
+        why_held=_why_held(record, row.run.shipping_rule),
         pick=_pick(record, names),
-        votes=_votes(record, names),
-        judge=_judge(record),
-        judge_reason=record.judgement.reason,
+        opinions=opinions(record, row.run.config, names, provisional=row.provisional),
         found_by=_sentence(_readers(record)),
+        found_by_track_record=track_phrases.of_readers(row.run.config, record.mention),
     )
 
 
@@ -77,6 +66,8 @@ def _readers(record: Record) -> str:
 def _why_held(record: Record, rule: Rule) -> list[str]:
     if not record.mention.segments:
         return [_REJECTIONS[Rejection.NOT_IN_TEXT]]
+    if record.mention.doubtful:
+        return [f"Only {_readers(record)} quoted these words, and the built-in checks doubt that they are a mention."]
     if record.answer.kind is AnswerKind.NO_ANSWER:
         cause = f", because {record.answer.cause.phrase}" if record.answer.cause else ""
         return [f"There is no answer{cause}."]
@@ -95,6 +86,10 @@ def _why_held(record: Record, rule: Rule) -> list[str]:
 def _unmet(record: Record, condition: Condition) -> str:
     if condition is Condition.CERTIFIED:
         return "It is not among the records that the audit certified."
+    if condition is Condition.BUILT_IN_JUDGE:
+        return "The built-in judge does not pass the pick."
+    if condition in BUILT_IN.values():
+        return "Too few of the built-in voters are for the pick."
     if condition in (Condition.MAJORITY, Condition.UNANIMOUS):
         if record.voting.outcome in (VotingOutcome.NOT_RUN, VotingOutcome.COULD_NOT_RUN):
             return "The shipping rule needs votes, and there are none."
@@ -134,62 +129,6 @@ def _pick(record: Record, names: Mapping[str, str]) -> str:
     name = said.get(answer.kind) or names.get(answer.code, answer.code)
     sources = _SOURCES_OF_NONE if answer.kind in said else _SOURCES
     return f"{name} ({sources[answer.source]}{corrected})"
-
-
-def _votes(record: Record, names: Mapping[str, str]) -> str:
-    if not record.voting.votes:
-        return "Not taken" if record.voting.outcome is VotingOutcome.NOT_RUN else "Could not be taken"
-    on_menu = {line.code for line in record.menu}
-
-    def phrase(vote: Vote) -> str:
-        match vote.kind:
-            case VoteKind.CONCEPT:
-                off_menu = "" if vote.code in on_menu else " (not on the menu)"
-                return f"for {names.get(vote.code, vote.code)}{off_menu}"
-            case VoteKind.NONE_ON_MENU:
-                return "for none on this menu"
-            case VoteKind.NOT_FOUND:
-                return "did not find the mention"
-        return f"failed ({vote.cause.phrase})" if vote.cause else "failed"
-
-    voters: dict[str, list[Voter]] = defaultdict(list)
-    for vote in record.voting.votes:
-        voters[phrase(vote)].append(voter_of(vote))
-    # Samples of one language model need no names.
-    named = not all(voter_of(vote).language_model for vote in record.voting.votes)
-    counts = (
-        f"{len(each)} {what}" + (f" ({_labels(each)})" if named else "")
-        for what, each in sorted(voters.items(), key=lambda pair: -len(pair[1]))
-    )
-    choices = {vote.choice for vote in record.voting.votes if vote.kind is not VoteKind.FAILED}
-    return ("Split: " if len(choices) > 1 else "") + "; ".join(counts)
-
-
-def _labels(voters: Iterable[Voter]) -> str:
-    return ", ".join(dict.fromkeys(voter.label.lower() for voter in voters))
-
-
-def _judge(record: Record) -> str:
-    judge = judge_of(record.judgement)
-    return _verdict(record) + (f" ({judge.label.lower()})" if judge and not judge.language_model else "")
-
-
-def _verdict(record: Record) -> str:
-    verdict = record.judgement
-    match verdict.outcome:
-        case JudgeOutcome.RIGHT:
-            return "Agrees with the pick"
-        case JudgeOutcome.WRONG if verdict.line and verdict.line <= len(record.menu):
-            return f"Prefers line {verdict.line}, {record.menu[verdict.line - 1].name}"
-        case JudgeOutcome.WRONG:
-            return "Says that the pick is wrong"
-        case JudgeOutcome.NOT_ON_MENU:
-            return "Says that the right concept is not on this menu"
-        case JudgeOutcome.NOT_A_MENTION:
-            return "Says that this is not a mention"
-        case JudgeOutcome.COULD_NOT_RUN:
-            return f"Could not run: {verdict.cause.phrase}" if verdict.cause else "Could not run"
-    return "Not asked"
 
 
 def _sentence(words: str) -> str:

@@ -12,7 +12,7 @@ from reviewapp.review.live_decisions import live_decisions_of
 from reviewapp.review.marks import Mark, State, marks, on_record
 from reviewapp.review.models import Decision
 from reviewapp.review.queues import Queue
-from reviewapp.runs.models import Record
+from reviewapp.runs.models import Record, Work
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +65,9 @@ def reading(member: Membership, document: Document, page: int, cursor: Cursor) -
         focus = _at(listed, cursor)
     bench = BenchBuilder(member, document, live).build(passages.with_margins(text, stretch), listed, focus)
     undecided = [mark for mark in listed if mark.undecided]
+    # This view takes no lease, and shows every record.
+    if runs := {mark.record.run_id for mark in listed if mark.record and mark.record.provisional}:
+        Work.objects.filter(run__in=runs, document=document, viewed=False).update(viewed=True)
     completions = [row for row in seen.of_kind(Decision.Kind.COMPLETE) if (row.start, row.end) == stretch]
     reopenable = [
         row for row in completions if row.user_id == member.user_id or Can.MANAGE.allows(member.role)

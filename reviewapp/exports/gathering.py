@@ -147,13 +147,13 @@ class Gathering:
                 tuple(names.get((release, code), "") for code in each.codes),
                 each.denied,
                 each.disputed,
-                proposals.of(_asked_about(each)),
+                proposals.of(_asked_about(each), each.decision),
                 self._review(each.decision, live) if each.decision else None,
                 certified=bool(each.record and Condition.CERTIFIED in each.record.conditions),
             )
 
         def rejection(row: Decision, live: LiveDecisions) -> ExportItem:
-            said, review = proposals.of(row.record_id), self._review(row, live)
+            said, review = proposals.of(row.record_id, row), self._review(row, live)
             return ExportItem(row.replaced[0], row.quote, Status.REVIEWED, None, proposal=said, review=review)
 
         for one in kept:

@@ -10,6 +10,7 @@ from typing import Any
 
 from pipeline.formats.writers.folder import Folder
 from reviewapp.certificates.statement import Statement, in_force
+from reviewapp.coding.progress import progress
 from reviewapp.exports.models import Export
 from reviewapp.exports.selection import Selection
 from reviewapp.review import document_counts
@@ -89,6 +90,7 @@ def _run(run: Run, text: bool) -> dict[str, Any]:
         "number": run.number,
         "corpus": run.corpus.name,
         "state": run.state,
+        "deep_pass": progress(run).deep_pass,
         "active": run.active,
         "started_at": run.started_at.isoformat(),
         "shipping_rule": run.rule,

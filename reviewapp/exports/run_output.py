@@ -15,7 +15,10 @@ from pipeline.text.spans import as_segments
 from pipeline.verdicts import Check, Correction, Judgement, Voting
 from reviewapp.conditions import among
 from reviewapp.projects.models import Document
-from reviewapp.runs.models import Answer, Verdict, Work
+from reviewapp.review.lines import FIRST_PASS
+from reviewapp.review.models import Decision
+from reviewapp.runs.models import Answer, Run, Verdict, Work
+from reviewapp.runs.record_storage import READING
 from reviewapp.vocabularies.models import Concept
 
 _BATCH_DOCUMENTS = 200
@@ -23,8 +26,16 @@ _BATCH_BYTES = 100_000
 
 # Rows hold only what differs from these. An export spells every field out.
 _NOT_RUN: dict[str, dict[str, Any]] = to_jsonable_python(
-    {"check": Check(), "correction": Correction(), "voting": Voting(), "judgement": Judgement()}
+    {
+        "check": Check(),
+        "correction": Correction(),
+        "voting": Voting(),
+        "judgement": Judgement(),
+        "built_in_voting": Voting(),
+        "built_in_judgement": Judgement(),
+    }
 )
+_OF_FIRST_PASS = ("check", "built_in_voting", "built_in_judgement")
 
 
 def batches(documents: QuerySet[Document]) -> Iterator[list[Document]]:
@@ -47,26 +58,30 @@ def _documents(ids: list[int]) -> list[Document]:
 
 
 class Proposals:
-    """The newest answers of a batch of records. Each is parsed when asked for, while it is still in cache."""
+    """The answers of a batch of records. Each is parsed when asked for, while it is still in cache."""
 
     def __init__(self, record_ids: Iterable[int]) -> None:
         answers = Answer.objects.filter(among("record", list(record_ids))).order_by("number")
         trust = Case(When(record__run__calibrated=True, then="record__trust"))
         columns = ("record", "pk", "record__run__number", trust, raw("mention"), raw("menu"), raw("content"))
-        self._newest = {row[0]: row[1:] for row in answers.values_list(*columns)}
+        rows = list(answers.values_list(*columns))
+        self._newest = {row[0]: row[1:] for row in rows}
+        self._oldest = {row[0]: row[1:] for row in reversed(rows)}
         self._verdicts: dict[int, list[tuple[str, str]]] = defaultdict(list)
-        verdicts = Verdict.objects.filter(among("answer", [row[0] for row in self._newest.values()]))
+        verdicts = Verdict.objects.filter(among("answer", [row[1] for row in rows]))
         for answer, layer, content in verdicts.values_list("answer", "layer", raw("content")):
             self._verdicts[answer].append((layer, content))
 
-    def of(self, record_id: int | None) -> Proposal | None:
+    def of(self, record_id: int | None, decision: Decision | None = None) -> Proposal | None:
+        """As it was on screen for the `decision`, or else as it is now."""
         if record_id not in self._newest:
             return None
-        pk, run, trust, mention, menu, answer = self._newest[record_id]
-        said = {layer: _NOT_RUN[layer] | orjson.loads(content) for layer, content in self._verdicts[pk]}
-        return _proposal(
-            run, trust, orjson.loads(mention), orjson.loads(menu), orjson.loads(answer), _NOT_RUN | said
-        )
+        early = decision is not None and FIRST_PASS in decision.shown
+        pk, run, trust, mention, menu, answer = (self._oldest if early else self._newest)[record_id]
+        layers = (each for each in self._verdicts[pk] if not early or each[0] in _OF_FIRST_PASS)
+        said = {layer: _NOT_RUN.get(layer, {}) | orjson.loads(content) for layer, content in layers}
+        read = orjson.loads(mention) | said.pop(READING, {})
+        return _proposal(run, trust, read, orjson.loads(menu), orjson.loads(answer), _NOT_RUN | said)
 
 
 def raw(column: str) -> Cast:
@@ -92,6 +107,7 @@ def _proposal(
         menu=menu,
         verdicts=verdicts,
         trust=trust,
+        doubtful=mention.get("doubtful", False),
     )
 
 
@@ -99,13 +115,15 @@ def readings(work: QuerySet[Work]) -> dict[int, ReadingSummary]:
     """By the document's id."""
     found = {}
     columns = ("document", "run__number", "state", "stored", "error", "unread")
+    deep = {run.number for run in Run.objects.filter(pk__in=work.values("run")) if run.config.has_deep_pass}
     for document, run, state, stored, error, unread in work.values_list(*columns):
         failed = state == Work.State.FAILED
         if stored:
             reached = ReadingState.PARTLY_READ if unread else ReadingState.READ
         else:
             reached = ReadingState.FAILED if failed else ReadingState.NOT_READ
-        found[document] = ReadingSummary(reached, run, error if failed else "", unread)
+        ended = state == Work.State.DONE if run in deep else None
+        found[document] = ReadingSummary(reached, run, error if failed else "", unread, ended)
     return found
 
 

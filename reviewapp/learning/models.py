@@ -121,7 +121,7 @@ class Schedule(models.Model):
 
 
 class Calibration(Job):
-    """A trust model, and the job of fitting it."""
+    """A trust model with the track records, and the job of fitting and measuring them."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="calibrations")
     requested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
@@ -131,6 +131,9 @@ class Calibration(Job):
     """How many records were known to be right or wrong."""
     adapted = models.BooleanField(default=False, db_default=False)
     """Whether it was fitted with adapted vectors. It covers only runs of its own kind."""
+    track_records = models.JSONField(default=list, db_default=[])
+    texts = models.JSONField(default=list, db_default=[])
+    """The digests of the texts that the track records were measured on."""
 
     class Meta(Job.Meta):
         constraints = [

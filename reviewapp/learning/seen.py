@@ -8,10 +8,12 @@ from reviewapp.runs.models import Run
 
 
 def texts_learned_from(run: Run) -> set[str]:
-    """The texts' digests. A tagger keeps what it was trained on, even when that has been undone since."""
+    """The texts' digests. A tagger and a track record keep what they saw, even if it was undone since."""
     known = Decision.objects.filter(
         project=run.project_id, kind__in=[Decision.Kind.MENTIONS, Decision.Kind.COMPLETE]
     ).not_undone(run.last_decision)
     remembered = Document.objects.filter(pk__in=known.values("document")).values_list(MD5("text"), flat=True)
     learner = run.project.learners.filter(number=run.config.learner)
-    return {*remembered, *(learner.values_list("texts", flat=True).first() or ())}
+    fit = run.project.calibrations.filter(pk=run.config.calibration)
+    learned = (rows.values_list("texts", flat=True).first() or () for rows in (learner, fit))
+    return set(remembered).union(*learned)

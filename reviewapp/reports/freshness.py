@@ -56,6 +56,7 @@ def current_stamp(job: Measurement) -> str:
     work = [
         (
             total(each.work_tallies.filter(state__in=_ENDED)),
+            total(each.work_tallies.filter(has_records__isnull=False)),
             str(each.work.aggregate(last=Max("finished_at"))["last"]),
         )
         for each in (run, *cold_runs(run))

@@ -41,9 +41,15 @@ def measure(report: Report) -> None:
     # First, so that whatever changes while this works makes the result stale.
     stamp = freshness.current_stamp(report)
     survey = _ReportBuilder(report)
-    states = dict(report.run.work.order_by("document").values_list("document", "state"))
-    done = [pk for pk, state in states.items() if state == Work.State.DONE]
-    failed = [pk for pk, state in states.items() if state == Work.State.FAILED]
+    states = list(report.run.work.order_by("document").values_list("document", "state", "stored"))
+    # A standard run's first pass is under review, deep pass or not. A study measures the models.
+    early = report.run.config.checks_the_model
+    failed = [pk for pk, state, _ in states if state == Work.State.FAILED]
+    done = [
+        pk
+        for pk, state, stored in states
+        if state == Work.State.DONE or (early and stored and state != Work.State.FAILED)
+    ]
     survey.truths.basis.failed, survey.truths.basis.waiting = (
         len(failed),
         len(states) - len(done) - len(failed),

@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline.config import Mode
 from pipeline.judges.registry import judge_in
-from pipeline.layers.refusal import CERTIFIED_RULE, Condition, Rule
+from pipeline.layers.refusal import BUILT_IN, CERTIFIED_RULE, Condition, Rule
 from pipeline.measure.agreement import NoiseFloor, noise_floor
 from pipeline.measure.bootstrap import Comparison, compare
 from pipeline.measure.census import Census
@@ -131,6 +131,8 @@ def _unavailable(run: Run, census: Census) -> dict[Condition, str]:
     found: dict[Condition, str] = {}
     if uncertified := shipping.obstacle(run, CERTIFIED_RULE):
         found[Condition.CERTIFIED] = uncertified.reason
+    if not run.config.has_deep_pass:
+        found |= dict.fromkeys(BUILT_IN.values(), "The run has no built-in evidence beside a model's.")
     for layer, is_on in ((Layer.VOTING, voters_in(run.config)), (Layer.JUDGE, judge_in(run.config))):
         gaps = census.count(TagFamily.MET(Condition.EVERYTHING), f"-{layer.tag(LayerEvent.OFFERED)}").value
         # Asking the records that there are no gaps would mean reading every one.

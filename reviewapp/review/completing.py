@@ -57,7 +57,7 @@ def complete(
             decider = Decider(action, [mark.record for mark in undecided if mark.record])
             for mark, mention in zip(undecided, accepted, strict=True):
                 row = decider.decide(mark.subject(document), [mention], Decision.Way.COMPLETION)
-                row.shown = (
+                row.shown |= (
                     {"answer": mark.record.answer_kind, "code": mark.record.code} if mark.record else {}
                 )
     return action.rows

@@ -22,6 +22,7 @@ from reviewapp.projects.models import Project
 from reviewapp.review import assignments, sent_mentions
 from reviewapp.review.actions import Action, Conflict, acting
 from reviewapp.review.groups import ReviewGroup
+from reviewapp.review.lines import pass_of
 from reviewapp.review.live_decisions import LiveDecisions
 from reviewapp.review.models import DecidedMention, Decision, Lease
 from reviewapp.runs.models import Record
@@ -69,7 +70,7 @@ def decide(
             repeats = _outside_audits(subject, mentions, repeats)
             decider = Decider(action, [each for each in (subject.record, *repeats) if each])
             row = decider.decide(subject, mentions, Decision.Way.SINGLE)
-            row.shown, row.seconds = dict(shown or {}), seconds
+            row.shown, row.seconds = dict(shown or row.shown), seconds
             _repeat(decider, subject, mentions, repeats)
     return action.rows
 
@@ -136,7 +137,7 @@ class Decider:
 
     def decide(self, subject: Subject, mentions: Sequence[Annotation], way: Decision.Way) -> Decision:
         document, seen = self._action.documents[subject.document_id], self._seen[subject.document_id]
-        row = Decision(document=document, way=way, record=subject.record)
+        row = Decision(document=document, way=way, record=subject.record, shown=pass_of(subject.record))
         changed: ReviewGroup | None = None
         kept: list[DecidedMention] = []
         if subject.segments is None:

@@ -74,9 +74,11 @@ class _Source:
     queue: Queue
     runs: tuple[int, ...] = ()
     wording: str | None = None
+    doubtful: bool | None = None
 
     def records(self) -> QuerySet[Record]:
         rows = queues.records(self.member, self.queue, self.runs)
+        rows = rows if self.doubtful is None else rows.filter(doubtful=self.doubtful)
         return rows if self.wording is None else rows.filter(wording=self.wording)
 
 
@@ -176,7 +178,10 @@ def _sources(member: Membership, queue: Queue) -> Iterator[_Source]:
     runs = queues.active_runs(member, queue)
     if queue.order == Order.REPEATED:
         yield from _most_repeated(_Source(member, queue, runs))
-    if queue.show in (Show.HELD, Show.SHIPPED):
+    if queue.show is Show.HELD:
+        for doubtful in (False, True):
+            yield from (_Source(member, queue, (run,), doubtful=doubtful) for run in runs)
+    elif queue.show is Show.SHIPPED:
         yield from (_Source(member, queue, (run,)) for run in runs)
     else:
         yield _Source(member, queue)

@@ -36,10 +36,14 @@ class Outdated:
         )
         menu = {line.code: line for line in (*successors, *record.menu) if line.code not in self.unusable}
         renumbered = {code: number for number, code in enumerate(menu, 1)}
-        judged = record.judgement.line
-        judged_code = next((line.code for n, line in enumerate(record.menu, 1) if n == judged), "")
-        judgement = replace(record.judgement, line=renumbered.get(judged_code))
-        return replace(record, menu=tuple(menu.values()), judgement=judgement)
+        moved = {old: renumbered.get(line.code) for old, line in enumerate(record.menu, 1)}
+        own, built_in = record.judgement, record.built_in_judgement
+        return replace(
+            record,
+            menu=tuple(menu.values()),
+            judgement=replace(own, line=moved.get(own.line or 0)),
+            built_in_judgement=replace(built_in, line=moved.get(built_in.line or 0)),
+        )
 
 
 def is_outdated(run: Run, current: Vocabulary, branches: Sequence[str]) -> bool:

@@ -46,6 +46,7 @@ class ReasonFilter(TextChoices):
     UNPLACED = "unplaced", "Not found in the text"
     FAILED_CHECK = "failed_check", "Failed the vocabulary check"
     SAMPLE = "sample", "Found only by a vote"
+    DOUBTFUL = "doubtful", "A doubtful quote of a model's"
     CONFLICT = "conflict", "Overlaps a decision"
 
 
@@ -90,6 +91,7 @@ _REASONS: dict[str, Q] = {
     ReasonFilter.UNPLACED: Q(start=None),
     ReasonFilter.FAILED_CHECK: Q(check_outcome=CheckOutcome.REJECT),
     ReasonFilter.SAMPLE: Q(readers=[sample.READER.name]),
+    ReasonFilter.DOUBTFUL: Q(doubtful=True),
     ReasonFilter.CONFLICT: Q(standing=Record.Standing.CONFLICT),
 }
 _VOTES: dict[str, list[VotingOutcome]] = {
@@ -156,7 +158,13 @@ def records(member: Membership, queue: Queue, runs: Sequence[int] | None = None)
     else:
         rows = pending(member, Pending.Needs(queue.show))
         rows = rows.filter(document__corpus=queue.corpus) if queue.corpus else rows
-    return rows.filter(*_filters(member, queue)).order_by(*_BY_TRUST.get(queue.order, DOCUMENT_ORDER))
+    return rows.filter(*_filters(member, queue)).order_by(*_order(queue))
+
+
+def _order(queue: Queue) -> tuple[str, ...]:
+    """A run's doubtful records come last. No rule ships them."""
+    run, *within = _BY_TRUST.get(queue.order, DOCUMENT_ORDER)
+    return (run, "doubtful", *within) if queue.show is Show.HELD else (run, *within)
 
 
 def _not_telling(member: Membership, queue: Queue) -> Q:
@@ -214,7 +222,8 @@ def pending(member: Membership, needs: Pending.Needs) -> QuerySet[Record]:
 
 
 def most_repeated(rows: QuerySet[Record], count: int) -> list[str]:
-    ranked = rows.values("wording").annotate(repeats=Count("pk")).order_by("-repeats", "wording")
+    ranked = rows.values("wording").annotate(repeats=Count("pk", filter=Q(doubtful=False)))
+    ranked = ranked.order_by("-repeats", "wording")
     return [each["wording"] for each in ranked[:count]]
 
 
@@ -223,11 +232,10 @@ def _filters(member: Membership, queue: Queue) -> list[Q]:
     if queue.reason:
         filters.append(_REASONS[queue.reason])
     if queue.votes:
-        filters.append(Q(voting_outcome__in=_VOTES[queue.votes]))
+        filters.append(_said("voting_outcome", _VOTES[queue.votes], both=queue.votes == VotesFilter.MISSING))
     if queue.judge:
-        filters.append(
-            Q(judge_outcome__in=_NO_VERDICT if queue.judge == JudgeFilter.MISSING else [queue.judge])
-        )
+        missing = queue.judge == JudgeFilter.MISSING
+        filters.append(_said("judge_outcome", _NO_VERDICT if missing else [queue.judge], both=missing))
     if queue.concept:
         concepts = Concept.objects.filter(vocabulary__project=member.project_id, vocabulary__current=True)
         named = concepts.filter(name__icontains=queue.concept)
@@ -237,6 +245,12 @@ def _filters(member: Membership, queue: Queue) -> list[Q]:
     if queue.metadata:
         filters.append(metadata.has(metadata.wanted(queue.metadata), "document__metadata"))
     return filters
+
+
+def _said(column: str, outcomes: Sequence[str], *, both: bool) -> Q:
+    """By the language model, or by the built-in evidence beside it."""
+    own, built_in = (Q(**{f"{prefix}{column}__in": outcomes}) for prefix in ("", "built_in_"))
+    return own & built_in if both else own | built_in
 
 
 def _worded(text: str) -> Q:

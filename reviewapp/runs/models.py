@@ -132,13 +132,15 @@ class Work(Job):
     run = models.ForeignKey(Run, models.CASCADE, related_name="work", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="work")
     stored = models.BooleanField(default=False)
-    """The document's records are written; another pass only adds what is missing."""
+    """The document's records are written. In a run with a deep pass, it then waits again, for that."""
     unread = models.JSONField(default=list)
     """The passages that a reader failed on: `[{"reader", "span", "cause"}, ...]`."""
     has_records = models.BooleanField(null=True, blank=True)
     """Null until every passage has been read."""
     retries = models.PositiveSmallIntegerField(default=0)
     """How often the lead has retried this document."""
+    viewed = models.BooleanField(db_default=False, default=False)
+    """Somebody opened the document between the two passes, so all its records keep their claims."""
 
     class Meta(Job.Meta):
         constraints = [
@@ -149,13 +151,22 @@ class Work(Job):
             *Job.Meta.indexes,
             # Serves the scheduler and the progress counts.
             models.Index(fields=["run", "state", "id"], name="work_by_state"),
+            # Serves the question whether the first pass has ended.
+            models.Index(
+                fields=["run", "state", "id"], condition=models.Q(stored=False), name="work_not_stored"
+            ),
             # Serves the question whether a report is stale.
             models.Index(fields=["run", "finished_at"], name="work_by_end"),
         ]
 
     @property
     def queue(self) -> WorkerQueue:
-        return WorkerQueue.MODELS if self.run.config.reader else WorkerQueue.ENCODING
+        calls_models = self.run.config.reader and not self.is_first_of_two_passes
+        return WorkerQueue.MODELS if calls_models else WorkerQueue.ENCODING
+
+    @property
+    def is_first_of_two_passes(self) -> bool:
+        return self.run.config.has_deep_pass and not self.stored
 
 
 class WorkTally(Tally):
@@ -218,7 +229,13 @@ class Record(models.Model):
     check_outcome = models.CharField(max_length=14)
     voting_outcome = models.CharField(max_length=14)
     judge_outcome = models.CharField(max_length=14)
+    built_in_voting_outcome = models.CharField(max_length=14, db_default="not_run")
+    built_in_judge_outcome = models.CharField(max_length=14, db_default="not_run")
     incomplete = models.BooleanField(db_default=False)
+    provisional = models.BooleanField(db_default=False, default=False)
+    """It is from the first pass, and the deep pass has not reached it."""
+    doubtful = models.BooleanField(db_default=False, default=False)
+    """A model's quote that the built-in checks doubt. These come last in every queue."""
     conditions = ArrayField(models.TextField())
     """The shipping conditions that the verdicts meet."""
     shipped = models.BooleanField()
@@ -233,7 +250,7 @@ class Record(models.Model):
         indexes = [
             # Serves the desk's next held record, in document order.
             models.Index(
-                fields=["run", "document", "start", "id"],
+                fields=["run", "doubtful", "document", "start", "id"],
                 condition=models.Q(standing="open", shipped=False) | models.Q(standing="conflict"),
                 name="record_held",
             ),
@@ -241,7 +258,7 @@ class Record(models.Model):
             models.Index(fields=["run", "wording"], name="record_by_wording"),
             # These two serve the desk's queues of the least and the most trusted.
             models.Index(
-                fields=["run", "trust", "id"],
+                fields=["run", "doubtful", "trust", "id"],
                 condition=models.Q(standing="open", shipped=False) | models.Q(standing="conflict"),
                 name="record_held_by_trust",
             ),
@@ -289,7 +306,7 @@ class Verdict(models.Model):
     """What one layer said of one answer. With no row, the layer was not run."""
 
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="verdicts", db_index=False)
-    layer = models.CharField(max_length=10)
+    layer = models.CharField(max_length=20)
     content = models.JSONField()
 
     class Meta:

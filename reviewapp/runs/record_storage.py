@@ -2,16 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from pydantic import TypeAdapter
 
 from pipeline import records as values
 from pipeline import verdicts
 from pipeline.layers.refusal import conditions_met
-from pipeline.readers.merge import pair
 from pipeline.text.spans import extent
 from pipeline.text.wording import wording
 from reviewapp.conditions import among
@@ -20,7 +18,9 @@ from reviewapp.projects.models import Document
 from reviewapp.runs.models import Answer, Record, Run, Verdict
 from reviewapp.runs.trust import trust_in
 
-_UNTOUCHED = Q(standing=Record.Standing.OPEN, lease=None, pending=None)
+READING = "reading"
+"""The layer under which a later pass stores what it adds to a mention, since an answer never changes."""
+GAINED_BY_READING = ("readers", "alternatives", "denial_disputed", "quoted")
 _MENTION = TypeAdapter(values.Mention)
 _ANSWER = TypeAdapter(values.Answer)
 # By the name of the record's field that holds the layer's verdict.
@@ -29,12 +29,16 @@ _LAYERS: dict[str, TypeAdapter[Any]] = {
     "correction": TypeAdapter(verdicts.Correction),
     "voting": TypeAdapter(verdicts.Voting),
     "judgement": TypeAdapter(verdicts.Judgement),
+    "built_in_voting": TypeAdapter(verdicts.Voting),
+    "built_in_judgement": TypeAdapter(verdicts.Judgement),
 }
 
 
-def save(run: Run, document: Document, records: Sequence[values.Record]) -> list[Record]:
+def save(
+    run: Run, document: Document, records: Sequence[values.Record], *, provisional: bool = False
+) -> list[Record]:
     rows = Record.objects.bulk_create(
-        Record(run=run, document=document, **_summary(run, record)) for record in records
+        Record(run=run, document=document, provisional=provisional, **_summary(run, record)) for record in records
     )
     _save_answers(
         (row, number, state)
@@ -44,45 +48,16 @@ def save(run: Run, document: Document, records: Sequence[values.Record]) -> list
     return rows
 
 
-def update(
-    run: Run,
-    document: Document,
-    stored: Sequence[tuple[Record, values.Record]],
-    found: Sequence[values.Record],
-) -> None:
-    """Store what a further pass over a document found. No answer or verdict is ever rewritten.
-
-    A record that the pass mended gives way to a new one, unless a person has it or has decided it.
-    """
-    pairs = pair([record.mention for _, record in stored], [record.mention for record in found])
-    new = dict(enumerate(found))
-    for was, now in pairs.items():
-        (row, before), after = stored[was], found[now]
-        if before == after:
-            del new[now]
-        elif _only_adds_verdicts(before, after):
-            _extend(run, row, new.pop(now))
-        elif not Record.objects.filter(_UNTOUCHED, pk=row.pk).delete()[0]:
-            del new[now]
-    save(run, document, list(new.values()))
-
-
-def _only_adds_verdicts(before: values.Record, after: values.Record) -> bool:
-    same_answer = after.history[: len(before.history)][-1]
-    return before == replace(same_answer, voting=verdicts.Voting(), judgement=verdicts.Judgement())
-
-
-def _extend(run: Run, row: Record, record: values.Record) -> None:
+def extend(run: Run, row: Record, record: values.Record) -> None:
     """Store the answers and verdicts that a record has gained. What was stored stays as it is."""
     answers = list(row.answers.order_by("number"))
-    Verdict.objects.bulk_create(
-        (
-            verdict
-            for answer, state in zip(answers, record.history, strict=False)
-            for verdict in _verdicts(answer, state)
-        ),
-        ignore_conflicts=True,
-    )
+    gained = []
+    for answer, state in zip(answers, record.history, strict=False):
+        gained += _verdicts(answer, state)
+        if state.mention != _MENTION.validate_python(answer.mention):
+            content = _MENTION.dump_python(state.mention, mode="json", include=set(GAINED_BY_READING))
+            gained.append(Verdict(answer=answer, layer=READING, content=content))
+    Verdict.objects.bulk_create(gained, ignore_conflicts=True)
     _save_answers((row, n, state) for n, state in enumerate(record.history) if n >= len(answers))
     Record.objects.filter(pk=row.pk).update(**_summary(run, record))
 
@@ -94,11 +69,11 @@ def load(rows: Sequence[Record]) -> list[values.Record]:
     answers = _answers(records=[row.pk for row in rows])
     said: dict[int, dict[str, Any]] = defaultdict(dict)
     for answer_id, layer, content in _verdicts_on(answers=[each.pk for each in answers]):
-        said[answer_id][layer] = _LAYERS[layer].validate_python(content)
+        said[answer_id][layer] = content if layer == READING else _LAYERS[layer].validate_python(content)
     newest: dict[int, values.Record] = {}
     for answer in answers:
         newest[answer.record_id] = values.Record(
-            mention=_MENTION.validate_python(answer.mention),
+            mention=_MENTION.validate_python(answer.mention | said[answer.pk].pop(READING, {})),
             menu=tuple(values.MenuLine(*line) for line in answer.menu),
             answer=_ANSWER.validate_python(answer.content),
             earlier=newest.get(answer.record_id),
@@ -159,7 +134,10 @@ def _summary(run: Run, record: values.Record) -> dict[str, Any]:
         "check_outcome": record.check.outcome,
         "voting_outcome": record.voting.outcome,
         "judge_outcome": record.judgement.outcome,
+        "built_in_voting_outcome": record.built_in_voting.outcome,
+        "built_in_judge_outcome": record.built_in_judgement.outcome,
         "incomplete": record.incomplete,
+        "doubtful": mention.doubtful,
         "conditions": sorted(conditions_met(record)),
         "shipped": run.shipping_rule.ships(record),
         "trust": trust_in(run, record),

@@ -1,13 +1,14 @@
 """Feeding a run's documents to the workers a few at a time, so that no run crowds out another."""
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from reviewapp.errors import UserError
 from reviewapp.jobs import dispatch
+from reviewapp.jobs.models import LeaseLost
 from reviewapp.projects.models import Corpus
-from reviewapp.runs.models import Handover, Run, Work
+from reviewapp.runs.models import Handover, Record, Run, Work
 
 # Enough that a worker never idles. A document that is claimed is replaced at once, so this
 # does not limit how many workers a run can use.
@@ -27,7 +28,7 @@ def advance(run: Run) -> None:
     if run.state != Run.State.RUNNING:
         return
     room = max(0, _QUEUED_AT_ONCE - run.work.filter(state=Work.State.QUEUED).count())
-    if following := list(run.work.filter(state=Work.State.WAITING).order_by("pk")[:room]):
+    if following := _following(run, room):
         due = timezone.now() + dispatch.RESEND_AFTER
         Work.objects.filter(pk__in=[work.pk for work in following]).update(
             state=Work.State.QUEUED, due_at=due
@@ -38,6 +39,24 @@ def advance(run: Run) -> None:
         run.state, run.finished_at, run.waiting_for = Run.State.FINISHED, timezone.now(), ""
         run.save(update_fields=["state", "finished_at", "waiting_for"])
         _hand_over(run)
+
+
+def _following(run: Run, count: int) -> list[Work]:
+    waiting = run.work.filter(state=Work.State.WAITING).order_by("pk")
+    if not run.config.has_deep_pass:
+        return list(waiting[:count])
+    unended = [Work.State.WAITING, Work.State.QUEUED, Work.State.RUNNING]
+    if run.work.filter(stored=False, state__in=unended).exists():
+        return list(waiting.filter(stored=False)[:count])
+    # People go through held records by document, so the deep pass goes ahead of whoever is at the desk.
+    on_screen = run.records.filter(lease__expires_at__gt=timezone.now()).order_by("lease__expires_at")
+    reached = on_screen.values_list("document", flat=True).last() or 0
+    held = Record.objects.filter(
+        run=run, document=OuterRef("document"), standing=Record.Standing.OPEN, shipped=False
+    )
+    to_review = waiting.filter(Exists(held))
+    tiers = (to_review.filter(document__gt=reached), to_review, waiting)
+    return next(filter(None, (list(tier[:count]) for tier in tiers)), [])
 
 
 def _hand_over(run: Run) -> None:
@@ -84,6 +103,14 @@ def set_aside(work: Work) -> None:
     """A cancelled run's document goes back to wait for the run to be resumed."""
     lock(work.run)
     work.update_leased(state=Work.State.WAITING, lease=None, attempts=0)
+    advance(work.run)
+
+
+def await_deep_pass(work: Work, *, has_records: bool) -> None:
+    """Call it in the transaction that stores the first pass's records."""
+    fields = {"state": Work.State.WAITING, "lease": None, "attempts": 0, "error": ""}
+    if not work.update_leased(stored=True, has_records=has_records, **fields):
+        raise LeaseLost
     advance(work.run)
 
 

@@ -37,6 +37,7 @@ def training_context_of(project: Project, vectors: VectorSet) -> TrainingContext
         branches=tuple(project.branches),
         synonyms=local_synonyms(project),
         similar_phrases=True,
+        built_in_evidence=True,
     )
     encode = loading.encoder_of(vectors).encode
     vocabulary = loading.vocabulary(release, config.branches, config.synonyms)

@@ -1,9 +1,11 @@
-"""A worker's job: fit the trust model on records whose truth is known, and score the runs in review with it.
+"""A worker's job: fit the trust model and measure the track records, on records whose truth is known.
 
 Held records that people decided are a biased sample, so only complete text and closed audits count.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from django.db import transaction
@@ -12,7 +14,7 @@ from django.db.models.functions import MD5
 
 from pipeline.config import Config
 from pipeline.learning import training as method
-from pipeline.learning import trust
+from pipeline.learning import track_records, trust
 from pipeline.learning.trust import LabelledRecord, TrustModel
 from pipeline.measure.crosscheck import overlaps_example
 from pipeline.training_examples import TrainingExample
@@ -21,12 +23,13 @@ from reviewapp.audits.outcomes import closed_outcomes
 from reviewapp.learning import calibrations
 from reviewapp.learning.models import Calibration, Version
 from reviewapp.learning.seen import texts_learned_from
+from reviewapp.learning.track_records import TRACK_RECORDS
 from reviewapp.learning.training_examples import project_examples
 from reviewapp.projects.access import lock_project
 from reviewapp.projects.models import Document, Project
 from reviewapp.review import wordings
 from reviewapp.runs import record_storage
-from reviewapp.runs.models import Run
+from reviewapp.runs.models import Run, Work
 from reviewapp.training.context import current_vectors, progress_of, training_context_of
 from reviewapp.training.rescoring import rescore
 from reviewapp.vocabularies.models import VectorSet
@@ -42,13 +45,17 @@ def fit_trust(job: Calibration) -> None:
     project, learner = job.project, Version.number_in_use(job.project)
     vectors = _vectors_to_fit_with(project, learner)
     context, adapted = training_context_of(project, vectors), vectors.adapted
+    context = replace(context, config=_as_in_review(project, replace(context.config, learner=learner)))
     examples = project_examples(project, wordings.latest_decision_id(project), context.vocabulary)
     complete = [each for each in examples if each.complete]
-    outcomes = list(_of_model_runs(project, complete, context.vocabulary, adapted))
-    outcomes += _of_audits(project, {each.id for each in complete if each.whole}, adapted)
+    outcomes: list[_Outcome] = []
     if complete:
         folded = method.out_of_fold(context, examples, bool(learner), progress_of(job, up_to=0.9))
         outcomes += [_Outcome(each, context.config) for each in folded]
+    outcomes += _of_model_runs(project, complete, context.vocabulary, adapted)
+    outcomes += _of_audits(project, {each.id for each in complete if each.whole}, adapted)
+    by_run = groupby(outcomes, key=lambda each: each.config)
+    measured = track_records.measure((config, [each.known for each in run]) for config, run in by_run)
     model = trust.fit(each.known for each in outcomes)
     stored = calibrations.as_stored(model, _kinds_with_similar_phrases(model, outcomes)) if model else None
     in_review = Q(active=True) | Q(takes_over=True) | Q(handover__replaces__active=True, handover__held=None)
@@ -56,10 +63,22 @@ def fit_trust(job: Calibration) -> None:
         rescore(run, model if calibrations.covers(project, stored, run.config) else None)
     with transaction.atomic():
         lock_project(project.pk)
-        job.finish(trust_model=stored, outcomes=len(outcomes), adapted=adapted)
+        job.finish(
+            trust_model=stored,
+            outcomes=len(outcomes),
+            adapted=adapted,
+            track_records=TRACK_RECORDS.dump_python(measured, mode="json"),
+            texts=sorted({each.known.document for each in outcomes}),
+        )
         # A change of version could not ask for a fit while this one was under way.
         if Version.number_in_use(project) != learner:
             calibrations.renew(job.requested_by, project)
+
+
+def _as_in_review(project: Project, config: Config) -> Config:
+    """A fit that leans on built-in evidence could not score a run from before there was any."""
+    with_evidence = [run.config.built_in_evidence for run in project.runs.filter(active=True)]
+    return replace(config, built_in_evidence=all(with_evidence))
 
 
 def _vectors_to_fit_with(project: Project, learner: int) -> VectorSet:
@@ -116,7 +135,8 @@ def _of_model_runs(
     for run in runs:
         if not waiting:
             return
-        read = run.work.filter(stored=True, document__in=digests).values_list("document", flat=True)
+        ended = run.work.filter(stored=True, state__in=[Work.State.DONE, Work.State.FAILED])
+        read = ended.filter(document__in=digests).values_list("document", flat=True)
         seen = texts_learned_from(run)
         for pk in read:
             example = waiting.get(digests[pk])

@@ -49,6 +49,8 @@ class ReadingSummary:
     cause: str = ""
     unread: Sequence[Fields] = ()
     """The passages that a reader failed on: `{"reader", "span", "cause"}`."""
+    deep_pass_ended: bool | None = None
+    """None in a run without one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +73,7 @@ class Proposal:
     verdicts: Mapping[str, Fields] = field(default_factory=dict)
     trust: float | None = None
     """None where the run is uncalibrated."""
+    doubtful: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,7 +163,7 @@ class ExportEntry:
 
 
 # Whatever else the desk may store could quote the document.
-_SHOWN_WITHOUT_TEXT = frozenset({"menu", "answer", "code", "votes", "judge", "judge_line"})
+_SHOWN_WITHOUT_TEXT = frozenset({"menu", "answer", "code", "votes", "judge", "judge_line", "built_in_votes", "built_in_judge", "first_pass"})
 
 
 def without_text(entry: ExportEntry) -> ExportEntry:
@@ -179,9 +182,9 @@ def without_text(entry: ExportEntry) -> ExportEntry:
 def _wordless(item: ExportItem) -> ExportItem:
     proposal, review = item.proposal, item.review
     if proposal:
-        verdicts = dict(proposal.verdicts)
-        if "judgement" in verdicts:
-            verdicts["judgement"] = {**verdicts["judgement"], "reason": ""}
+        verdicts = {
+            layer: {**said, "reason": ""} if "reason" in said else said for layer, said in proposal.verdicts.items()
+        }
         # A line's `matched` may be a document's own words, from the memory or a local synonym.
         menu = [(code, name, "", similarity) for code, name, _, similarity in proposal.menu]
         proposal = replace(proposal, quote="", expansion="", menu=menu, verdicts=verdicts)

@@ -41,6 +41,7 @@ _ITEM: dict[str, Shape] = {
         "source": "string",
         "cause": "string",
         "probabilities": ["float64"],
+        "doubtful": "bool",
     },
     "menu": [{"code": "string", "name": "string", "matched": "string", "similarity": "float64"}],
     "verdicts": "json",
@@ -58,6 +59,7 @@ _DOCUMENT: dict[str, Shape] = {
         "run": "int64",
         "cause": "string",
         "unread": [{"reader": "string", "span": ["int64"], "cause": "string"}],
+        "deep_pass_ended": "bool",
     },
     "notes": [{"spans": _SPANS, "reviewer": "string", "at": "string", "note": "string"}],
     "withdrawn": ["int64"],
@@ -85,6 +87,7 @@ def fields(entry: ExportEntry, *, text: bool = True) -> dict[str, Any]:
             "run": reading.run,
             "cause": reading.cause,
             "unread": reading.unread,
+            "deep_pass_ended": reading.deep_pass_ended,
         },
         "notes": [
             {"spans": each.segments, "reviewer": each.reviewer, "at": each.at, "note": each.text}
@@ -144,4 +147,5 @@ def _proposed(proposal: Proposal) -> dict[str, Any]:
         "source": proposal.source,
         "cause": proposal.cause,
         "probabilities": proposal.probabilities,
+        "doubtful": proposal.doubtful,
     }

@@ -81,6 +81,10 @@ class Verdicts(Output):
     correction: verdicts.Correction
     voting: verdicts.Voting
     judgement: verdicts.Judgement
+    """These two are a language model's in a run that has one, and otherwise the built-in ones."""
+    built_in_voting: verdicts.Voting
+    built_in_judgement: verdicts.Judgement
+    """These two are filled only in a run that has a language model."""
 
 
 class Record(Output):
@@ -99,6 +103,10 @@ class Record(Output):
     denied: bool
     readers: list[ReaderName]
     status: RecordStatus
+    provisional: bool
+    """It is from the first pass, and the deep pass has not reached it."""
+    doubtful: bool
+    """Only a language model found it, and the built-in checks doubt it. No rule ships it."""
     answer: AnswerKind
     code: str | None
     name: str | None

@@ -28,7 +28,7 @@ class NewRun(Input):
     corpus: Id
     mode: Mode = Mode.STANDARD
     use_models: bool = True
-    """Without them, names and similar phrases are found, and the menu's first line is the answer."""
+    """Records come first without them, with built-in votes and a verdict. The models then add to those."""
     use_learner: bool = True
     """Read with the project's trained learner too, if it has one."""
     limit: Count | None = None
@@ -36,6 +36,8 @@ class NewRun(Input):
     split: Split | None = None
     lexicon: bool = True
     majority_replaces: bool = False
+    insist: bool = False
+    """Also ask the models whose track records say that they do not tell right from wrong."""
     cold: bool = False
     """Call the models afresh, even where an earlier run made the same call."""
     seed: Natural = 0
@@ -52,6 +54,9 @@ class RunProgress(Output):
     total: int
     done: int
     failed: int
+    first_pass: int
+    """Those that have records, or have failed. With a deep pass, one is `done` only after that."""
+    deep_pass: progress.DeepPass
 
 
 class Run(Output):

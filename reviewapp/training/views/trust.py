@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
-from reviewapp.learning import calibrations
+from reviewapp.learning import calibrations, track_records
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Document
@@ -33,6 +33,7 @@ def trust(request: HttpRequest, project_id: int) -> HttpResponse:
         "too_little": fit and not model and calibrations.too_little(fit),
         "model": model,
         "chart": model and charts.reliability(model.reliability),
+        "track_records": [(track_records.label(each), each) for each in track_records.measured_by(fit)],
         "runs": [(run, frozen(run)) for run in runs],
         "documents": most_uncertain_documents(project, _DOCUMENTS),
     }

@@ -1,3 +1,5 @@
+from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
@@ -12,6 +14,8 @@ from reviewapp.projects.access import led_by
 from reviewapp.projects.examples import save_example
 from reviewapp.projects.models import Project
 from reviewapp.projects.services import create_project
+from reviewapp.runs import model_server
+from reviewapp.runs.models import Run
 from reviewapp.stack import terminal
 from reviewapp.vocabularies.branches import set_branches
 
@@ -19,14 +23,19 @@ from reviewapp.vocabularies.branches import set_branches
 class Command(BaseCommand):
     help = "Add the demo project to a running instance, and start its run."
 
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--no-model", action="store_true", help="only the run that needs no language model")
+
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            _set_up(headless.administrator())
+            project = _set_up(user := headless.administrator())
+            if not options["no_model"]:
+                _add_models(user, project)
         except UserError as error:
             raise CommandError(str(error)) from error
 
 
-def _set_up(user: User) -> None:
+def _set_up(user: User) -> Project:
     """Every step can be repeated, so a start that was interrupted is finished by the next one."""
     led = led_by(user)
     # By its corpus too, since the project may have been renamed.
@@ -34,17 +43,32 @@ def _set_up(user: User) -> None:
         led.filter(corpora__name=task.CORPUS).first() or led.filter(name=task.NAME).first() or _create(user)
     )
     if project.runs.exists():
-        return
+        return project
     headless.import_vocabulary(
         user, project, task.ontology(), name=task.VOCABULARY, credit=task.CREDIT, adapt=True
     )
     set_branches(user=user, project=project, codes=[task.BRANCH])
     corpus = headless.import_corpus(user, project, task.POSTS, name=task.CORPUS)
+    # It waits for no download, so there is something to review within minutes.
+    start_run(user=user, corpus=corpus, use_models=False)
+    return project
+
+
+def _add_models(user: User, project: Project) -> None:
+    """A second run, since a run's models are frozen when it starts. A lead who has made others is left alone."""
+    if not project.reader_model or len(runs := list(project.runs.all())) != 1 or runs[0].config.reader:
+        return
+    first = runs[0]
     try:
-        with terminal.step("Starting the demo's run"):
-            start_run(user=user, corpus=corpus)
+        model_server.proven(project.reader_model)
+        headless.wait_for_run(first)
+        if first.state != Run.State.FINISHED:
+            return
+        with suppress(UserError):  # The stock encoder then serves, and the vocabulary's page says why.
+            headless.wait_for_adaptation(first.vocabulary)
+        with terminal.step("Starting the demo's run with language models"):
+            start_run(user=user, corpus=first.corpus)
     except UserError as error:
-        start_run(user=user, corpus=corpus, use_models=False)
         terminal.say(
             f"The demo runs without language models. {error} "
             "When `holdback models` has got them, start a new run from the project's page."

@@ -37,6 +37,7 @@ class Command(BaseCommand):
         add("--mode", choices=[each.value for each in Mode], default=Mode.STANDARD)
         add("--split", choices=[each.value for each in Split], help="one side of a corpus that is split")
         add("--limit", metavar="N", type=arguments.count, help="the first N documents only")
+        add("--insist", action="store_true", help="ask every model, whatever its track record")
         add("--cold", action="store_true", help="reuse no reply from an earlier run")
         add("--seed", type=arguments.seed, default=0)
         add(
@@ -93,6 +94,7 @@ def _start(user: User, project: Project, given: dict[str, Any]) -> Run:
         use_learner=not given["no_learner"],
         seed=given["seed"],
         cold=given["cold"],
+        insist=given["insist"],
         limit=given["limit"],
         split=given["split"] and Split(given["split"]),
     )

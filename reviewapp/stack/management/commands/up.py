@@ -93,9 +93,11 @@ def _start(launch: Launch) -> database.Login | None:
 def _furnish(launch: Launch, no_server: str, *, demo: bool) -> str:
     """Adds the models and the demo. Holdback is of use without them, so a failure is told, not fatal."""
     shortfalls = []
+    # The demo's first records come before the models' long download.
+    no_demo = _failure_of(lambda: call_command("demo", no_model=True)) if demo else ""
     if cause := no_server or _failure_of(launch.models):
         shortfalls.append(f"Holdback runs without its default models. {cause}")
-    if demo and (cause := _failure_of(lambda: call_command("demo"))):
+    if demo and (cause := no_demo or _failure_of(lambda: call_command("demo"))):
         shortfalls.append(f"Holdback runs without the demo. {cause}")
     return "\n".join(shortfalls)
 

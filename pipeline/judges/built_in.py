@@ -1,0 +1,27 @@
+"""The built-in judge: a probability that the record is right, and the main reason."""
+
+from pipeline.context import Context
+from pipeline.judges import reasons
+from pipeline.judges.assessment import assess
+from pipeline.judges.protocol import Judge
+from pipeline.records import AnswerKind, Record
+from pipeline.verdicts import Judgement, JudgeOutcome
+
+
+def judge(context: Context, record: Record) -> Judgement:
+    chances = assess(context, record)
+    probability = round(chances.right, 4) if record.mention.segments else 0.0
+    is_found = bool(record.mention.segments) and not record.mention.doubtful
+    outcome, line, reason = JudgeOutcome.NOT_A_MENTION, None, reasons.against_the_mention
+    if probability >= 0.5:
+        outcome, reason = JudgeOutcome.RIGHT, reasons.in_favour
+    elif is_found and chances.line <= min(chances.mention, chances.boundary):
+        none = record.answer.kind is AnswerKind.NONE_ON_MENU
+        outcome, reason = JudgeOutcome.NOT_ON_MENU if none else JudgeOutcome.WRONG, reasons.against_the_line
+        line = 1 if not none and record.line != 1 else None
+    elif is_found and chances.boundary < chances.mention:
+        reason = reasons.against_the_boundary
+    return Judgement(outcome, line, reason(context, record), probability=probability)
+
+
+JUDGE = Judge("built_in", "Built-in judge", judge, is_on=lambda config: config.built_in_evidence)

@@ -1,0 +1,1 @@
+"""A document's ways through the pipeline: first with no language model, and then with them."""

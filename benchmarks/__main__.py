@@ -10,6 +10,7 @@ from benchmarks.paths import DATA
 NAMES = [
     "pipeline",
     "accuracy",
+    "evidence",
     "desk",
     "reports",
     "learning",

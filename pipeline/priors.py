@@ -1,4 +1,4 @@
-"""The weights that serve until a project has labels. `python -m benchmarks.accuracy.fit` writes them."""
+"""The weights that serve until a project has labels. The `fit` modules in benchmarks/ write them."""
 
 import json
 import math
@@ -16,7 +16,8 @@ def weights(model: str) -> Mapping[str, float]:
     return found
 
 
-def probability(model: str, features: Mapping[str, float]) -> float:
-    """By a logistic regression."""
+def probability(model: str, features: Mapping[str, float], log_odds: float = 0) -> float:
+    """By a logistic regression, which starts from `log_odds`."""
     by_name = weights(model)
-    return 1 / (1 + math.exp(-sum(by_name.get(name, 0) * value for name, value in features.items())))
+    log_odds += sum(by_name.get(name, 0) * value for name, value in features.items())
+    return 1 / (1 + math.exp(-log_odds))

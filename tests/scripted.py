@@ -22,11 +22,15 @@ READER, SECOND, JUDGE = (ModelSpec(name, f"digest of {name}", name) for name in 
 
 @dataclass(frozen=True)
 class Call:
-    """What a script is asked: `kind` is read, second, requote, pick, judge or probe."""
+    """What a script is asked: `kind` is read, second, requote, pick, judge, objection or probe."""
 
     kind: str
     prompt: str
     temperature: float
+
+    @property
+    def first_label(self):
+        return re.search(r"^(\w)\. ", self.prompt, re.MULTILINE)[1]
 
     def label_of(self, name):
         """The letter or number of a concept's line on the menu."""
@@ -57,7 +61,7 @@ class Script:
             "read": quotes(),
             "second": quotes(),
             "requote": {"quote": ""},
-            "pick": {"line": "A"},
+            "pick": lambda call: {"line": call.first_label},
             "judge": {"verdict": "right", "line": 1, "reason": "It means the same."},
             "probe": {"ready": True},
         } | replies
@@ -65,10 +69,14 @@ class Script:
     def answer(self, schema, messages, temperature):
         prompt = messages[-1]
         kinds = {"mentions": "read", "quote": "requote", "line": "pick", "verdict": "judge", "ready": "probe"}
-        kind = "second" if "Already found" in prompt else kinds[next(iter(schema["properties"]))]
-        self.calls.append(Call(kind, prompt, temperature))
+        asked = next(iter(schema["properties"]))
+        kind = "second" if "Already found" in prompt else (kinds | {"right": "judge"})[asked]
+        # A standard run asks its judge for one word, and then for the rest of the same reply if that is no.
+        self.calls.append(Call("objection" if "That is not right." in prompt else kind, prompt, temperature))
         reply = self.replies[kind]
         reply = reply(self.calls[-1]) if callable(reply) else reply
+        if asked == "right" and not isinstance(reply, str):
+            reply = {"right": "yes" if reply["verdict"] == "right" else "no"}
         return reply if isinstance(reply, str) else json.dumps(reply)
 
     def chat(self, request):
@@ -93,6 +101,7 @@ class ScriptedServer:
     def __init__(self):
         self.script = Script()
         self.digests = {model.name: model.digest for model in (READER, SECOND, JUDGE)}
+        self.size = "70B"
         self.port = 0
         self._server = None
 
@@ -116,7 +125,8 @@ class ScriptedServer:
             return {"version": "0"}
         if path == "/api/tags":
             listed = self.digests.items()
-            return {"models": [{"model": m, "digest": d, "details": {"family": m}} for m, d in listed]}
+            details = {"parameter_size": self.size}
+            return {"models": [{"model": m, "digest": d, "details": details | {"family": m}} for m, d in listed]}
         if path == "/api/show":
             return {"capabilities": ["completion"], "model_info": {}}
         if path == "/v1/models":

@@ -27,10 +27,12 @@ class Accuracy:
     exact: MatchCounts
     """For exact span and code."""
     records: list[tuple[Record, Kind]]
+    touched: int
+    """The gold mentions that a record overlaps."""
 
 
 def config_of(task: Task) -> Config:
-    return Config(task.entity, branches=task.branches, similar_phrases=True)
+    return Config(task.entity, branches=task.branches, similar_phrases=True, built_in_evidence=True)
 
 
 def without_labels(task: Task, *, adapted: bool = True, similar_phrases: bool = True) -> Coder:
@@ -56,13 +58,14 @@ def learned_from(
 
 
 def accuracy(coder: Coder, documents: Iterable[Document]) -> Accuracy:
-    exact, judged = MatchCounts(), list[tuple[Record, Kind]]()
+    exact, judged, touched = MatchCounts(), list[tuple[Record, Kind]](), 0
     for document in documents:
         records, vocabulary = process(context := coder(document)).records, context.vocabulary
         score = score_document(list(map(as_annotation, records)), document.annotations or (), vocabulary)
         exact += score.counts.exact.coded
         judged += zip(records, (match.kind for match in score.matches), strict=True)
-    return Accuracy(exact, judged)
+        touched += sum(match.gold is not None for match in score.matches)
+    return Accuracy(exact, judged, touched)
 
 
 def _example(task: Task, document: Document) -> TrainingExample:

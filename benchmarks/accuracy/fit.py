@@ -52,10 +52,10 @@ def _phrase_rows() -> Iterator[Row]:
         yield from (Row(features.of(phrase), (phrase.span,) in gold, weight) for phrase in phrases)
 
 
-def _logistic(rows: list[Row]) -> Mapping[str, float]:
+def logistic(rows: list[Row], penalty_c: float) -> Mapping[str, float]:
     columns, regression = (
         DictVectorizer(),
-        LogisticRegression(C=_PHRASE_C, fit_intercept=False, max_iter=1000),
+        LogisticRegression(C=penalty_c, fit_intercept=False, max_iter=1000),
     )
     table = columns.fit_transform([row.features for row in rows])
     regression.fit(table, [row.right for row in rows], [row.weight for row in rows])
@@ -85,7 +85,7 @@ def _line_weights() -> Mapping[str, float]:
     )
 
 
-def _store(model: str, weights: Mapping[str, float]) -> None:
+def store(model: str, weights: Mapping[str, float]) -> None:
     stored = json.loads(priors.PATH.read_text()) | {
         model: {k: round(float(v), 2) for k, v in weights.items()}
     }
@@ -94,5 +94,5 @@ def _store(model: str, weights: Mapping[str, float]) -> None:
 
 
 if __name__ == "__main__":
-    _store("phrase", _logistic(list(_phrase_rows())))
-    _store("line", _line_weights())
+    store("phrase", logistic(list(_phrase_rows()), _PHRASE_C))
+    store("line", _line_weights())

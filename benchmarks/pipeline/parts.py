@@ -1,9 +1,5 @@
-"""The main job: starting up, and a study with the starter models."""
+"""A study of abstracts with the starter models."""
 
 from benchmarks.kept import in_kept_instance
-from benchmarks.pipeline import start
 
-PARTS = {
-    "start": start.measure,
-    "study": in_kept_instance("benchmarks.pipeline.study:measure", models=True),
-}
+PARTS = {"study": in_kept_instance("benchmarks.pipeline.study:measure", models=True)}

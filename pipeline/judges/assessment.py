@@ -59,10 +59,10 @@ def assess(context: Context, record: Record) -> Assessment:
     """The record has a menu."""
     own, check = features(context, record), record.check
     if record.mention.confidence is not None:
-        chances = [probability(f"{part}_with_tagger", own) for part in ("mention", "boundary", "line")]
+        chances = [probability(f"judge_{part}_with_tagger", own) for part in ("mention", "boundary", "line")]
     else:
         remembered = _CONFIRMED * math.log1p(check.confirmed) + _CONTRADICTED * math.log1p(check.contradicted)
-        chances = [probability(part, own, remembered) for part in ("mention", "boundary", "line")]
+        chances = [probability(f"judge_{part}", own, remembered) for part in ("mention", "boundary", "line")]
     is_answered = record.answer.kind in (AnswerKind.CONCEPT, AnswerKind.NO_CONCEPT)
     return Assessment(chances[0], chances[1], chances[2] * is_answered)
 

@@ -86,7 +86,7 @@ def worked_examples(project: Project, *, from_documents: bool = True) -> tuple[E
     """The lead's own, then some from complete text."""
     marked = [(row.text, _marked(row)) for row in project.examples.all()]
     marked += drawn(project, latest_decision_id(project)) if from_documents else []
-    return tuple(_example(text, mentions) for text, mentions in marked)
+    return tuple(as_example(text, mentions) for text, mentions in marked)
 
 
 def local_synonyms(project: Project) -> tuple[tuple[str, str], ...]:
@@ -100,7 +100,7 @@ def _marked(row: WorkedExample) -> list[Annotation]:
     return [Annotation(as_segments(each["spans"]), denied=each["denied"]) for each in row.mentions]
 
 
-def _example(text: str, marked: Iterable[Annotation]) -> Example:
+def as_example(text: str, marked: Iterable[Annotation]) -> Example:
     mentions = []
     for mention in marked:
         start = mention.segments[0][0]

@@ -1,0 +1,1 @@
+"""Whether votes and verdicts tell right from wrong, and what language models add and cost."""

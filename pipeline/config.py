@@ -80,7 +80,7 @@ class Config:
     """The lead wants every source asked, whatever its track record."""
     left_out: tuple[str, ...] = ()
     """The keys of the paid sources that are not asked, since their track records are noise."""
-    model_say: ModelSay = ModelSay()
+    model_say: ModelSay = field(default_factory=ModelSay)
     majority_replaces: bool = False
     votes: int = 3
     vote_temperature: float = 0.7

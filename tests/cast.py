@@ -82,12 +82,17 @@ def work(db, monkeypatch):
     def do_all():
         # A job that was put off is tried once a call, or this would never return.
         tried = set()
-        while waiting := [job for job in builders.queued_jobs() if (type(job), job.pk) not in tried]:
+        while waiting := [job for job in builders.queued_jobs() if _turn(job) not in tried]:
             for job in waiting:
-                tried.add((type(job), job.pk))
+                tried.add(_turn(job))
                 job_kinds.perform(type(job), job.pk)
 
     return do_all
+
+
+def _turn(job):
+    """A document comes up again for its deep pass."""
+    return type(job), job.pk, getattr(job, "stored", None)
 
 
 @pytest.fixture

@@ -126,7 +126,9 @@ class ScriptedServer:
         if path == "/api/tags":
             listed = self.digests.items()
             details = {"parameter_size": self.size}
-            return {"models": [{"model": m, "digest": d, "details": details | {"family": m}} for m, d in listed]}
+            return {
+                "models": [{"model": m, "digest": d, "details": details | {"family": m}} for m, d in listed]
+            }
         if path == "/api/show":
             return {"capabilities": ["completion"], "model_info": {}}
         if path == "/v1/models":

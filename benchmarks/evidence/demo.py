@@ -33,7 +33,13 @@ def measure() -> Iterator[Figure]:
     make: Any = Instance
     instance = make()
     # As a new user has it: the default models, imported into this home, and an adapted encoder.
-    for name in ("HOLDBACK_READER_MODEL", "HOLDBACK_JUDGE_MODEL", "OLLAMA_MODELS", "HOLDBACK_ADAPT", "OMP_NUM_THREADS"):
+    for name in (
+        "HOLDBACK_READER_MODEL",
+        "HOLDBACK_JUDGE_MODEL",
+        "OLLAMA_MODELS",
+        "HOLDBACK_ADAPT",
+        "OMP_NUM_THREADS",
+    ):
         del instance.environment[name]
     [port] = free_ports(1)
     try:

@@ -30,7 +30,10 @@ def rows(coder: Coder, documents: Iterable[Document], weight: float) -> Iterator
     for document in documents:
         coded, context = first_pass(coder(document))
         gold = document.annotations or ()
-        for records, share in ((coded.records, 1), (_others(context, document, coded.records), _OTHER_WEIGHT)):
+        for records, share in (
+            (coded.records, 1),
+            (_others(context, document, coded.records), _OTHER_WEIGHT),
+        ):
             matches = score_document(list(map(as_annotation, records)), gold, context.vocabulary).matches
             for record, match in zip(records, matches, strict=True):
                 own, exact = features(context, record), match.kind in (Kind.RIGHT, Kind.WRONG_CODE)
@@ -68,7 +71,7 @@ def with_a_tagger() -> Iterator[tuple[str, Row]]:
     ncbi, places = tasks.ncbi(), tasks.places()
     for task, count, documents in (
         (ncbi, 50, ncbi.tuning[:100] + ncbi.train[-100:]),
-        (ncbi, None, ncbi.tuning[:100]),
+        (ncbi, 200, ncbi.tuning[:100] + ncbi.train[-100:]),
         (places, 100, places.train[100:]),
     ):
         coder = learned_from(training_context(task), examples_of(task, task.train[:count]))
@@ -80,7 +83,10 @@ def fit(found: Iterable[tuple[str, Row]]) -> None:
     for part, row in found:
         by_part[part].append(row)
     for part, own in by_part.items():
-        store(f"judge_{part}", {name: value for name, value in logistic(own, _PENALTY_C).items() if abs(value) >= 0.03})
+        store(
+            f"judge_{part}",
+            {name: value for name, value in logistic(own, _PENALTY_C).items() if abs(value) >= 0.03},
+        )
 
 
 if __name__ == "__main__":

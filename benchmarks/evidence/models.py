@@ -59,7 +59,9 @@ def config_with(task: Task, reader: str, judge: str) -> Config:
         examples = tuple(as_example(text, marked) for text, marked in demo.examples().items())
         config = replace(config, guidelines=demo.GUIDELINES, examples=examples)
     else:
-        config = replace(config, entity="names of diseases, and their abbreviations", examples=_openings(task))
+        config = replace(
+            config, entity="names of diseases, and their abbreviations", examples=_openings(task)
+        )
     return with_track_records(config, ())
 
 

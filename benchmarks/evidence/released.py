@@ -83,7 +83,9 @@ def _released(documents: Sequence[Document], config: Config) -> float:
         archive = subprocess.check_output(["git", "archive", _RELEASE, "pipeline"], cwd=CHECKOUT)
         subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
         pipe = subprocess.PIPE
-        with subprocess.Popen([sys.executable, "-c", _THERE], cwd=folder, stdin=pipe, stdout=pipe, text=True) as there:
+        with subprocess.Popen(
+            [sys.executable, "-c", _THERE], cwd=folder, stdin=pipe, stdout=pipe, text=True
+        ) as there:
             assert there.stdin
             assert there.stdout
             print(json.dumps(job), file=there.stdin, flush=True)

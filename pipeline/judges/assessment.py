@@ -84,7 +84,9 @@ def features(context: Context, record: Record) -> Features:
             "tagger_somewhere": _log_odds(somewhere),
             "tagger_rivals": _log_odds(max(around.tagged_rivals(mention).values(), default=0)) + 3,
         }
-    return around.features(mention) | {name: float(value) for name, value in (own | _of_answer(context, record)).items() if value}
+    return around.features(mention) | {
+        name: float(value) for name, value in (own | _of_answer(context, record)).items() if value
+    }
 
 
 def _of_answer(context: Context, record: Record) -> Features:
@@ -94,14 +96,18 @@ def _of_answer(context: Context, record: Record) -> Features:
     if (line := lines.get(record.answer.code)) is None:
         return of_memory | {"no_line": 1}
     rivals = [each["by_meaning"] for code, each in lines.items() if code != record.answer.code]
-    return of_memory | {name: line[name] for name in _OF_THE_LINE} | {
-        "unique": check.unique,
-        "shared": math.log(max(len(context.vocabulary.named(record.mention.words)), 1)),
-        "prior": _log_odds(line["prior"]),
-        "margin": 3 * min(line["by_meaning"] - max(rivals, default=0), 0.4),
-        "ranked": ranked is not None,
-        "rank": 0 if ranked is None else _log_odds(ranked),
-    }
+    return (
+        of_memory
+        | {name: line[name] for name in _OF_THE_LINE}
+        | {
+            "unique": check.unique,
+            "shared": math.log(max(len(context.vocabulary.named(record.mention.words)), 1)),
+            "prior": _log_odds(line["prior"]),
+            "margin": 3 * min(line["by_meaning"] - max(rivals, default=0), 0.4),
+            "ranked": ranked is not None,
+            "rank": 0 if ranked is None else _log_odds(ranked),
+        }
+    )
 
 
 def _log_odds(chance: float) -> float:

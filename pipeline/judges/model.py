@@ -64,7 +64,10 @@ def _with_reason(context: Context, record: Record, question: Question[Any], long
 def _shape(verdicts: tuple[str, ...], lines: int, longest: int) -> type[Any]:
     verdict: Any = Literal[verdicts]
     return create_model(
-        "Judgement", verdict=verdict, line=(int, Field(ge=1, le=lines)), reason=(str, Field(max_length=longest))
+        "Judgement",
+        verdict=verdict,
+        line=(int, Field(ge=1, le=lines)),
+        reason=(str, Field(max_length=longest)),
     )
 
 

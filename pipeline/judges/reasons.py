@@ -63,7 +63,8 @@ def against_the_line(context: Context, record: Record) -> str:
 def in_favour(context: Context, record: Record) -> str:
     check, line = record.check, line_features(context, record.mention).get(record.answer.code)
     if check.confirmed:
-        return f"People gave these words this answer in {check.confirmed:,} document{'s' * (check.confirmed > 1)}"
+        documents = f"{check.confirmed:,} documents" if check.confirmed > 1 else "one document"
+        return f"People gave these words this answer in {documents}"
     if check.unique and line and line["is_name"]:
         return "The words name this concept and no other"
     if line and (line["ancestor_beside"] or line["descendant_beside"]):
@@ -85,7 +86,10 @@ def _longer_phrase(context: Context, record: Record) -> str:
         return ""
 
     def belongs(side: str) -> bool:
-        return sum(by_name.get(name, 0) * value for name, value in features.items() if name.startswith(side)) < -_PULL
+        return (
+            sum(by_name.get(name, 0) * value for name, value in features.items() if name.startswith(side))
+            < -_PULL
+        )
 
     start = phrase.before.start if phrase.before and belongs("before") else phrase.span[0]
     end = phrase.after.end if phrase.after and belongs("after") else phrase.span[1]

@@ -57,7 +57,9 @@ def measure(outcomes: Iterable[tuple[Config, Sequence[LabelledRecord]]]) -> list
 
     def filled(source: TrackRecord) -> TrackRecord:
         def hits(field: str) -> Hits:
-            return Hits(counts[source][field, True], counts[source][field, True] + counts[source][field, False])
+            return Hits(
+                counts[source][field, True], counts[source][field, True] + counts[source][field, False]
+            )
 
         return replace(
             source,
@@ -106,14 +108,18 @@ def _disputes(known: LabelledRecord) -> Iterator[_Case]:
             yield Role.VOTER, voting_model.VOTER.name, "disputes", models in truth.codes
 
 
-def with_track_records(config: Config, measured: Iterable[TrackRecord], needed: Sequence[Role] = ()) -> Config:
+def with_track_records(
+    config: Config, measured: Iterable[TrackRecord], needed: Sequence[Role] = ()
+) -> Config:
     """The roles that are `needed` are always paid for."""
     wanted = {(each.key, each.model, each.with_learner) for each in sources_in(config)}
     own = tuple(each for each in measured if (each.key, each.model, each.with_learner) in wanted)
     saves = config.mode is Mode.STANDARD and not config.insists
     noise = (each for each in own if saves and each.model and each.is_noise and each.role not in needed)
     config = replace(config, track_records=own, left_out=tuple(each.key for each in noise))
-    return replace(config, model_say=_say(config, _expected_of(config.reader.size))) if config.reader else config
+    return (
+        replace(config, model_say=_say(config, _expected_of(config.reader.size))) if config.reader else config
+    )
 
 
 def _say(config: Config, expected: float) -> ModelSay:

@@ -98,7 +98,7 @@ def _built_in(record: Record) -> dict[str, float]:
     cast = (vote for vote in record.votes if vote.is_cast and not voter_of(vote).language_model)
     return {
         **{f"vote_by_{vote.by}": 0.5 if vote.choice == ours else -0.5 for vote in cast},
-        **{BUILT_IN_JUDGE: _log_odds(each.probability) for each in filter(is_built_in, record.judgements)},
+        BUILT_IN_JUDGE: sum(_log_odds(each.probability) for each in filter(is_built_in, record.judgements)),
     }
 
 

@@ -67,7 +67,12 @@ class Ollama(ModelServer):
         """Asking a model that cannot think to think, or not to, is an error."""
         shown = self._look_up(_Shown, "POST", "/api/show", {"model": model.name})
         spec = ModelSpec(
-            model.name, model.digest, model.family, context=context, runner=model.runner, size=model.parameter_size
+            model.name,
+            model.digest,
+            model.family,
+            context=context,
+            runner=model.runner,
+            size=model.parameter_size,
         )
         if "thinking" not in (shown.capabilities or ()):
             return spec

@@ -102,11 +102,15 @@ class _Steps:
 def _with_quote(context: Context, record: Record, quoted: Mention) -> Record:
     """A quote with other boundaries does not vouch for the record. It is offered beside it."""
     mention = record.mention
-    offered = tuple(each for each in dict.fromkeys((*mention.alternatives, quoted.segments)) if each != mention.segments)
+    offered = tuple(
+        each for each in dict.fromkeys((*mention.alternatives, quoted.segments)) if each != mention.segments
+    )
     if quoted.segments != mention.segments and not cuts_short(quoted, mention):
         return replace(record, mention=replace(mention, alternatives=offered, quoted=quoted.segments))
     # A model with no say cannot hold back what ships without it.
     is_heard = context.config.model_say.picks > 0 or not DEFAULT_RULE.ships(record)
     disputed = is_heard and (quoted.denial_disputed or quoted.denied != mention.denied)
     readers = mention.readers | quoted.readers
-    return replace(record, mention=replace(mention, readers=readers, alternatives=offered, denial_disputed=disputed))
+    return replace(
+        record, mention=replace(mention, readers=readers, alternatives=offered, denial_disputed=disputed)
+    )

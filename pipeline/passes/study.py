@@ -34,7 +34,9 @@ def study_pass(context: Context, first: Sequence[Record] = ()) -> CodedDocument:
     records = []
     for number, record in enumerate(kept):
         if number in rivals and (same := mentions[rivals[number]]).segments == record.mention.segments:
-            record = replace(record, mention=replace(record.mention, readers=record.mention.readers | same.readers))
+            record = replace(
+                record, mention=replace(record.mention, readers=record.mention.readers | same.readers)
+            )
         records.append(vote_and_judge(context, record))
     taken = {mention.segments for mention in mentions}
     # One record goes through every layer before the next starts: its votes repeat the prompt of

@@ -37,9 +37,15 @@ class Surroundings:
         if extended_lexicon(context.vocabulary, context.memory).is_name(mention.words):
             kind = Kind.NAME
         else:
-            kind = Kind.VARIANT if variants_of(context.vocabulary).names_like(lemmas(mention.words)) else Kind.OTHER
+            kind = (
+                Kind.VARIANT
+                if variants_of(context.vocabulary).names_like(lemmas(mention.words))
+                else Kind.OTHER
+            )
         before = words[first - 1] if first and words[first].joined else None
-        return Phrase(kind, words[first:after], before, next((w for w in words[after : after + 1] if w.joined), None))
+        return Phrase(
+            kind, words[first:after], before, next((w for w in words[after : after + 1] if w.joined), None)
+        )
 
     def _of(self, mention: Mention) -> Features:
         if (phrase := self.phrase(mention)) is None:

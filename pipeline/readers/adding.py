@@ -25,7 +25,10 @@ def model_readings(context: Context, known: Sequence[Mention]) -> Additions:
     new: list[Mention] = []
     unread: list[UnreadPassage] = []
     for reader in () if context.config.given else READERS:
-        if not (reader.language_model and reader.read) or Role.READER.key(reader.name) in context.config.left_out:
+        if (
+            not (reader.language_model and reader.read)
+            or Role.READER.key(reader.name) in context.config.left_out
+        ):
             continue
         reading = reader.read(context, found := [*known, *new])
         quoted = [in_context(context, mention) for mention in reading.mentions]

@@ -25,7 +25,7 @@ class StartForm(forms.Form):
         label="Use the project's models",
         required=False,
         initial=True,
-        help_text="Records come first without them, with built-in votes and a verdict. The models then add to those.",
+        help_text="Records come first without them, with built-in votes and a verdict. They then add more.",
     )
     use_learner = forms.BooleanField(
         label="Use the project's learner",

@@ -65,6 +65,8 @@ def _origin(record: values.Record) -> values.Mention:
 
 def _only_gains(before: values.Record, after: values.Record) -> bool:
     blank = values.Record(before.mention, before.menu, before.answer)
-    lacking = {name: getattr(blank, name) for name in _GAINED_LAYERS if getattr(before, name) == getattr(blank, name)}
+    lacking = {
+        name: getattr(blank, name) for name in _GAINED_LAYERS if getattr(before, name) == getattr(blank, name)
+    }
     reading = {name: getattr(before.mention, name) for name in record_storage.GAINED_BY_READING}
     return before == replace(after, mention=replace(after.mention, **reading), **lacking)

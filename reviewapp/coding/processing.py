@@ -84,7 +84,9 @@ def _last_pass(work: Work) -> None:
     kept = later_passes.kept_places(stored, later_passes.relied_on(work)) if stored else frozenset()
     context = replace(_context(work), kept=kept if run.config.has_deep_pass else frozenset())
     # A retry goes through the whole pipeline again. Only the calls that failed are made again.
-    again = run.config.has_deep_pass or not work.stored or work.unread or any(row.incomplete for row in earlier)
+    again = (
+        run.config.has_deep_pass or not work.stored or work.unread or any(row.incomplete for row in earlier)
+    )
     result = run_pipeline(context) if again else CodedDocument(tuple(record for _, record in stored))
     complete = run.every_verdict
     found = [vote_and_judge(context, record) if complete else record for record in result.records]
@@ -107,7 +109,9 @@ def _last_pass(work: Work) -> None:
         work.finish(_describe(result.unread), stored=True, unread=unread, has_records=has_records)
 
 
-def _changes_any(places: frozenset[Segments], stored: later_passes.Stored, found: Sequence[values.Record]) -> bool:
+def _changes_any(
+    places: frozenset[Segments], stored: later_passes.Stored, found: Sequence[values.Record]
+) -> bool:
     claims = {(each.mention.segments, each.answer, each.mention.denied) for each in found}
     asked = (each for _, each in stored if each.mention.segments in places)
     return any((each.mention.segments, each.answer, each.mention.denied) not in claims for each in asked)

@@ -110,7 +110,9 @@ def record_counts(run: Run) -> RecordCounts:
 
 def likely_end(run: Run, so_far: RunProgress) -> datetime | None:
     """At the pace of the latest documents."""
-    ended = run.work.filter(state=Work.State.DONE).order_by("-finished_at").values_list("finished_at", flat=True)
+    ended = (
+        run.work.filter(state=Work.State.DONE).order_by("-finished_at").values_list("finished_at", flat=True)
+    )
     times = [time for time in ended[:_PACE_DOCUMENTS] if time]
     if run.state != Run.State.RUNNING or run.waiting_for or len(times) < 3:
         return None

@@ -92,7 +92,9 @@ def options(run: Run) -> list[Option]:
     config = run.config
     listed = (each for each in Condition if config.has_deep_pass or each not in BUILT_IN.values())
     rules = {condition: Rule.of([condition]) for condition in listed}
-    meanings = MEANINGS if config.reader else MEANINGS | {own: MEANINGS[each] for own, each in BUILT_IN.items()}
+    meanings = (
+        MEANINGS if config.reader else MEANINGS | {own: MEANINGS[each] for own, each in BUILT_IN.items()}
+    )
     counts = run.record_tallies.aggregate(
         **{each.value: counted(ships(rule)) for each, rule in rules.items()}
     )
@@ -194,7 +196,9 @@ def run_missing_verdicts(*, user: User, run: Run) -> None:
     scheduling.lock(run)
     run.every_verdict = True
     run.save(update_fields=["every_verdict"])
-    documents = run.records.filter(_UNVOTED | _UNJUDGED if judge_in(run.config) else _UNVOTED, doubtful=False).values("document")
+    documents = run.records.filter(
+        _UNVOTED | _UNJUDGED if judge_in(run.config) else _UNVOTED, doubtful=False
+    ).values("document")
     ended = run.work.filter(document__in=documents, state__in=[Work.State.DONE, Work.State.FAILED])
     ended.update(state=Work.State.WAITING, attempts=0)
     log(user, run.project, f"asked for the missing verdicts of run {run.number}")

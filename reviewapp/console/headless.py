@@ -156,7 +156,8 @@ def sum_up(run: Run, opening: str, advice: str) -> None:
     shipped = run.records.filter(shipped=True).count()
     say(f"{opening} Documents: {so_far.total:,}. Records: {shipped:,} shipped, {records - shipped:,} held.")
     if run.config.has_deep_pass:
-        say(f"The deep pass has {'ended' if so_far.deep_pass is run_progress.DeepPass.ENDED else 'not ended'}.")
+        ended = so_far.deep_pass is run_progress.DeepPass.ENDED
+        say("The deep pass has ended." if ended else "The deep pass has not ended.")
     if incomplete := run.records.filter(incomplete=True).count():
         say(f"Records that a failed model call left without an answer, a vote or a verdict: {incomplete:,}.")
     if failed := run.work.filter(state=Job.State.FAILED).order_by("pk").first():

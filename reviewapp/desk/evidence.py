@@ -67,7 +67,7 @@ def _why_held(record: Record, rule: Rule) -> list[str]:
     if not record.mention.segments:
         return [_REJECTIONS[Rejection.NOT_IN_TEXT]]
     if record.mention.doubtful:
-        return [f"Only {_readers(record)} quoted these words, and the built-in checks doubt that they are a mention."]
+        return [f"Only {_readers(record)} quoted this, and the built-in checks doubt that it is a mention."]
     if record.answer.kind is AnswerKind.NO_ANSWER:
         cause = f", because {record.answer.cause.phrase}" if record.answer.cause else ""
         return [f"There is no answer{cause}."]

@@ -14,7 +14,9 @@ def of_judgement(config: Config, verdict: Judgement) -> str:
     source = config.track_record(Role.JUDGE, verdict.by)
     if source is None or verdict.outcome is JudgeOutcome.COULD_NOT_RUN:
         return ""
-    return _phrase(source, "this judge", "objects" if verdict.objects else "agrees", supports=not verdict.objects)
+    return _phrase(
+        source, "this judge", "objects" if verdict.objects else "agrees", supports=not verdict.objects
+    )
 
 
 def of_votes(config: Config, record: Record, votes: Sequence[Vote]) -> str:
@@ -25,7 +27,9 @@ def of_votes(config: Config, record: Record, votes: Sequence[Vote]) -> str:
         supports, voter = 2 * sum(vote.choice == ours for vote in own) > len(own), voter_of(own[0])
         if (source := config.track_record(Role.VOTER, name)) and (voter.language_model or not supports):
             who = "this model" if voter.language_model else f"the vote by {voter.label.lower()}"
-            phrases.append(_phrase(source, who, "backs the pick" if supports else "differs", supports=supports))
+            phrases.append(
+                _phrase(source, who, "backs the pick" if supports else "differs", supports=supports)
+            )
     return " ".join(filter(None, phrases))
 
 

@@ -27,7 +27,9 @@ def frozen_into(config: Config, project: Project, rule: Rule = DEFAULT_RULE) -> 
     if not config.built_in_evidence:
         return config
     fit = calibrations.current(project)
-    needed = [role for role, needs in ((Role.VOTER, rule.needs_votes), (Role.JUDGE, rule.needs_judge)) if needs]
+    needed = [
+        role for role, needs in ((Role.VOTER, rule.needs_votes), (Role.JUDGE, rule.needs_judge)) if needs
+    ]
     config = with_track_records(config, measured_by(fit), needed)
     return replace(config, calibration=fit.pk if fit and config.track_records else 0)
 

@@ -111,13 +111,17 @@ def shown(lines: Sequence[ChoiceLine], record: Record | None = None) -> dict[str
         "built_in_votes": [vote.code or vote.kind for vote in record.built_in_voting.votes],
         "built_in_judge": record.built_in_judgement.outcome,
     }
-    return menu | (built_in if record.built_in_voting.votes else {}) | {
-        "answer": record.answer.kind,
-        "code": record.answer.code,
-        "votes": [vote.code or vote.kind for vote in record.voting.votes],
-        "judge": record.judgement.outcome,
-        "judge_line": record.judgement.line,
-    }
+    return (
+        menu
+        | (built_in if record.built_in_voting.votes else {})
+        | {
+            "answer": record.answer.kind,
+            "code": record.answer.code,
+            "votes": [vote.code or vote.kind for vote in record.voting.votes],
+            "judge": record.judgement.outcome,
+            "judge_line": record.judgement.line,
+        }
+    )
 
 
 def pass_of(row: models.Record | None) -> dict[str, Any]:

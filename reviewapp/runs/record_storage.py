@@ -38,7 +38,8 @@ def save(
     run: Run, document: Document, records: Sequence[values.Record], *, provisional: bool = False
 ) -> list[Record]:
     rows = Record.objects.bulk_create(
-        Record(run=run, document=document, provisional=provisional, **_summary(run, record)) for record in records
+        Record(run=run, document=document, provisional=provisional, **_summary(run, record))
+        for record in records
     )
     _save_answers(
         (row, number, state)

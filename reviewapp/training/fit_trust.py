@@ -13,8 +13,8 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import MD5
 
 from pipeline.config import Config
-from pipeline.learning import training as method
 from pipeline.learning import track_records, trust
+from pipeline.learning import training as method
 from pipeline.learning.trust import LabelledRecord, TrustModel
 from pipeline.measure.crosscheck import overlaps_example
 from pipeline.training_examples import TrainingExample

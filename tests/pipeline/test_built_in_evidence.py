@@ -17,7 +17,11 @@ from tests.pipeline.learning.training_data import ScriptedTagger
 from tests.pipeline.test_coding_without_labels import PLACES
 from tests.scripted import Script, context
 
-INJURIES = (Concept("injury", "Injury"), Concept("acute", "Acute renal injury"), Concept("renal", "Renal failure"))
+INJURIES = (
+    Concept("injury", "Injury"),
+    Concept("acute", "Acute renal injury"),
+    Concept("renal", "Renal failure"),
+)
 
 
 def records(text, concepts=SYMPTOMS, script=None, built_in=True, **changes):
@@ -32,7 +36,10 @@ def votes(record):
 def test_a_plain_name_is_backed_by_every_voter_and_the_judge_and_is_still_held():
     [record] = records("I had nausea.")
     assert votes(record) == {"meaning": "S:5", "spelling": "S:5", "context": "S:5"}
-    assert (record.judgement.by, record.judgement.reason) == ("built_in", "The words name this concept and no other")
+    assert (record.judgement.by, record.judgement.reason) == (
+        "built_in",
+        "The words name this concept and no other",
+    )
     assert record.judgement.probability > 0.5
     assert {Condition.UNANIMOUS, Condition.JUDGE} <= conditions_met(record)
     assert not DEFAULT_RULE.ships(record)
@@ -47,13 +54,19 @@ def test_voters_abstain_on_a_shared_name_and_the_context_chooses():
 def test_the_judge_names_the_longer_phrase_and_the_context_votes_against():
     [alone], [inside] = (records(text, INJURIES) for text in ("It was an injury.", "It was a renal injury."))
     assert inside.judgement.probability < alone.judgement.probability
-    assert (inside.judgement.outcome, votes(inside)["context"]) == (JudgeOutcome.NOT_A_MENTION, VoteKind.NOT_FOUND)
+    assert (inside.judgement.outcome, votes(inside)["context"]) == (
+        JudgeOutcome.NOT_A_MENTION,
+        VoteKind.NOT_FOUND,
+    )
     assert inside.judgement.reason.endswith(": renal injury")
 
 
 def test_the_judge_doubts_a_name_that_several_concepts_have():
     [paris] = records("Rain closed roads in Paris.", PLACES)
-    assert (paris.judgement.outcome, paris.judgement.reason) == (JudgeOutcome.WRONG, "3 concepts have this name")
+    assert (paris.judgement.outcome, paris.judgement.reason) == (
+        JudgeOutcome.WRONG,
+        "3 concepts have this name",
+    )
 
 
 @pytest.mark.parametrize(

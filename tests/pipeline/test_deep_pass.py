@@ -55,7 +55,11 @@ def test_a_small_model_only_adds_evidence():
 
 def test_a_large_models_boundary_and_pick_are_a_new_answer_that_is_checked_afresh():
     [record] = records("A bad cold.", Script(read=quotes("bad cold"), pick=picks("Chills")), size="70B")
-    assert (record.mention.quote, record.answer.code, record.answer.source) == ("bad cold", "S:12", AnswerSource.MODEL)
+    assert (record.mention.quote, record.answer.code, record.answer.source) == (
+        "bad cold",
+        "S:12",
+        AnswerSource.MODEL,
+    )
     assert (record.earlier.mention.quote, record.earlier.voting.votes) == ("cold", ())
     assert record.built_in_judgement != record.earlier.built_in_judgement
     assert record.judgement.by == "model"
@@ -104,7 +108,11 @@ def test_the_pick_and_three_votes_are_one_call_and_the_judge_shares_its_opening(
 def test_the_judge_is_asked_for_a_reason_only_when_it_objects():
     script = Script(judge={"verdict": "wrong", "line": 2, "reason": "It means shivers."})
     [record] = records("A cold.", script)
-    assert (record.judgement.line, record.judgement.reason, script.count("objection")) == (2, "It means shivers.", 1)
+    assert (record.judgement.line, record.judgement.reason, script.count("objection")) == (
+        2,
+        "It means shivers.",
+        1,
+    )
     records("A cold.", agrees := Script())
     assert (agrees.count("judge"), agrees.count("objection")) == (1, 0)
 
@@ -144,7 +152,9 @@ def run(share, numbers, **options):
         setup = made(example.text, model_that_is_right(share, example), concepts=TWINS, **options)
         found = process(setup, first_pass_only=not share).records
         known += labelled_records(example, found, setup.vocabulary)
-        counts += score_document(list(map(as_annotation, found)), example.mentions, setup.vocabulary).counts.exact.coded
+        counts += score_document(
+            list(map(as_annotation, found)), example.mentions, setup.vocabulary
+        ).counts.exact.coded
     return counts.f1, track_records.measure([(setup.config, known)])
 
 
@@ -152,7 +162,9 @@ def run(share, numbers, **options):
 def test_by_its_track_record_a_strong_model_gets_its_say_and_a_weak_one_spoils_nothing(size):
     later = range(100, 160)
     alone, _ = run(0, later)
-    strong, weak = (run(share, later, size=size, measured=run(share, range(80), size=size)[1])[0] for share in (0.95, 0.3))
+    strong, weak = (
+        run(share, later, size=size, measured=run(share, range(80), size=size)[1])[0] for share in (0.95, 0.3)
+    )
     assert strong > 0.85 > alone + 0.2
     assert weak >= alone
 

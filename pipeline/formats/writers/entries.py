@@ -163,7 +163,19 @@ class ExportEntry:
 
 
 # Whatever else the desk may store could quote the document.
-_SHOWN_WITHOUT_TEXT = frozenset({"menu", "answer", "code", "votes", "judge", "judge_line", "built_in_votes", "built_in_judge", "first_pass"})
+_SHOWN_WITHOUT_TEXT = frozenset(
+    {
+        "menu",
+        "answer",
+        "code",
+        "votes",
+        "judge",
+        "judge_line",
+        "built_in_votes",
+        "built_in_judge",
+        "first_pass",
+    }
+)
 
 
 def without_text(entry: ExportEntry) -> ExportEntry:
@@ -183,7 +195,8 @@ def _wordless(item: ExportItem) -> ExportItem:
     proposal, review = item.proposal, item.review
     if proposal:
         verdicts = {
-            layer: {**said, "reason": ""} if "reason" in said else said for layer, said in proposal.verdicts.items()
+            layer: {**said, "reason": ""} if "reason" in said else said
+            for layer, said in proposal.verdicts.items()
         }
         # A line's `matched` may be a document's own words, from the memory or a local synonym.
         menu = [(code, name, "", similarity) for code, name, _, similarity in proposal.menu]

@@ -24,7 +24,9 @@ class Command(BaseCommand):
     help = "Add the demo project to a running instance, and start its run."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--no-model", action="store_true", help="only the run that needs no language model")
+        parser.add_argument(
+            "--no-model", action="store_true", help="only the run that needs no language model"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
@@ -55,7 +57,7 @@ def _set_up(user: User) -> Project:
 
 
 def _add_models(user: User, project: Project) -> None:
-    """A second run, since a run's models are frozen when it starts. A lead who has made others is left alone."""
+    """A second run, since a run's models are frozen when it starts. Not if the lead has made another."""
     if not project.reader_model or len(runs := list(project.runs.all())) != 1 or runs[0].config.reader:
         return
     first = runs[0]

@@ -35,7 +35,7 @@ def opinions(record: Record, config: Config, names: Mapping[str, str], *, provis
     is_due = config.reader and (voters_in(config) or judge_in(config))
     if is_due and not record.voting.votes and record.judgement == Judgement():
         found.append(Opinion("Models", "Have not reached this document yet" if provisional else "Not asked"))
-    return found
+    return found or [Opinion("Evidence", "No votes or verdict")]
 
 
 def _votes(record: Record, votes: Sequence[Vote], names: Mapping[str, str]) -> str:

@@ -29,7 +29,7 @@ def coded(posts, corpus, lead, work):
 def failing(monkeypatch):
     """After this is called, every document fails."""
 
-    def fail(context):
+    def fail(context, **options):
         raise UserError("Out of memory")
 
     return lambda: monkeypatch.setattr(processing, "run_pipeline", fail)

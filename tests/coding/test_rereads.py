@@ -27,6 +27,7 @@ def test_a_training_that_an_audit_sets_off_does_not_take_its_certificate_away(
 ):
     documents(corpus, "Then nausea. " * 30, "A rash. " * 30)
     first = run_now()
+    first.records.update(trust=0.5)
     answer_all(lead, audit := start(lead, first), "S:5", "S:6")
     closing.close_audit(user=lead, audit=audit)
     promised = statement_of(first)

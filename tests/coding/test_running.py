@@ -124,7 +124,7 @@ def test_with_the_server_stopped_the_page_says_so_and_the_run_goes_on_later(
         finish(run)
     client.force_login(lead)
     assert "The model server is not answering." in client.get(run.get_absolute_url()).text
-    assert (run.state, outcome(run)) == (Run.State.RUNNING, WHOLE[:1])
+    assert (run.state, outcome(run)) == (Run.State.RUNNING, [WHOLE[0], ("rash", False)])
 
     models.script = Script(read=reader)
     models.start()
@@ -152,7 +152,7 @@ def test_a_cancelled_run_stops_mid_document_and_resumes_without_repeating_a_call
         return reply
 
     monkeypatch.setattr(processing.RecordedChat, "chat", cancelling)
-    assert (finish(run).state, outcome(run)) == (Run.State.CANCELLED, WHOLE[:1])
+    assert (finish(run).state, outcome(run)) == (Run.State.CANCELLED, [WHOLE[0], ("rash", False)])
     services.resume(user=lead, run=run)
     assert (finish(run).state, outcome(run)) == (Run.State.FINISHED, WHOLE)
     assert models.script.count("read") == len(POSTS)
@@ -216,9 +216,10 @@ def test_a_cancelled_run_goes_on_only_when_resumed_and_only_alone(start, lead):
 
 
 def test_a_document_that_always_breaks_fails_alone(start, finish, monkeypatch):
-    monkeypatch.setattr(
-        processing, "run_pipeline", lambda each: 1 / 0 if "woozy" in each.text else process(each)
-    )
+    def breaking(context, **options):
+        return 1 / 0 if "woozy" in context.text else process(context, **options)
+
+    monkeypatch.setattr(processing, "run_pipeline", breaking)
     run = start()
     for _ in range(3):
         finish(run)
@@ -243,7 +244,8 @@ def test_a_rule_that_needs_missing_verdicts_is_unavailable_until_they_are_run(st
     models.script.calls.clear()
     shipping.run_missing_verdicts(user=lead, run=run)
     shipping.set_rule(user=lead, run=finish(run), rule=rule)
-    assert [call.kind for call in models.script.calls] == ["pick", "pick", "pick", "judge"]
+    # This server gives no odds, so the votes are three more calls.
+    assert [call.kind for call in models.script.calls] == ["pick"] * 4 + ["judge"]
     assert [shipped for _, shipped in outcome(run)] == [True, True, True]
     assert Answer.objects.count() == 3
 

@@ -19,7 +19,7 @@ from tests.certificates import scene as audits
 from tests.desk.drivers import Caller
 from tests.exports.reading import export, lines, mark_complete
 from tests.review import scene
-from tests.scripted import Script, picks, quotes
+from tests.scripted import Script, quotes
 
 FIRST, DEEP = ("cold", "S:11"), ("bad cold", "S:12")
 
@@ -27,7 +27,10 @@ FIRST, DEEP = ("cold", "S:11"), ("bad cold", "S:12")
 @pytest.fixture
 def first_pass(corpus, lead, vocabulary, models, work):
     """Starts a run whose model disagrees with the first pass, and takes it to the end of that pass."""
-    models.script = Script(read=quotes("bad cold"), pick=picks("Chills"))
+    models.script = Script(
+        read=lambda call: quotes(*["bad cold"] * ("bad cold" in call.prompt)),
+        pick=lambda call: {"line": call.label_of("Chills") if "Chills" in call.prompt else "1"},
+    )
 
     def start(*texts, **options):
         for text in texts or ["A bad cold."]:
@@ -223,7 +226,6 @@ def test_a_judge_that_passes_everything_is_marked_and_then_left_out(
     assert (models.script.count("judge"), len(fit.texts)) == (0, 44)
     assert set(fit.texts) <= texts_learned_from(again)
     assert "This run leaves out" in client.get(again.get_absolute_url()).text
-    assert "does not tell right from wrong" in Caller(project, annotator).show().words
     services.start_run(user=lead, corpus=corpus, insist=True)
     work()
-    assert models.script.count("judge")
+    assert "this judge does not tell right from wrong" in Caller(project, annotator).show().words

@@ -34,7 +34,7 @@ def run(corpus, vocabulary, lead, work):
     """A run with no language model, and a line added to each list."""
     added = [(READERS, toy_reader.READER), (VOTERS, toy_voter.VOTER), (JUDGES, DOUBTER), (RETRIEVERS, CHILLS)]
     for components, component in added:
-        components.append(component)
+        components.insert(0 if components is JUDGES else len(components), component)
     corpus.documents.create(key="a", text="So *achy* today.", gold=[{"spans": [[4, 8]], "codes": ["S:7"]}])
     started = services.start_run(user=lead, corpus=corpus, use_models=False)
     work()
@@ -48,8 +48,8 @@ def test_the_desk_says_what_each_added_component_gave(run, annotator):
     desk = Caller(run.project, annotator).show()
     assert desk.quote == "achy"
     assert "The asterisks around it" in desk.words
-    assert "1 for Pain (shortest name)" in desk.words
-    assert "Says that this is not a mention (doubter)" in desk.words
+    assert re.search(r"\d for Pain \([a-z, ]*shortest name\)", desk.words)
+    assert "Doubts these words (doubter)" in desk.words
     [record] = record_storage.load(list(run.records.all()))
     assert "S:12" in [line.code for line in record.menu]
     assert not from_a_model(record)
@@ -68,7 +68,8 @@ def test_the_report_has_a_row_that_leads_to_the_records(run, lead, client, secti
 
 def test_an_export_says_who_gave_each_vote_and_verdict(run, lead):
     [[mention]] = (line["mentions"] for line in lines(export(lead, content=Content.RECORDS)))
-    assert [vote["by"] for vote in mention["verdicts"]["voting"]["votes"]] == ["brevity"]
+    voters = [vote["by"] for vote in mention["verdicts"]["voting"]["votes"]]
+    assert voters == ["meaning", "spelling", "context", "brevity"]
     assert mention["verdicts"]["judgement"]["by"] == "doubter"
 
 

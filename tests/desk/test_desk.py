@@ -139,7 +139,7 @@ def test_the_evidence_is_in_sentences_and_is_kept_with_the_decision(corpus, lead
             {"judgement": Judgement(JudgeOutcome.COULD_NOT_RUN, cause=Cause.TOO_LONG)},
             "Could not run: the prompt",
         ),
-        ({}, "Not asked"),
+        ({}, "No votes or verdict"),
     ],
 )
 def test_each_kind_of_record_says_what_happened(corpus, lead, caller, change, sentence):

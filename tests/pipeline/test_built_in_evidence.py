@@ -62,10 +62,12 @@ def test_the_judge_names_the_longer_phrase_and_the_context_votes_against():
 
 
 def test_the_judge_doubts_a_name_that_several_concepts_have():
-    [paris] = records("Rain closed roads in Paris.", PLACES)
+    [paris] = records(
+        "Rain closed roads in Paris.", (*PLACES, *(Concept(f"p{n}", "Paris") for n in range(8)))
+    )
     assert (paris.judgement.outcome, paris.judgement.reason) == (
         JudgeOutcome.WRONG,
-        "3 concepts have this name",
+        "11 concepts have this name",
     )
 
 

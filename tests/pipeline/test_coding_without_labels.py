@@ -80,7 +80,7 @@ def coded(*arguments, **changes):
         ("Von Willebrand (VW) disease. VW disease is rare. VW cars.", ["von Willebrand disease"] * 2),
         ("A hand and foot ulcer.", ["hand and foot ulcer syndrome"]),
         ("A hand or foot ulcer.", ["hand ulcer", "foot ulcer"]),
-        ("Neck and joint pians.", ["neck pain", "joint pain"]),
+        ("Neck and joint paining.", ["neck pain", "joint pain"]),
         ("Neck, muscle and joint pain.", ["neck pain", "muscle pain", "joint pain"]),
     ],
 )

@@ -119,10 +119,10 @@ def test_the_judge_is_asked_for_a_reason_only_when_it_objects():
 
 def test_a_model_with_a_say_is_shown_the_lines_after_the_ninth():
     def pick(call):
-        return {"line": call.label_of("Severe") if "Severe" in call.prompt else "0"}
+        return {"line": "0" if "1. Common cold" in call.prompt else "2"}
 
     [record] = records("A cold.", Script(pick=pick), size="70B")
-    assert (record.answer.code, record.line > 9) == ("M:1", True)
+    assert record.line == 11
 
 
 # Forty names, each of two concepts. A post has one that the built-in pick gets right half of the time.

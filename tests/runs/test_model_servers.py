@@ -134,10 +134,10 @@ def test_a_run_on_an_openai_compatible_server_is_stored_and_passes_crosscheck(
 ):
     models.stop()
     settings.MODEL_SERVERS = (Address(f"{other.url}/v1", "openai"),)
-    other.script = Script(read=quotes("a bit sleepy"))
+    other.script = Script(read=quotes("sleepy"))
     run = finished_run(lead, corpus, work)
     assert run.config.reader.digest == NO_DIGEST
-    assert "a bit sleepy" in run.records.values_list("quote", flat=True)
+    assert run.records.get(quote="sleepy").readers == ["lexicon", "model"]
     assert not findings(sheet_of(measuring.measured_now(run)).crosscheck)
     client.force_login(lead)
     page = client.get(f"/projects/{run.project_id}/runs/{run.number}/calls/{run.calls.earliest('pk').pk}/")

@@ -1,3 +1,4 @@
+import re
 import time
 from dataclasses import replace
 from email.utils import formatdate
@@ -92,16 +93,17 @@ def test_every_stored_call_is_as_the_server_got_it_and_names_the_replys_shape(
         call.sent["messages"][-1]["content"] for call in finished_run(lead, corpus, work).calls.order_by("pk")
     ]
     assert sent == [call.prompt for call in models.script.calls if call.kind != "probe"]
-    shapes = [each.partition("\n")[0].removeprefix("Reply in JSON of this shape: ") for each in sent]
+    shapes = [re.search(r"Reply in JSON(?: of this shape:|, as) (.*)", each)[1] for each in sent]
     assert shapes[0] == '{"mentions": [{"quote": string, "before": string, "denied": boolean}, ...]}'
-    assert {shape.partition(":")[0] for shape in shapes} == {'{"mentions"', '{"line"', '{"verdict"'}
+    assert {shape.partition(":")[0] for shape in shapes} == {'{"mentions"', '{"line"', '{"right"'}
 
 
 def test_every_call_of_a_run_keeps_the_rules_of_strict_schemas(only, lead, corpus, vocabulary, work):
-    only(StrictOpenAI(), "openai").script = Script(read=quotes("a bit sleepy", "not in the text"))
+    objects = {"verdict": "wrong", "line": 2, "reason": "It is more than that."}
+    only(StrictOpenAI(), "openai").script = Script(read=quotes("a bit sleepy", "nausea"), judge=objects)
     calls = finished_run(lead, corpus, work).calls
     assert set(calls.values_list("cause", flat=True)) == {""}
-    assert {"read", "pick", "correct", "judge"} <= set(calls.values_list("purpose", flat=True))
+    assert {"read", "vote", "correct", "judge"} <= set(calls.values_list("purpose", flat=True))
 
 
 @pytest.mark.parametrize(("kind", "value", "content"), [(bool, True, "true"), (list[str], ["é"], '["é"]')])

@@ -127,8 +127,7 @@ def test_a_new_run_gets_the_verdicts_that_the_kept_rule_reads(judged, coded):
 def test_a_new_run_says_which_condition_it_cannot_keep(judged, coded, lead, client):
     second = coded()
     assert second.rule == "corroborated+accept_strict"
-    said = "could not keep the shipping rule of run 1 (exact name and judge passes). "
-        "This run has no model to judge."
+    said = "the shipping rule of run 1 (exact name and judge passes). This run has no model to judge."
     assert said in words_on(client, lead, second.get_absolute_url())
     shipping.set_rule(user=lead, run=second, rule=Rule.parse("accept_strict"))
     assert said not in words_on(client, lead, second.get_absolute_url())

@@ -98,7 +98,7 @@ class Config:
         return self.built_in_evidence and self.reader is not None
 
     @property
-    def checks_the_model(self) -> bool:
+    def adds_to_first_pass(self) -> bool:
         """Whether the models add to the first pass, and are called cheaply. A study has them start afresh."""
         return self.has_deep_pass and self.mode is Mode.STANDARD
 

@@ -11,7 +11,7 @@ import regex
 from pipeline.memory import Memory
 from pipeline.text import abbreviations
 from pipeline.text.abbreviations import Definitions
-from pipeline.text.normalising import Lemmas, is_function_word, lemmas, lemmas_of_word, zipf
+from pipeline.text.normalising import Lemmas, is_common_word, is_function_word, lemmas, lemmas_of_word, zipf
 from pipeline.text.spans import Span
 from pipeline.text.wording import wording
 from pipeline.text.words import is_possessive, words
@@ -23,8 +23,13 @@ _GENERIC_SHARE, _GENERIC_COUNT = 0.05, 100
 _JOINING = regex.compile(r"[\h\-\u2010\u2011\u2013/'\u2019]*+(?P<wrap>\r?\n\h*)?")
 _NEXT_WORD = regex.compile(r"[ '\u2019]\w")
 _NUMBERED = ("type ", "stage ", "grade ", "class ", "phase ", "factor ", "group ")
-# In a text in capitals, a word with this Zipf frequency is not taken for an acronym.
-_ORDINARY, _CAPITALS_REACH = 4.0, 30
+_ARTICLE_IN_CAPITALS = regex.compile(r"A (?:YEAR|MONTH|WEEK|DAY|FEW|COUPLE|LONG|WHILE)\b")
+_CAPITALS_BEFORE, _CAPITALS_AFTER = regex.compile(r"(?r)\b(\p{Lu}{2,}) "), regex.compile(r" (\p{Lu}{2,})\b")
+_EVERYDAY = 4.4
+"""The Zipf frequency."""
+# As between the fields of a form.
+_WIDE_GAP = regex.compile(r"[\t\n]|\h{3}|\h[\-\u2013]\h")
+_LABEL = regex.compile(r"[\w ]{1,30}:")
 
 
 @dataclass(slots=True)
@@ -51,6 +56,8 @@ class Lexicon:
         self._names: set[Lemmas] = set()
         self._openings: set[Lemmas] = set()
         self._coordinations: set[Lemmas] = set()
+        self._numbered: set[tuple[bool, Lemmas]] = set()
+        """Names that open with a number, and whether that is in digits."""
         self._written = {wording(name) for names in concepts for name in names}
         modified: Counter[str] = Counter()
         for names in concepts:
@@ -60,6 +67,7 @@ class Lexicon:
                     self._acronyms.add(name)
                 elif key:
                     self._names.add(key)
+                    self._numbered.update([(name[0].isdigit(), key)] if key[0].isdigit() else [])
                 self._openings.update(key[:length] for length in range(1, len(key) + 1))
                 self.pairs.update(pairwise(key))
                 for at in (at for at, word in enumerate(key) if at and word == "and"):
@@ -78,7 +86,7 @@ class Lexicon:
         return both
 
     def is_name(self, quote: str) -> bool:
-        return quote in self._acronyms or lemmas(quote) in self._names
+        return quote.removesuffix("s") in self._acronyms or lemmas(quote) in self._names
 
     def lists_together(self, words: str) -> bool:
         """Whether a coordination is part of one name, as "breast and ovarian cancer" is of its syndrome's."""
@@ -106,15 +114,19 @@ class Lexicon:
         start, end = run[0].start, run[-1].end
         quote = text[start:end]
         if key not in self._names:
-            return quote in self._acronyms and not (zipf(run[0].key) >= _ORDINARY and _in_capitals(text, run))
+            return quote.removesuffix("s") in self._acronyms and not _is_shouted_word(text, run[0])
+        # "Type II" is "type 2", but "4 infusions" is no IV infusion.
+        if key[0].isdigit() and (quote[0].isdigit(), key) not in self._numbered:
+            return False
         if len(run) == 1:
             return not is_function_word(run[0].key) or (
-                quote in self._acronyms and not _in_capitals(text, run)
+                quote in self._acronyms and not _is_shouted_word(text, run[0])
             )
-        if is_article_or_pronoun(text, run[-1]):
+        as_written = wording(quote) in self._written
+        if is_article_or_pronoun(text, run[-1]) and not (as_written and run[-1].key == "i"):
             return False
         # "cancer, breast" may be two things: across such a mark, only the name as it is written will do.
-        return all(word.joined for word in run[1:]) or ("\n" not in quote and wording(quote) in self._written)
+        return all(word.joined for word in run[1:]) or (as_written and not _WIDE_GAP.search(quote))
 
 
 def is_acronym(name: str) -> bool:
@@ -127,14 +139,15 @@ def is_article_or_pronoun(text: str, word: Word) -> bool:
     if letter == "I":
         after_a_label = text[max(word.start - 10, 0) : word.start].lower().endswith(_NUMBERED)
         return follows is not None and not after_a_label
-    return letter == "a" and follows is not None
+    return (letter == "a" and follows is not None) or bool(_ARTICLE_IN_CAPITALS.match(text, word.start))
 
 
-def _in_capitals(text: str, run: list[Word]) -> bool:
-    """Whether the words around are in capitals too. A list of acronyms has commas between them."""
-    around = text[max(run[0].start - _CAPITALS_REACH, 0) : run[-1].end + _CAPITALS_REACH]
-    line = around.split("\n")[around.count("\n", 0, min(run[0].start, _CAPITALS_REACH))]
-    return line.isupper() and len(line.split()) - line.count(",") > 2
+def _is_shouted_word(text: str, word: Word) -> bool:
+    """An everyday word in capitals, right beside another: "ALL CLEAR" has no acronym."""
+    if not (is_function_word(word.key) or (zipf(word.key) >= _EVERYDAY and is_common_word(word.key))):
+        return False
+    beside = (_CAPITALS_BEFORE.match(text, 0, word.start), _CAPITALS_AFTER.match(text, word.end))
+    return any(each and is_common_word(each[1].lower()) for each in beside)
 
 
 @lru_cache(maxsize=2)
@@ -157,7 +170,8 @@ def extended_lexicon(vocabulary: Vocabulary, memory: Memory) -> Lexicon:
 
 def words_to_match(text: str, defined: Definitions) -> list[Word]:
     """A name reads on across a possessive, or a short form in brackets."""
-    run, reached = [], 0
+    run: list[Word] = []
+    reached = 0
     for word in words(text):
         written = text[word.start : word.end]
         if is_possessive(text, word):
@@ -168,12 +182,20 @@ def words_to_match(text: str, defined: Definitions) -> list[Word]:
         ):
             reached = word.end + 1
         else:
-            gap = _JOINING.fullmatch(text, reached, word.start)
-            # A wrapped line goes on in small letters: "ear", then a line "Pain score", is two things.
-            joined = bool(gap and not (gap["wrap"] and written.istitle()))
+            joined = bool(run) and _joins(text, run[-1].start, reached, word.start)
             run.append(Word(word.start, word.end, word.key, lemmas_of_word(word.key), joined))
             reached = word.end
     return run
+
+
+def _joins(text: str, previous: int, reached: int, start: int) -> bool:
+    """Whether the gap from `reached` to `start` leaves two words in one phrase."""
+    if not (gap := _JOINING.fullmatch(text, reached, start)):
+        return False
+    if not gap["wrap"]:
+        return not _WIDE_GAP.search(gap[0])
+    # A wrapped line goes on in the same case: "ear", then a line "Pain score: 0", is two things.
+    return not (text[start].isupper() and (text[previous].islower() or _LABEL.match(text, start)))
 
 
 def with_abbreviations(text: str, spans: list[Span], defined: Definitions, lexicon: Lexicon) -> list[Span]:

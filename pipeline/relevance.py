@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from pipeline.context import Context
 from pipeline.embedding.index import ConceptIndex
-from pipeline.text.normalising import lemmas, zipf
+from pipeline.text.normalising import is_common_word, lemmas, zipf
 from pipeline.text.wording import wording
 from pipeline.variants import variants_of
 from pipeline.vocabulary import Vocabulary
@@ -14,7 +14,7 @@ _NEAREST = 40
 _LEAST_SHARE, _CLEAR_SHARE = 0.2, 0.7
 # The Zipf frequencies from which a word is met outside any special subject, and is met daily.
 _ORDINARY, _COMMON = 3.0, 4.5
-_MANY_CONCEPTS = 3
+_MANY_CONCEPTS, _TOO_MANY_CONCEPTS, _LARGE_VOCABULARY = 3, 10, 50
 # A concept that has this share of the vocabulary under it, and no parent, is a root and not a branch.
 _ROOT_SHARE = 0.5
 
@@ -66,7 +66,8 @@ def is_unwanted(context: Context, words: str) -> bool:
         return False
     # A stray word in a file's synonyms, such as "included", turns up under one concept after another.
     synonym_of = [each for each in vocabulary.named(words) if wording(each.name) != wording(words)]
-    if len(vocabulary.named(words)) == len(synonym_of) >= _MANY_CONCEPTS and zipf(wording(words)) >= _COMMON:
+    many = _MANY_CONCEPTS if wording(words).endswith(("ed", "ing")) else _TOO_MANY_CONCEPTS
+    if len(vocabulary.named(words)) == len(synonym_of) >= many and zipf(wording(words)) >= _COMMON:
         return True
     named = variants_of(vocabulary).names_like(found)
     return bool(named) and not any(_is_asked_for(context, code) for code in named)
@@ -75,4 +76,10 @@ def is_unwanted(context: Context, words: str) -> bool:
 def _is_asked_for(context: Context, code: str) -> bool:
     vocabulary = context.vocabulary
     asked = asked_branches(context.config.entity, vocabulary, context.index)
-    return code not in roots(vocabulary) and (not asked or not asked.isdisjoint(vocabulary.lineage(code)))
+    if code in vocabulary.branches:
+        return True
+    if code in roots(vocabulary):
+        # "Findings" heads a large vocabulary, but "Germany" is a place, and a short list's "Pain" is a symptom.
+        is_heading = all(map(is_common_word, lemmas(vocabulary[code].name)))
+        return not (is_heading and len(vocabulary) > _LARGE_VOCABULARY)
+    return not asked or not asked.isdisjoint(vocabulary.lineage(code))

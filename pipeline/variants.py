@@ -1,7 +1,7 @@
 """Loose matching: a name with its words in another order, with another ending, or with a slip."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from rapidfuzz import process
@@ -14,6 +14,7 @@ from pipeline.vocabulary import Concept, Vocabulary
 Roots = tuple[str, ...]
 """Sorted."""
 
+_DIRECTIONS = frozenset({"to", "from"})
 _SHORTEST_SLIP = 5
 _RARE = 3.0
 """The Zipf frequency."""
@@ -37,7 +38,11 @@ class Variants:
 
     def names_like(self, found: Iterable[str]) -> dict[str, str]:
         """The concepts that have a name with the roots of these lemmas, as that name by its code."""
-        return self._names.get(_roots(map(self.corrected, found)), {})
+        ours = [self.corrected(lemma) for lemma in found]
+        names = self._names.get(_roots(ours), {})
+        if _DIRECTIONS.isdisjoint(ours):
+            return names
+        return {code: name for code, name in names.items() if not _is_reversed(ours, lemmas(name))}
 
     def _corrected(self, lemma: str) -> str:
         """A rare word that no name has may be one slip away from a word that one has."""
@@ -47,6 +52,12 @@ class Variants:
         # A letter that has moved, as in "Chron", is one slip but two edits.
         slips = (word for word, edits, _ in near if edits == 1 or sorted(word) == sorted(lemma))
         return next(slips, lemma)
+
+
+def _is_reversed(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """ "Right to left" is not "left to right", though "allergy to nuts" is "nut allergy"."""
+    a, b = ([root(each) for each in side if not is_function_word(each)] for side in (ours, theirs))
+    return not _DIRECTIONS.isdisjoint(theirs) and a != b
 
 
 def _roots(found: Iterable[str]) -> Roots:

@@ -29,7 +29,7 @@ class _Verdict(BaseModel):
 
 def judge(context: Context, record: Record) -> Judgement:
     try:
-        if context.config.checks_the_model:
+        if context.config.adds_to_first_pass:
             return _in_one_word(context, record)
         values = case(context, record.mention, record.menu) | {"line": record.line}
         shape = _shape(tuple(_OUTCOMES), len(record.menu), _LONGEST_REASON)

@@ -122,5 +122,5 @@ def _shape(text: str, token: Token) -> int:
 
 def _commonness(lexicon: Lexicon, token: Token) -> tuple[int, int]:
     """How many concepts have this word in a name, and at the end of one."""
-    key = lemmas_of_word(token.key)[0]
+    key = next(iter(lemmas_of_word(token.key)), "")
     return bisect_right(_STEPS, lexicon.uses[key]), bisect_right(_STEPS, lexicon.endings[key])

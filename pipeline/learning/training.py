@@ -1,7 +1,7 @@
 """Training a learner from examples, and scoring one on examples that it never saw."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from pipeline.learner.features import text_features
@@ -95,6 +95,7 @@ def out_of_fold(
     examples: Sequence[TrainingExample],
     with_learner: bool,
     progress: Progress = _silent,
+    threshold: float = DecodingOptions.threshold,
     trainer: Callable[[TrainingContext, Sequence[TrainingExample], Progress], Learner] | None = None,
 ) -> list[LabelledRecord]:
     """What becomes of complete text under a memory, and a learner, that never saw its document."""
@@ -109,6 +110,7 @@ def out_of_fold(
             progress((fold + share) / folds)
 
         learner = (trainer or train)(training, seen, of_all) if with_learner else None
+        learner = learner and replace(learner, decoding=replace(learner.decoding, threshold=threshold))
         memory = training.memory(seen)
         for example in unseen:
             records = process(training.context(example, memory, learner)).records

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
+import regex
+
 from pipeline.context import Context
 from pipeline.embedding.closeness import closeness
 from pipeline.records import Mention, Menu
@@ -28,8 +30,8 @@ NAMES = (
 
 # Lines this near to the first are what a wording may mean, when it is evidence for another one.
 _TIED = 0.002
-_BESIDE = 4
-"""Characters between two mentions, as in "Paris, Texas" or "Paris in Texas"."""
+_BESIDE = regex.compile(r"\W{1,3}| in ")
+"""Between two mentions, as in "Paris, Texas" or "Paris in Texas"."""
 _TELLING_BELOW = 5.3
 """The Zipf frequency."""
 
@@ -50,7 +52,7 @@ class ContextFeatures:
         self._beside: dict[Segments, list[str]] = defaultdict(list)
         placed = sorted((each for each in mentions if each.segments), key=lambda each: each.segments)
         for left, right in pairwise(placed):
-            if 0 <= extent(right.segments)[0] - extent(left.segments)[1] <= _BESIDE:
+            if _BESIDE.fullmatch(context.text, extent(left.segments)[1], extent(right.segments)[0]):
                 self._beside[left.segments] += self._meanings.get(right.words, ())
                 self._beside[right.segments] += self._meanings.get(left.words, ())
         self._in_document = lru_cache(maxsize=None)(self._of_wording)

@@ -20,7 +20,7 @@ def ask_model(
     context: Context, mention: Mention, menu: Menu, purpose: Purpose, draw: int = 0, failure: str = ""
 ) -> Answer:
     try:
-        if context.config.checks_the_model:
+        if context.config.adds_to_first_pass:
             chosen, odds = _page_by_page(context, mention, menu, purpose, draw)
         else:
             labels = tuple(ascii_uppercase[: len(menu) + 1])

@@ -206,7 +206,7 @@ def _fault(config: Config, calls: CallGroup, openings: Mapping[str, Opening]) ->
     declared = {Purpose.VOTE: config.vote_temperature, Purpose.READ: config.reading_temperature}
     temperature = declared.get(calls.purpose, 0.0)
     # Votes that are drawn from the odds come from a call at 0.
-    drawn = (0.0, RETRY_TEMPERATURE) if config.checks_the_model and calls.purpose is Purpose.VOTE else ()
+    drawn = (0.0, RETRY_TEMPERATURE) if config.adds_to_first_pass and calls.purpose is Purpose.VOTE else ()
     if calls.temperature not in (temperature, max(temperature, RETRY_TEMPERATURE), *drawn):
         return f"ran at temperature {calls.temperature}, where the run declares {temperature}"
     return ""

@@ -15,7 +15,7 @@ from pipeline.llm.chat import Purpose
 from pipeline.passes.coded import CodedDocument, in_text_order
 from pipeline.readers.adding import model_readings
 from pipeline.readers.merge import cuts_short
-from pipeline.records import AnswerKind, AnswerSource, Mention, Record
+from pipeline.records import AnswerSource, Mention, Record
 from pipeline.text.spans import Segments
 
 # The built-in probability that a quote is a mention, below which a model with no say is doubted.
@@ -86,8 +86,7 @@ class _Steps:
         context = self.context
         if not record.menu or record.answer.source not in _OPEN_TO_A_PICK:
             return record
-        unanswered = record.answer.kind is AnswerKind.NONE_ON_MENU
-        if not unanswered and assess(context, record).line >= context.config.model_say.picks:
+        if assess(context, record).line >= context.config.model_say.picks:
             return record
         answer = ask_model(context, record.mention, record.menu, Purpose.PICK)
         if answer.cause or answer.code == record.answer.code:

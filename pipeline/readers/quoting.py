@@ -76,7 +76,7 @@ def _mentions(
     text, readers = context.text, frozenset({reader})
     mentions = []
     for each, found in placed:
-        paraphrased = not found and context.config.checks_the_model
+        paraphrased = not found and context.config.adds_to_first_pass
         place = nearest_words(text, passage.span, each.quote) if paraphrased else found
         if not place:
             if quote := printable(each.quote):

@@ -11,9 +11,12 @@ from pipeline.text.spans import Span
 from pipeline.text.words import words
 
 _BRACKETED = regex.compile(
-    r"[(\[]\s*(?P<short>[\p{L}\p{N}][\p{L}\p{N}\-/]{1,9}(?: [\p{Lu}\p{N}]{1,3})?)\s*[)\];,]"
+    r"[(\[]\s*(?:the )?[\"\u201c]?(?P<short>[\p{L}\p{N}][\p{L}\p{N}\-/]{1,9}(?: [\p{Lu}\p{N}]{1,3})?)"
+    r"[\"\u201d]?\s*[)\];,]"
 )
-_SHORT_FIRST = regex.compile(r"\b(?P<short>\p{Lu}[\p{Lu}\p{N}]{1,7}s?) ?\((?P<long>[^()\n]{5,100})\)")
+_SHORT_FIRST = regex.compile(
+    r"\b(?P<short>\p{Lu}[\p{Lu}\p{N}]{1,7}s?) ?[(\[](?:an? |the )?(?P<long>[^()\[\]\n]{5,100})[)\]]"
+)
 _PLURAL = regex.compile(r"(?<=\p{Lu})s$")
 _CLAUSE_BREAK = regex.compile(r"(?r)[.;:!?]\s|[()\[\]\n]")
 _REACH = 150

@@ -11,21 +11,29 @@ from pipeline.text.words import Token, tokens, words
 CONJUNCTIONS = frozenset({"and", "or", "nor", "&"})
 JOINERS = CONJUNCTIONS | {",", "/"}
 _PREPOSITIONS = frozenset({"in", "of", "on", "to", "at", "for", "with"})
-_LIST_BEFORE = regex.compile(r"(?r)(?:\b(?P<item>\w+)\h*,\h+)*\b(?P<item>\w+),?\h+(?:and|n?or|&)\h+", regex.I)
+_LIST_BEFORE = regex.compile(
+    r"(?r)(?:\b(?P<item>\w+)\h*,\h+)*\b(?P<item>\w+),?\h+(?:and/or|and|n?or|&)\h+", regex.I
+)
+_LABEL_AFTER = regex.compile(r"\h+(?:and/or|and|n?or|&)\h+(?P<label>[B-HJ-Z]|\d+|[IVX]{2,4})\b")
 _LIST_REACH = 80
 
 
 def conjuncts(text: str, names: Sequence[Span], is_name: Callable[[str], bool]) -> Iterator[Segments]:
-    """The names that share their ending with a match: "muscle pain", where "joint pain" was matched."""
-    ends = {end for _, end in names}
+    """The names that share words with a match: "muscle pain" beside "joint pain", "hepatitis C" after B."""
+    starts, ends = {start for start, _ in names}, {end for _, end in names}
     for start, end in names:
         listed = _LIST_BEFORE.match(text, max(start - _LIST_REACH, 0), start)
         endings = [(word.start, end) for word in words(text, (start, end))[1:]] if listed else []
         for item in sorted(listed.spans("item"), reverse=True) if listed else ():
             place = next((each for tail in endings if is_name(quote_of(text, each := (item, tail)))), None)
-            if place is None or item[1] in ends:
+            if item[1] in ends:
                 break
-            yield place
+            if place:
+                yield place
+        if len(inside := words(text, (start, end))) > 1 and (after := _LABEL_AFTER.match(text, end)):
+            place = ((start, inside[-2].end), after.span("label"))
+            if after.start("label") not in starts and is_name(quote_of(text, place)):
+                yield place
 
 
 def split(text: str, span: Span, is_name: Callable[[str], bool]) -> list[Segments]:

@@ -21,6 +21,8 @@ _FUNCTION_WORDS = frozenset(_JOINERS.split())
 _PIECE = regex.compile(r"\d+|\D+")
 _LATIN = regex.compile(r"[\p{Latin}\p{M}]+")
 _GREEK_LETTER = regex.compile(r"(?<!\p{Greek})\p{Greek}(?!\p{Greek})")
+# A breve makes another letter of Cyrillic "и", so it stays.
+_ACCENT = regex.compile(r"(?<=[\p{Greek}\p{Cyrillic}])[\u0300\u0301\u0308]+")
 # X is left out, since it is more often a letter than ten.
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii": 8, "ix": 9}
 _ROMAN |= {f"x{numeral}": 10 + number for numeral, number in _ROMAN.items()}
@@ -33,15 +35,18 @@ Lemmas = tuple[str, ...]
 @lru_cache(maxsize=2**17)
 def lemmas_of_word(key: str) -> Lemmas:
     """Without accents, plurals or British spelling. Letters and digits part, so "B12" is "B-12"."""
-    spelled = _GREEK_LETTER.sub(lambda match: unicodedata.name(match[0], match[0]).split()[-1].lower(), key)
-    return tuple(_lemma(piece) for piece in _PIECE.findall(spelled))
+    return tuple(_lemma(piece) for piece in _PIECE.findall(_GREEK_LETTER.sub(_spelled_out, key)))
+
+
+def _spelled_out(letter: regex.Match[str]) -> str:
+    return unicodedata.name(letter[0], letter[0]).split()[-1].lower().replace("lamda", "lambda")
 
 
 def _lemma(piece: str) -> str:
     if piece in _ROMAN:
         return str(_ROMAN[piece])
     if not _LATIN.fullmatch(piece):
-        return piece
+        return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", piece)))
     plain = anyascii(piece).lower() or piece
     # "Flushed" and "including" are not the names "Flushing" and "Included".
     if len(plain) > 3 and not plain.endswith(_VERB_AND_ADJECTIVE_ENDINGS):

@@ -13,7 +13,7 @@ from pipeline.voters.protocol import Voter
 
 def vote(context: Context, record: Record) -> list[Vote]:
     """Each sample picks for its own reading of the mention, or in standard mode for the record's."""
-    if context.config.checks_the_model and (drawn := _drawn_from_odds(context, record)):
+    if context.config.adds_to_first_pass and (drawn := _drawn_from_odds(context, record)):
         return drawn
     sampled = context.sampled.get(record.mention) or [record.mention] * context.config.votes
     return [

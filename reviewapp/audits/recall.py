@@ -14,6 +14,7 @@ from pipeline.text.spans import as_segments
 from pipeline.vocabulary import Vocabulary
 from reviewapp.accounts.models import User
 from reviewapp.certificates.models import DrawnDocument
+from reviewapp.coding.progress import progress
 from reviewapp.errors import UserError
 from reviewapp.learning.seen import texts_learned_from
 from reviewapp.projects.access import Can, log, require
@@ -42,7 +43,8 @@ def draw_documents(*, user: User, run: Run, count: int) -> None:
     """Add documents to the run's sample, and queue them to be read in full."""
     require(user, run.project, Can.MANAGE)
     scheduling.lock(run)
-    if run.state != Run.State.FINISHED:
+    is_stopped = run.state == Run.State.CANCELLED and progress(run).is_past_first_pass
+    if run.state != Run.State.FINISHED and not is_stopped:
         raise UserError(f"{run} has not finished, so there is no recall to measure yet.")
     if not (left := _eligible(run).exclude(drawn__run=run)).exists():
         raise UserError(f"Every document of {run} has been drawn already, or was one that it learned from.")

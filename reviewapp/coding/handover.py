@@ -99,7 +99,7 @@ def _require_fit(run: Run, old: Run) -> None:
         raise UserError(f"{old} is no longer the active run, so this one has not taken over.")
     if scores_frozen(old):
         raise Postponed("It takes over when the open audit is closed.")
-    was_read = old.work.filter(state=Work.State.DONE).values("document")
+    was_read = old.work.filter(stored=True).exclude(state=Work.State.FAILED).values("document")
     if lost := run.work.filter(state=Work.State.FAILED, document__in=was_read).count():
         raise UserError(
             f"It has not taken over, because it failed on {lost:,} of the documents that run {old.number} "

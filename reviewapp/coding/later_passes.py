@@ -6,13 +6,14 @@ from dataclasses import replace
 from django.db.models import Exists, OuterRef, Q
 
 from pipeline import records as values
+from pipeline.config import Mode
 from pipeline.readers.merge import pair
 from pipeline.text.spans import Segments
-from reviewapp.certificates.models import Candidate, Draw
+from reviewapp.certificates.models import Audit, Candidate, Draw
 from reviewapp.coding.covering import SAME_CLAIM
 from reviewapp.review.models import Decision
 from reviewapp.runs import record_storage
-from reviewapp.runs.models import Record, Work
+from reviewapp.runs.models import Record, Run, Work
 
 Stored = Sequence[tuple[Record, values.Record]]
 
@@ -23,15 +24,19 @@ def relied_on(work: Work) -> set[int]:
     """The records that keep their claim: on a screen, decided, an audit's candidate, or certified."""
     run = work.run
     rows = Record.objects.filter(run=run, document=work.document_id)
-    if not Work.objects.filter(pk=work.pk, viewed=True).exists():
-        relied = Q(lease__isnull=False) | Q(pending__isnull=False)
-        relied |= Q(Exists(Decision.objects.filter(record=OuterRef("pk"))))
-        # What people do elsewhere must not make a repeat differ from the run that it repeats.
-        if run.active or not run.repeat_of_id:
-            audited = (Exists(model.objects.filter(SAME_CLAIM)) for model in (Candidate, Draw))
-            relied |= ~Q(standing=Record.Standing.OPEN) | Q(*audited, _connector=Q.OR)
-        rows = rows.filter(relied)
-    return set(rows.values_list("pk", flat=True))
+    relied = Q(lease__isnull=False) | Q(pending__isnull=False)
+    relied |= Q(Exists(Decision.objects.filter(record=OuterRef("pk"))))
+    # What people do in one run must not change another, which may be there for measuring.
+    if Run.objects.filter(pk=run.pk, active=True).exists():
+        for audited in (Candidate, Draw):
+            relied |= Q(Exists(audited.objects.filter(SAME_CLAIM)))
+        if run.config.mode is Mode.STANDARD:
+            relied |= ~Q(standing=Record.Standing.OPEN)
+    if work.deep_stored:
+        relied |= Q(incomplete=False)  # A retry is only for what failed.
+    elif Work.objects.filter(pk=work.pk, viewed=True).exists():
+        relied = Q()
+    return set(rows.filter(relied).values_list("pk", flat=True))
 
 
 def kept_places(stored: Stored, relied: Collection[int]) -> frozenset[Segments]:
@@ -40,15 +45,21 @@ def kept_places(stored: Stored, relied: Collection[int]) -> frozenset[Segments]:
 
 
 def store(work: Work, stored: Stored, found: Sequence[values.Record], relied: Collection[int]) -> None:
-    """A record that the pass mended gives way to a new one, unless it is relied on."""
+    """A record that the pass mended or moved gives way to a new one, unless it is relied on.
+
+    So an id always means the same words, to a page or a program that read it earlier.
+    """
+    is_certified = work.run.audits.filter(state=Audit.State.CERTIFIED).exists()
     pairs = pair([_origin(record) for _, record in stored], list(map(_origin, found)))
     new, gone = dict(enumerate(found)), []
     for was, (row, before) in enumerate(stored):
         after = found[pairs[was]] if was in pairs else None
         same_answer = after and after.history[: len(before.history)][-1]
-        if after and same_answer and _only_gains(before, same_answer):
-            if (latest := same_answer if row.pk in relied else after) != before:
-                record_storage.extend(work.run, row, latest)
+        latest = same_answer if row.pk in relied else after
+        stays = latest and latest.mention.segments == before.mention.segments
+        if latest and stays and same_answer and _only_gains(before, same_answer):
+            if latest != before:
+                record_storage.extend(work.run, row, latest, keep_trust=is_certified)
         elif row.pk not in relied:
             gone.append(row.pk)
             continue

@@ -84,9 +84,8 @@ def _last_pass(work: Work) -> None:
     kept = later_passes.kept_places(stored, later_passes.relied_on(work)) if stored else frozenset()
     context = replace(_context(work), kept=kept if run.config.has_deep_pass else frozenset())
     # A retry goes through the whole pipeline again. Only the calls that failed are made again.
-    again = (
-        run.config.has_deep_pass or not work.stored or work.unread or any(row.incomplete for row in earlier)
-    )
+    is_due = not (work.deep_stored if run.config.has_deep_pass else work.stored)
+    again = is_due or work.unread or any(row.incomplete for row in earlier)
     result = run_pipeline(context) if again else CodedDocument(tuple(record for _, record in stored))
     complete = run.every_verdict
     found = [vote_and_judge(context, record) if complete else record for record in result.records]
@@ -95,7 +94,9 @@ def _last_pass(work: Work) -> None:
             raise Postponed("")  # The lead has just asked for more. The calls so far are stored.
         if stored:
             _require_no_audit(run)
-            list(rows.select_for_update().values_list("pk"))  # A lease cannot be taken meanwhile.
+            # Nobody can take a lease on a record, or open the document, until this is stored.
+            list(rows.select_for_update().values_list("pk"))
+            Work.objects.select_for_update(no_key=True).only("pk").get(pk=work.pk)
             relied = later_passes.relied_on(work)
             newly_kept = later_passes.kept_places(stored, relied) - kept
             if run.config.has_deep_pass and _changes_any(newly_kept, stored, found):
@@ -106,7 +107,13 @@ def _last_pass(work: Work) -> None:
         _settle(work)
         unread = [{"reader": each.reader, "span": each.span, "cause": each.cause} for each in result.unread]
         has_records = None if unread and not run.config.has_deep_pass else rows.exists()
-        work.finish(_describe(result.unread), stored=True, unread=unread, has_records=has_records)
+        work.finish(
+            _describe(result.unread),
+            stored=True,
+            deep_stored=run.config.has_deep_pass,
+            unread=unread,
+            has_records=has_records,
+        )
 
 
 def _changes_any(

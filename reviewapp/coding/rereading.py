@@ -56,6 +56,8 @@ def begin(user: User, run: Run) -> Run | None:
         vectors, config = _concepts_for(run)
     except UserError:
         vectors, config = run.vectors, run.config
+    if run.state == Run.State.CANCELLED and config.has_deep_pass:
+        config = config.without_models()  # The lead has stopped them.
     config = replace(config, learner=Version.number_in_use(project))
     vectors = Version.vectors_for(project, config.learner, vectors)
     # A run that only the learner read would otherwise be left with no reader.

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from pipeline.config import Config, Mode
 from pipeline.judges.registry import judge_in
 from pipeline.layers.refusal import BUILT_IN, DEFAULT_RULE, Condition, Rule
+from pipeline.track_record import Role
 from pipeline.verdicts import JudgeOutcome, VotingOutcome
 from pipeline.voters.registry import voters_in
 from reviewapp.accounts.models import User
@@ -156,6 +157,9 @@ def _same_evidence(condition: Condition, before: Config, now: Config) -> Conditi
 def _why_impossible(rule: Rule, config: Config, corpus_id: int, vocabulary_id: int) -> str:
     if Condition.CERTIFIED in rule.conditions and certificate_for(corpus_id, vocabulary_id) is None:
         return "Needs an audit that certifies a trust threshold, on this release of the vocabulary."
+    needs = {Role.VOTER: rule.needs_votes, Role.JUDGE: rule.needs_judge}
+    if any(needs.get(each.role) for each in config.track_records if each.key in config.left_out):
+        return "This run leaves that model out, by its track record."
     if rule.needs_votes and not voters_in(config):
         return _NO_VOTER
     if rule.needs_judge and not judge_in(config):

@@ -7,10 +7,11 @@ from reviewapp.learning import calibrations
 from reviewapp.projects.models import Project
 from reviewapp.stack.terminal import say
 from reviewapp.training import versions
+from reviewapp.training.context import current_vectors
 
 
 def train_on_everything(user: User, project: Project) -> None:
-    if version := project.learners.filter(in_use=True).first():
+    if version := project.learners.filter(in_use=True, adapted=current_vectors(project).adapted).first():
         say("Using the learner that an earlier command trained on these documents.")
     else:
         version = versions.under_way(project) or versions.request_training(
@@ -26,7 +27,8 @@ def train_on_everything(user: User, project: Project) -> None:
 
 
 def calibrate(user: User, project: Project) -> None:
-    if not (fit := calibrations.current(project)):
+    fit = calibrations.current(project)
+    if not fit or fit.adapted != current_vectors(project).adapted:
         fit = calibrations.under_way(project) or calibrations.request_fit(user=user, project=project)
         wait_for_job(fit, "Calibrating trust")
     if not fit.trust_model:

@@ -47,7 +47,7 @@ def _votes(record: Record, votes: Sequence[Vote], names: Mapping[str, str]) -> s
                 off_menu = "" if vote.code in on_menu else " (not on the menu)"
                 return f"for {names.get(vote.code, vote.code)}{off_menu}"
             case VoteKind.NONE_ON_MENU:
-                return "for none on this menu"
+                return "for none of the lines that it saw"
             case VoteKind.NOT_FOUND:
                 return "did not find the mention" if voter_of(vote).language_model else "against these words"
             case VoteKind.ABSTAINED:
@@ -84,7 +84,7 @@ def _outcome(record: Record, verdict: Judgement) -> str:
         case JudgeOutcome.WRONG:
             return "Doubts the pick" if is_built_in(verdict) else "Says that the pick is wrong"
         case JudgeOutcome.NOT_ON_MENU:
-            return "Says that the right concept is not on this menu"
+            return "Says that none of the lines that it saw is right"
         case JudgeOutcome.NOT_A_MENTION:
             return "Doubts these words" if is_built_in(verdict) else "Says that this is not a mention"
     return f"Could not run: {verdict.cause.phrase}" if verdict.cause else "Could not run"

@@ -12,7 +12,8 @@ from reviewapp.review.live_decisions import live_decisions_of
 from reviewapp.review.marks import Mark, State, marks, on_record
 from reviewapp.review.models import Decision
 from reviewapp.review.queues import Queue
-from reviewapp.runs.models import Record, Work
+from reviewapp.runs import scheduling
+from reviewapp.runs.models import Record
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,7 @@ def of_record(member: Membership, record: Record, context: int = 0) -> Bench:
 
 def reading(member: Membership, document: Document, page: int, cursor: Cursor) -> Bench:
     """A page of a document with all its mentions. A cursor that names a place turns to its page."""
+    scheduling.note_viewed(document.pk)
     text, live = document.text, live_decisions_of(document)
     seen, pages = live.as_seen_by(member.user), passages.page_count(text)
     wanted = cursor.place or (as_segments(cursor.record.segments) if cursor.record else ())
@@ -65,9 +67,6 @@ def reading(member: Membership, document: Document, page: int, cursor: Cursor) -
         focus = _at(listed, cursor)
     bench = BenchBuilder(member, document, live).build(passages.with_margins(text, stretch), listed, focus)
     undecided = [mark for mark in listed if mark.undecided]
-    # This view takes no lease, and shows every record.
-    if runs := {mark.record.run_id for mark in listed if mark.record and mark.record.provisional}:
-        Work.objects.filter(run__in=runs, document=document, viewed=False).update(viewed=True)
     completions = [row for row in seen.of_kind(Decision.Kind.COMPLETE) if (row.start, row.end) == stretch]
     reopenable = [
         row for row in completions if row.user_id == member.user_id or Can.MANAGE.allows(member.role)

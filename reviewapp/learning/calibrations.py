@@ -51,7 +51,7 @@ def covers(project: Project, stored: dict[str, Any] | None, config: Config) -> b
     if not config.similar_phrases or kind in stored.get(_SIMILAR_KINDS, ()):
         return True
     # The reader of similar phrases gives way to a tagger that proposes mentions.
-    return weights.proposes_mentions(project, config.learner)
+    return weights.decoding_of(project, config.learner).proposes
 
 
 def for_run(project: Project, config: Config, *, adapted: bool = False) -> dict[str, Any]:

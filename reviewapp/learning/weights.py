@@ -13,7 +13,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from pipeline.learner.learner import Learner
+from pipeline.learner.learner import DecodingOptions, Learner
 from reviewapp import storage
 from reviewapp.errors import UserError
 from reviewapp.learning.models import Version
@@ -68,13 +68,13 @@ def load(project: Project, number: int) -> Learner | None:
         return Learner.load(file, settings.DEVICE)
 
 
-def proposes_mentions(project: Project, number: int) -> bool:
-    """From the learner's settings alone, since a page may not load its tagger. False with no weights."""
+def decoding_of(project: Project, number: int) -> DecodingOptions:
+    """From the learner's settings alone, since a page may not load its tagger."""
     version = project.learners.only("weights").filter(number=number).first()
     if not (version and version.weights and version.weights.storage.exists(version.weights.name)):
-        return False
+        return DecodingOptions(proposes=False)
     with version.weights.open("rb") as file, ZipFile(file) as archive:
-        return bool(json.loads(archive.read("learner.json"))["habits"]["proposes"])
+        return DecodingOptions(**json.loads(archive.read("learner.json"))["habits"])
 
 
 def discard(version: Version) -> None:

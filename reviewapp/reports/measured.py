@@ -22,6 +22,8 @@ class Basis:
     held_out: int = 0
     failed: int = 0
     waiting: int = 0
+    first_pass_only: int = 0
+    """Counted among the others too."""
     model_labelled: bool = False
 
     @property

@@ -43,13 +43,14 @@ def measure(report: Report) -> None:
     survey = _ReportBuilder(report)
     states = list(report.run.work.order_by("document").values_list("document", "state", "stored"))
     # A standard run's first pass is under review, deep pass or not. A study measures the models.
-    early = report.run.config.checks_the_model
+    early = report.run.config.adds_to_first_pass
     failed = [pk for pk, state, _ in states if state == Work.State.FAILED]
     done = [
         pk
         for pk, state, stored in states
         if state == Work.State.DONE or (early and stored and state != Work.State.FAILED)
     ]
+    survey.truths.basis.first_pass_only = len(done) - sum(state == Work.State.DONE for _, state, _ in states)
     survey.truths.basis.failed, survey.truths.basis.waiting = (
         len(failed),
         len(states) - len(done) - len(failed),

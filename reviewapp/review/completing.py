@@ -11,9 +11,12 @@ from reviewapp.errors import UserError
 from reviewapp.projects.models import Project
 from reviewapp.review.actions import Conflict, acting
 from reviewapp.review.deciding import Decider
+from reviewapp.review.lines import FIRST_PASS
 from reviewapp.review.marks import Mark, marks
 from reviewapp.review.models import Decision
 from reviewapp.vocabularies import succession
+
+_FIRST_PASS = "-first"
 
 
 def within(every: list[Mark], stretch: Span) -> list[Mark]:
@@ -21,9 +24,10 @@ def within(every: list[Mark], stretch: Span) -> list[Mark]:
 
 
 def fingerprint(shown: list[Mark]) -> str:
-    """Changes when a mention comes, goes, moves, or gets another answer."""
+    """Changes when a mention comes, goes, moves, or gets another answer. Its end says which pass it saw."""
     facts = [(mark.segments, mark.codes, mark.denied, mark.decision and mark.decision.pk) for mark in shown]
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+    early = any(mark.record and mark.record.provisional for mark in shown)
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16] + _FIRST_PASS * early
 
 
 def complete(
@@ -42,7 +46,7 @@ def complete(
                 raise Conflict("This text has been marked complete already.")
             refuse_if_sealed(document, stretch)
             shown = within(marks(document, live, stretch), stretch)
-            if fingerprint(shown) != seen:
+            if fingerprint(shown).removesuffix(_FIRST_PASS) != seen.removesuffix(_FIRST_PASS):
                 raise Conflict("The mentions in this text have changed since it was shown. Look again first.")
             undecided = [mark for mark in shown if mark.undecided]
             if blank := next((mark for mark in undecided if not mark.codes and not mark.no_concept), None):
@@ -57,6 +61,7 @@ def complete(
             decider = Decider(action, [mark.record for mark in undecided if mark.record])
             for mark, mention in zip(undecided, accepted, strict=True):
                 row = decider.decide(mark.subject(document), [mention], Decision.Way.COMPLETION)
+                row.shown = {FIRST_PASS: True} if seen.endswith(_FIRST_PASS) else {}
                 row.shown |= (
                     {"answer": mark.record.answer_kind, "code": mark.record.code} if mark.record else {}
                 )

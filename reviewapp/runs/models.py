@@ -139,8 +139,10 @@ class Work(Job):
     """Null until every passage has been read."""
     retries = models.PositiveSmallIntegerField(default=0)
     """How often the lead has retried this document."""
+    deep_stored = models.BooleanField(db_default=False, default=False)
+    """The deep pass's results are written too."""
     viewed = models.BooleanField(db_default=False, default=False)
-    """Somebody opened the document between the two passes, so all its records keep their claims."""
+    """A page that takes no lease showed its records between the two passes, so they keep their claims."""
 
     class Meta(Job.Meta):
         constraints = [

@@ -49,7 +49,7 @@ def save(
     return rows
 
 
-def extend(run: Run, row: Record, record: values.Record) -> None:
+def extend(run: Run, row: Record, record: values.Record, *, keep_trust: bool) -> None:
     """Store the answers and verdicts that a record has gained. What was stored stays as it is."""
     answers = list(row.answers.order_by("number"))
     gained = []
@@ -60,7 +60,9 @@ def extend(run: Run, row: Record, record: values.Record) -> None:
             gained.append(Verdict(answer=answer, layer=READING, content=content))
     Verdict.objects.bulk_create(gained, ignore_conflicts=True)
     _save_answers((row, n, state) for n, state in enumerate(record.history) if n >= len(answers))
-    Record.objects.filter(pk=row.pk).update(**_summary(run, record))
+    Record.objects.filter(pk=row.pk).update(
+        **_summary(run, record) | ({"trust": row.trust} if keep_trust else {})
+    )
 
 
 def load(rows: Sequence[Record]) -> list[values.Record]:

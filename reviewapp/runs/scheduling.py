@@ -13,6 +13,7 @@ from reviewapp.runs.models import Handover, Record, Run, Work
 # Enough that a worker never idles. A document that is claimed is replaced at once, so this
 # does not limit how many workers a run can use.
 _QUEUED_AT_ONCE = 2
+_LOOKED_AT = 200
 
 
 def lock(run: Run) -> None:
@@ -54,8 +55,8 @@ def _following(run: Run, count: int) -> list[Work]:
     held = Record.objects.filter(
         run=run, document=OuterRef("document"), standing=Record.Standing.OPEN, shipped=False
     )
-    to_review = waiting.filter(Exists(held))
-    tiers = (to_review.filter(document__gt=reached), to_review, waiting)
+    nearby = (each.values("pk")[:_LOOKED_AT] for each in (waiting.filter(document__gt=reached), waiting))
+    tiers = (*(waiting.filter(Exists(held), pk__in=each) for each in nearby), waiting)
     return next(filter(None, (list(tier[:count]) for tier in tiers)), [])
 
 
@@ -112,6 +113,12 @@ def await_deep_pass(work: Work, *, has_records: bool) -> None:
     if not work.update_leased(stored=True, has_records=has_records, **fields):
         raise LeaseLost
     advance(work.run)
+
+
+def note_viewed(document_id: int) -> None:
+    """Call it before reading a document's records for a page that takes no lease on them."""
+    between_passes = Work.objects.filter(document=document_id, stored=True, deep_stored=False, viewed=False)
+    between_passes.filter(run__active=True).exclude(state=Work.State.DONE).update(viewed=True)
 
 
 def work_ended(work: Work) -> None:

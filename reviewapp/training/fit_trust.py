@@ -20,7 +20,7 @@ from pipeline.measure.crosscheck import overlaps_example
 from pipeline.training_examples import TrainingExample
 from pipeline.vocabulary import Vocabulary
 from reviewapp.audits.outcomes import closed_outcomes
-from reviewapp.learning import calibrations
+from reviewapp.learning import calibrations, weights
 from reviewapp.learning.models import Calibration, Version
 from reviewapp.learning.seen import texts_learned_from
 from reviewapp.learning.track_records import TRACK_RECORDS
@@ -29,7 +29,7 @@ from reviewapp.projects.access import lock_project
 from reviewapp.projects.models import Document, Project
 from reviewapp.review import wordings
 from reviewapp.runs import record_storage
-from reviewapp.runs.models import Run, Work
+from reviewapp.runs.models import Run
 from reviewapp.training.context import current_vectors, progress_of, training_context_of
 from reviewapp.training.rescoring import rescore
 from reviewapp.vocabularies.models import VectorSet
@@ -50,7 +50,8 @@ def fit_trust(job: Calibration) -> None:
     complete = [each for each in examples if each.complete]
     outcomes: list[_Outcome] = []
     if complete:
-        folded = method.out_of_fold(context, examples, bool(learner), progress_of(job, up_to=0.9))
+        threshold, progress = weights.decoding_of(project, learner).threshold, progress_of(job, up_to=0.9)
+        folded = method.out_of_fold(context, examples, bool(learner), progress, threshold)
         outcomes += [_Outcome(each, context.config) for each in folded]
     outcomes += _of_model_runs(project, complete, context.vocabulary, adapted)
     outcomes += _of_audits(project, {each.id for each in complete if each.whole}, adapted)
@@ -135,7 +136,7 @@ def _of_model_runs(
     for run in runs:
         if not waiting:
             return
-        ended = run.work.filter(stored=True, state__in=[Work.State.DONE, Work.State.FAILED])
+        ended = run.work.filter(Q(deep_stored=True) if run.config.has_deep_pass else Q(stored=True))
         read = ended.filter(document__in=digests).values_list("document", flat=True)
         seen = texts_learned_from(run)
         for pk in read:

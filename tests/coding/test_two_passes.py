@@ -7,11 +7,12 @@ from pipeline.config import Mode
 from pipeline.layers.refusal import Rule
 from reviewapp import job_kinds
 from reviewapp.audits import closing
-from reviewapp.coding import processing, progress, services, shipping
+from reviewapp.coding import processing, progress, rereading, services, shipping
 from reviewapp.errors import UserError
 from reviewapp.exports.options import Content
 from reviewapp.learning import calibrations
 from reviewapp.learning.seen import texts_learned_from
+from reviewapp.reports import measuring
 from reviewapp.runs import record_storage
 from reviewapp.runs.models import Work
 from tests import builders
@@ -74,16 +75,21 @@ def test_the_first_pass_needs_no_model_server(corpus, lead, vocabulary, models, 
     assert (claims(run), run.waiting_for) == ([("nausea", "S:5")], "The model server is not answering.")
 
 
-def test_a_replacement_is_a_new_answer_of_the_same_record(first_pass, work):
+def test_other_boundaries_are_a_new_record_that_keeps_the_first_answer(first_pass, work):
     run = first_pass()
     before = run.records.get()
     work()
     after = run.records.get()
-    assert (after.pk, claims(run), after.provisional, after.answers.count()) == (before.pk, [DEEP], False, 2)
+    assert (after.pk > before.pk, claims(run), after.provisional, after.answers.count()) == (
+        True,
+        [DEEP],
+        False,
+        2,
+    )
 
 
 @pytest.mark.parametrize("mode", Mode)
-@pytest.mark.parametrize("how", ["at the desk", "in its document", "decided"])
+@pytest.mark.parametrize("how", ["at the desk", "fetched ahead", "in its document", "decided"])
 def test_a_record_that_somebody_relies_on_keeps_its_claim_and_gains_evidence(
     how, mode, first_pass, project, annotator, work
 ):
@@ -91,6 +97,8 @@ def test_a_record_that_somebody_relies_on_keeps_its_claim_and_gains_evidence(
     row = run.records.get()
     if how == "decided":
         scene.decide(annotator, row, "S:11")
+    elif how == "fetched ahead":
+        Caller(project, annotator).post("peek")
     else:
         Caller(project, annotator).show(**{"document": row.document_id} if "document" in how else {})
     work()
@@ -134,6 +142,51 @@ def test_a_correction_keeps_the_evidence_that_was_on_screen(first_pass, project,
     assert (len(early["voting"]["votes"]), len(late["voting"]["votes"])) == (0, 3)
     assert early["built_in_judgement"]["by"] == "built_in"
     assert not run.records.filter(voting_outcome="not_run").exists()
+
+
+def test_another_pick_is_a_new_answer_of_the_same_record(first_pass, work):
+    run = first_pass("A cold.")
+    before = run.records.get()
+    work()
+    assert (run.records.get().pk, claims(run), before.answers.count()) == (before.pk, [("cold", "S:12")], 2)
+
+
+def test_a_page_that_is_completed_keeps_the_evidence_that_was_on_screen(
+    first_pass, project, annotator, lead, work
+):
+    desk = Caller(project, annotator).show(document=first_pass("A cold.").records.get().document_id)
+    work()
+    desk.complete()
+    [[mention]] = (line["mentions"] for line in lines(export(lead)))
+    assert mention["verdicts"]["voting"]["votes"] == []
+
+
+def test_asking_for_missing_verdicts_replaces_nothing(first_pass, project, annotator, lead, models, work):
+    run, desk = first_pass("A bad cold, and nausea."), Caller(project, annotator)
+    models.script.replies["read"] = quotes("bad cold", "nausea")
+    desk.show()
+    work()
+    desk.post("skip", record=desk.state["record"])
+    before = list(run.records.order_by("pk").values_list("pk", "code"))
+    shipping.run_missing_verdicts(user=lead, run=run)
+    work()
+    assert list(run.records.order_by("pk").values_list("pk", "code")) == before
+    assert not run.records.filter(voting_outcome="not_run").exists()
+
+
+def test_a_stopped_deep_pass_stays_stopped_in_a_re_read_and_the_report_says_so(
+    first_pass, lead, models, client, work
+):
+    services.cancel(user=lead, run=(run := first_pass()))
+    measuring.measured_now(run)
+    client.force_login(lead)
+    assert (
+        "only the first pass" in client.get(reverse("reports:dial", args=[run.project_id, run.number])).text
+    )
+    again = rereading.reread(user=lead, run=run)
+    work()
+    again.refresh_from_db()
+    assert (again.active, claims(again), models.script.count("read")) == (True, [FIRST], 0)
 
 
 def test_the_deep_pass_goes_ahead_of_whoever_is_at_the_desk(first_pass, project, annotator):

@@ -171,3 +171,37 @@ def test_with_the_public_vocabularies_ordinary_words_give_nothing_and_paris_is_i
         assert coded("All were included.", near) == []
     found = coded("Rain closed roads in Paris, Texas.", concepts("places/places.tsv"))
     assert found == [("Paris", "4717560"), ("Texas", "4736286")]
+
+
+@pytest.mark.parametrize(
+    ("names", "text", "codes"),
+    [
+        ("troponin|troponin I", "Troponin I was raised.", ["troponin I"]),
+        ("Xi|IV infusion", "On 11 May, 4 infusions. Then an IV infusion.", ["IV infusion"]),
+        ("York|New York", "He moved to New\nYork.", ["New York"]),
+        ("MI|HIV|ALL|WAS", "PMH: MI 2019 AND HIV. ALL CLEAR. PATIENT WAS SEEN BY Dr Lee", ["MI", "HIV"]),
+        ("hepatitis|hepatitis A", "SHE HAD HEPATITIS A YEAR AGO.", ["hepatitis"]),
+        ("chest pain", "Site: chest\tPain: 0. Site: chest - Pain: 0. SITE: CHEST\nPAIN SCORE: 0", []),
+        ("dog|Canis lupus|Felis catus|Ovis aries", "A dog, not Felis catus.", ["dog", "Felis catus"]),
+        ("left to right shunt|nut allergy", "A right to left shunt, an allergy to nuts.", ["nut allergy"]),
+        ("service agreement", 'A service agreement ("SA"). The SA ends.', ["service agreement"] * 3),
+        ("chronic kidney disease", "CKD [chronic kidney disease]. CKD.", ["chronic kidney disease"] * 3),
+        ("DVT|nevus", "Two DVTs.", ["DVT"]),
+        ("lambda light chain|πυρετός", "A λ light chain. ΠΥΡΕΤΟΣ.", ["lambda light chain", "πυρετός"]),
+        ("skin cancer|lung cancer", "Skin, gastric and/or lung cancer.", ["skin cancer", "lung cancer"]),
+        ("hepatitis B|hepatitis C", "Hepatitis B and C.", ["hepatitis B", "hepatitis C"]),
+    ],
+)
+def test_texts_from_other_fields(names, text, codes):
+    found = coded(text, [Concept(name, name) for name in names.split("|")])
+    assert [code for _, code in found] == codes
+
+
+def test_a_small_vocabularys_root_and_a_word_of_three_concepts_are_proposed():
+    pains = [Concept("pain", "pain"), *(Concept(n, f"{n} pain", ("cold",), parents=("pain",)) for n in "xyz")]
+    assert [quote for quote, _ in coded("Pain all day, and a cold.", pains)] == ["Pain", "cold"]
+
+
+def test_only_a_comma_or_in_puts_two_places_together():
+    found = coded("From Paris, Texas to Paris, France.", PLACES)
+    assert [code for _, code in found] == ["paris-tx", "tx", "paris-fr", "fr"]

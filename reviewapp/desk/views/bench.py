@@ -21,6 +21,7 @@ from reviewapp.review.actions import Conflict
 from reviewapp.review.deciding import Subject
 from reviewapp.review.models import Decision
 from reviewapp.review.queues import Queue
+from reviewapp.runs import scheduling
 from reviewapp.runs.models import Record
 
 Reply = dict[str, Any]
@@ -35,6 +36,10 @@ def show(member: Membership, sent: protocol.BenchRequest) -> Reply:
 def peek(member: Membership, sent: protocol.RecordRequest) -> Reply:
     """The bench that will probably follow this record, for the page to show while a decision is saved."""
     record = leases.likely_next(member, sent.view.tab, _queue(member, sent.view), after=sent.record or 0)
+    if record and record.provisional:
+        scheduling.note_viewed(record.document_id)
+        # The deep pass may have been storing just then.
+        record = _records(member).select_related("run", "document").filter(pk=record.pk).first()
     return _rendered(member, sent.view, screens.of_record(member, record)) if record else {}
 
 

@@ -63,3 +63,7 @@ def test_a_coordination_is_split_where_people_mark_the_parts():
         ("muscle pain", 0.9),
         ("joint pain", 0.9),
     ]
+
+
+def test_a_control_character_is_no_obstacle():
+    assert quoted("fever\x1fnausea", {"nausea": [0.9]}) == ["nausea"]

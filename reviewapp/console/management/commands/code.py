@@ -161,6 +161,9 @@ def _run(user: User, options: dict[str, Any], corpus_type: str) -> Run:
     corpus = headless.import_corpus(user, project, path, name=name, label=corpus_type, limit=limit)
     if options["given"]:
         store_given_mentions(user=user, corpus=corpus, documents=_documents(options, corpus_type))
+    # An earlier command that was killed could not cancel its run. Its model calls are reused.
+    for abandoned in project.runs.filter(state=Run.State.RUNNING):
+        services.cancel(user=user, run=abandoned)
     headless.wait_for_embedding(vocabulary)
     if _adapts(options):
         releases.use_adapted_encoder(user=user, vocabulary=vocabulary)
@@ -171,9 +174,6 @@ def _run(user: User, options: dict[str, Any], corpus_type: str) -> Run:
         learning.train_on_everything(user, project)
     if options["calibrate"]:
         learning.calibrate(user, project)
-    # An earlier command that was killed could not cancel its run. Its model calls are reused.
-    for abandoned in corpus.runs.filter(state=Run.State.RUNNING):
-        services.cancel(user=user, run=abandoned)
     run = services.start_run(
         user=user, corpus=corpus, use_models=not options["no_model"], given=options["given"]
     )

@@ -79,7 +79,7 @@ def _is_asked_for(context: Context, code: str) -> bool:
     if code in vocabulary.branches:
         return True
     if code in roots(vocabulary):
-        # "Findings" heads a large vocabulary, but "Germany" is a place, and a short list's "Pain" is a symptom.
+        # "Findings" heads a large vocabulary. "Germany" is a place, and a short list's "Pain" a symptom.
         is_heading = all(map(is_common_word, lemmas(vocabulary[code].name)))
         return not (is_heading and len(vocabulary) > _LARGE_VOCABULARY)
     return not asked or not asked.isdisjoint(vocabulary.lineage(code))

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from django.conf import settings
 from pydantic import BaseModel, Field
@@ -23,7 +23,7 @@ from pipeline.config import Mode
 from pipeline.context import CallFailed, Context, Question
 from pipeline.documents import Annotation, Document
 from pipeline.linking.menu import menu_of, retrieve
-from pipeline.linking.pick import ask_model
+from pipeline.linking.model_pick import ask_model
 from pipeline.llm.backends import backend_of
 from pipeline.llm.chat import Purpose, Reply, Request
 from pipeline.measure.counts import ratio
@@ -135,7 +135,7 @@ def measure() -> Iterator[Figure | str]:
     release = Vocabulary.current_in(corpus.project)
     assert release
     assert release.vectors
-    options = {"use_models": True, "use_learner": False, "lexicon": True, "majority_replaces": False}
+    options: dict[str, Any] = {"use_models": True, "use_learner": False, "lexicon": True, "majority_replaces": False}
     config = freeze(corpus.project, release, mode=Mode.STANDARD, seed=0, **options)
     config = replace(config, prompts={**config.prompts, **PROMPTS})
     vocabulary = loading.vocabulary(release, config.branches)

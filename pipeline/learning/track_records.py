@@ -5,16 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from pipeline.config import Config, Mode
+from pipeline.config import Config, Mode, ModelSpec
+from pipeline.judges.protocol import Judge
 from pipeline.judges.registry import JUDGES
 from pipeline.layers.voting import winning_code
 from pipeline.learning.trust import LabelledRecord
 from pipeline.readers import model as reading_model
+from pipeline.readers.protocol import Reader
 from pipeline.readers.registry import READERS
 from pipeline.records import AnswerSource
 from pipeline.track_record import Hits, ModelSay, Role, TrackRecord
 from pipeline.verdicts import JudgeOutcome
 from pipeline.voters import model as voting_model
+from pipeline.voters.protocol import Voter
 from pipeline.voters.registry import VOTERS, voter_of
 
 # What is expected of a model with no track record, by its size, and how many cases that counts as.
@@ -28,7 +31,7 @@ _Case = tuple[Role, str, str, bool]
 
 def sources_in(config: Config) -> Iterator[TrackRecord]:
     """An empty track record for each source that such a run could have."""
-    models = {
+    models: dict[Role, Sequence[tuple[Reader | Voter | Judge, ModelSpec | None]]] = {
         Role.READER: [(each, each.model_in(config)) for each in READERS if each.read],
         Role.VOTER: [(each, config.reader) for each in VOTERS],
         Role.JUDGE: [(each, config.judge) for each in JUDGES],

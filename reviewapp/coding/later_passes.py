@@ -32,7 +32,7 @@ def relied_on(work: Work) -> set[int]:
             relied |= Q(Exists(audited.objects.filter(SAME_CLAIM)))
         if run.config.mode is Mode.STANDARD:
             relied |= ~Q(standing=Record.Standing.OPEN)
-    if work.deep_stored:
+    if work.deep_stored and not work.unread:
         relied |= Q(incomplete=False)  # A retry is only for what failed.
     elif Work.objects.filter(pk=work.pk, viewed=True).exists():
         relied = Q()

@@ -52,7 +52,7 @@ def save(
 def extend(run: Run, row: Record, record: values.Record, *, keep_trust: bool) -> None:
     """Store the answers and verdicts that a record has gained. What was stored stays as it is."""
     answers = list(row.answers.order_by("number"))
-    gained = []
+    gained: list[Verdict] = []
     for answer, state in zip(answers, record.history, strict=False):
         gained += _verdicts(answer, state)
         if state.mention != _MENTION.validate_python(answer.mention):

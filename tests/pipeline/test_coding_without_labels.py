@@ -189,7 +189,7 @@ def test_with_the_public_vocabularies_ordinary_words_give_nothing_and_paris_is_i
         ("DVT|nevus", "Two DVTs.", ["DVT"]),
         ("lambda light chain|πυρετός", "A λ light chain. ΠΥΡΕΤΟΣ.", ["lambda light chain", "πυρετός"]),
         ("skin cancer|lung cancer", "Skin, gastric and/or lung cancer.", ["skin cancer", "lung cancer"]),
-        ("hepatitis B|hepatitis C", "Hepatitis B and C.", ["hepatitis B", "hepatitis C"]),
+        ("hepatitis B|hepatitis C", "Hepatitis B and C.", ["hepatitis C", "hepatitis B"]),
     ],
 )
 def test_texts_from_other_fields(names, text, codes):

@@ -5,7 +5,7 @@ from pipeline.config import Example, ExampleMention, ModelSpec
 from pipeline.context import Context
 from pipeline.documents import Document, Status
 from pipeline.formats.writers.registry import Format
-from pipeline.linking.pick import ask_model
+from pipeline.linking.model_pick import ask_model
 from pipeline.llm import prompts
 from pipeline.llm.chat import Purpose, Reply
 from pipeline.readers import model

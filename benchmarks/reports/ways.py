@@ -135,7 +135,12 @@ def measure() -> Iterator[Figure | str]:
     release = Vocabulary.current_in(corpus.project)
     assert release
     assert release.vectors
-    options: dict[str, Any] = {"use_models": True, "use_learner": False, "lexicon": True, "majority_replaces": False}
+    options: dict[str, Any] = {
+        "use_models": True,
+        "use_learner": False,
+        "lexicon": True,
+        "majority_replaces": False,
+    }
     config = freeze(corpus.project, release, mode=Mode.STANDARD, seed=0, **options)
     config = replace(config, prompts={**config.prompts, **PROMPTS})
     vocabulary = loading.vocabulary(release, config.branches)

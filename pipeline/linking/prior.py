@@ -15,6 +15,9 @@ _OF_MEMORY = {"precedent_share": 1.0, "precedent_count": 0.2}
 
 def prior_scores(table: Table) -> NDArray[np.float32]:
     by_name = {**weights("line"), **_OF_MEMORY}
+    # A concept's standing matters most among those with one name.
+    if not table[:, FEATURES.index("is_name")].any():
+        by_name |= {name: by_name[name] / 2 for name in ("descendants", "depth")}
     return table @ np.array([by_name.get(name, 0) for name in FEATURES], dtype=np.float32)
 
 

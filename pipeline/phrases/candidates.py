@@ -7,7 +7,8 @@ from enum import StrEnum
 from pipeline.context import Context
 from pipeline.lexicon import Word, extended_lexicon, is_article_or_pronoun, words_to_match
 from pipeline.text.coordination import CONJUNCTIONS
-from pipeline.text.normalising import is_function_word
+from pipeline.text.normalising import is_function_word, root
+from pipeline.text.normalising import lemmas as lemmas_of
 from pipeline.text.spans import Span
 from pipeline.variants import variants_of
 
@@ -45,8 +46,11 @@ def candidates(context: Context) -> Iterator[Phrase]:
     words = words_to_match(text, defined)
     starting, ending = ({getattr(word, edge): n for n, word in enumerate(words)} for edge in ("start", "end"))
     matches = extended_lexicon(context.vocabulary, context.memory).every_match(text, defined)
-    kinds = dict.fromkeys(_variants(context, words), Kind.VARIANT)
-    kinds |= {(starting[start], ending[end]): Kind.NAME for start, end in matches}
+    names = {(starting[start], ending[end]) for start, end in matches}
+    variants = (
+        each for each in _variants(context, words) if not _stretches_a_name(context, words, each, names)
+    )
+    kinds = dict.fromkeys(variants, Kind.VARIANT) | dict.fromkeys(names, Kind.NAME)
     for (first, last), kind in sorted(kinds.items()):
         before = words[first - 1] if first and words[first].joined else None
         after = next((word for word in words[last + 1 : last + 2] if word.joined), None)
@@ -58,7 +62,7 @@ def candidates(context: Context) -> Iterator[Phrase]:
 def _variants(context: Context, words: list[Word]) -> Iterator[tuple[int, int]]:
     """The positions of each one's first and last words."""
     variants = variants_of(context.vocabulary)
-    generic = extended_lexicon(context.vocabulary, context.memory).generic
+    generic = set(map(root, extended_lexicon(context.vocabulary, context.memory).generic))
     for first, opening in enumerate(words):
         if len(opening.key) < 2 or is_function_word(opening.key):
             continue
@@ -66,13 +70,34 @@ def _variants(context: Context, words: list[Word]) -> Iterator[tuple[int, int]]:
         for last, word in enumerate(words[first : first + _MOST_WORDS], first):
             if (lemmas and not word.joined) or word.key in CONJUNCTIONS or _is_pronoun(context.text, word):
                 break
+            if lemmas and context.text[word.start - 1] == "/":
+                break
             lemmas += word.lemmas
-            too_little = last == first and (len(word.key) < 3 or word.key.isdigit() or lemmas[0] in generic)
+            too_little = last == first and (
+                len(word.key) < 3 or word.key.isdigit() or root(lemmas[0]) in generic
+            )
             may_end = not (
                 too_little or is_function_word(word.key) or is_article_or_pronoun(context.text, word)
             )
             if may_end and variants.names_like(lemmas):
                 yield first, last
+
+
+def _stretches_a_name(
+    context: Context, words: list[Word], variant: tuple[int, int], names: set[tuple[int, int]]
+) -> bool:
+    """A longer phrase must have a name's very words: "cancer families" is not "familial cancer"."""
+    first, last = variant
+    inside = [(a, b) for a in range(first, last + 1) for b in range(a, last + 1) if (a, b) in names]
+    if not inside:
+        return False
+    ours = [lemma for word in words[first : last + 1] for lemma in word.lemmas]
+    variants = variants_of(context.vocabulary)
+    content = {variants.corrected(lemma) for lemma in ours if not is_function_word(lemma)}
+    all_names = all(any(a <= at <= b for a, b in inside) for at in range(first, last + 1))
+    return all_names or not any(
+        content <= set(lemmas_of(name)) for name in variants.names_like(ours).values()
+    )
 
 
 def _is_pronoun(text: str, word: Word) -> bool:

@@ -32,7 +32,7 @@ class DecodingOptions:
     splits: bool = False
     """People mark the parts of a coordination, so the tagger's whole ones are split too."""
     threshold: float = 0.35
-    """The probability above which a place is proposed."""
+    """The probability above which a place is proposed. The default is that of release 0.1.0's learners."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pipeline.text.spans import Segments
 from pipeline.training_examples import TrainingExample
 
 _FEWEST_MENTIONS, _MOST_DOCUMENTS = 150, 100
-_THRESHOLDS = (0.2, 0.5, 0.65, 0.8)
+_THRESHOLDS = (0.2, 0.35, 0.5, 0.65, 0.8)
 # A smaller gain in F1, on so few mentions, is as likely to be chance.
 _LEAST_GAIN = 0.005
 
@@ -43,7 +43,7 @@ def with_fitted_threshold(
         return evaluate(training, trial, seen, unseen).f1 or 0
 
     usual = learner.decoding.threshold
-    scores = {usual: f1(usual) + _LEAST_GAIN} | {each: f1(each) for each in _THRESHOLDS}
+    scores = {each: f1(each) + _LEAST_GAIN * (each == usual) for each in sorted({usual, *_THRESHOLDS})}
     return replace(learner, decoding=replace(learner.decoding, threshold=max(scores, key=scores.__getitem__)))
 
 

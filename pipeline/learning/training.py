@@ -24,6 +24,8 @@ FEWEST_MENTIONS = 10
 _MENTIONS_TO_PROPOSE = 10
 _MEMORY_FOLDS, _TRUST_FOLDS, _KEPT_OUT = 10, 2, 10
 _NESTED_SHARE = 0.01
+# High, since a mention that is no name must then be linked too. A name stays at a lower one.
+_THRESHOLD = 0.65
 
 
 class TooFewExamples(ValueError):
@@ -95,7 +97,7 @@ def out_of_fold(
     examples: Sequence[TrainingExample],
     with_learner: bool,
     progress: Progress = _silent,
-    threshold: float = DecodingOptions.threshold,
+    threshold: float = _THRESHOLD,
     trainer: Callable[[TrainingContext, Sequence[TrainingExample], Progress], Learner] | None = None,
 ) -> list[LabelledRecord]:
     """What becomes of complete text under a memory, and a learner, that never saw its document."""
@@ -140,6 +142,7 @@ def _decoding_options(training: TrainingContext, examples: Sequence[TrainingExam
         if len(place) == 1
     )
     return DecodingOptions(
+        threshold=_THRESHOLD,
         splits=sum(len(place) > 1 for _, place in mentions) >= whole,
         proposes=sum(example.is_complete(place) for example, place in mentions) >= _MENTIONS_TO_PROPOSE,
         nests=nested > _NESTED_SHARE * len(mentions),

@@ -49,7 +49,13 @@ def quotes(*quoted):
 def picks(*names):
     """Picks these concepts in turn, and then keeps to the last."""
     waiting = list(names)
-    return lambda call: {"line": call.label_of(waiting.pop(0) if len(waiting) > 1 else waiting[0])}
+
+    def pick(call):
+        if "0. None of these" in call.prompt and f". {waiting[0]}" not in call.prompt:
+            return {"line": "0"}  # It is on a later page.
+        return {"line": call.label_of(waiting.pop(0) if len(waiting) > 1 else waiting[0])}
+
+    return pick
 
 
 class Script:

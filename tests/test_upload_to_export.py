@@ -96,7 +96,7 @@ def test_a_lead_runs_an_annotator_corrects_and_a_scientist_downloads(instance, n
 
     annotator = invited(lead, project, new_page, "annotator")
     annotator.goto(f"{project}review/")
-    expect(annotator.locator("#evidence")).to_contain_text("Judge")
+    expect(annotator.locator("#evidence")).to_contain_text("Model's verdict")
     quote = annotator.locator("#text mark").first.text_content()
     annotator.get_by_role("option", name="Common cold").dblclick()
     expect(annotator.get_by_text("1 done today")).to_be_visible()

@@ -60,6 +60,7 @@ def test_no_request_meets_a_server_error_or_an_undescribed_reply(
     headers = {"Authorization": f"Bearer {api(lead).secret}"}
     real = {
         "start_run": {"corpus": corpus.pk},
+        "set_rule": {"conditions": ["accept_strict"]},
         "upload_corpus": {"corpus": corpus.pk, "column": [], "file": [b"text\nHi\n"]},
         "decide": {"record": furnished["record_id"], "document": furnished["document_id"], "repeats": []},
     }

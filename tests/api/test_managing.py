@@ -101,7 +101,8 @@ def test_a_new_release_lists_retired_codes_and_can_be_left_again(api, lead, voca
 def test_a_run_is_started_cancelled_resumed_retried_ruled_and_reported(api, lead, vocabulary, corpus, work):
     builders.document(corpus, "A rash and nausea.")
     caller = api(lead)
-    assert caller.post("/runs", 202, corpus=corpus.pk)["progress"] == {"total": 1, "done": 0, "failed": 0}
+    started = {"total": 1, "done": 0, "failed": 0, "first_pass": 0, "deep_pass": "none"}
+    assert caller.post("/runs", 202, corpus=corpus.pk)["progress"] == started
     assert caller.post("/runs/1/cancel")["state"] == "cancelled"
     assert "not running" in caller.post("/runs/1/cancel", 422)["message"]
     assert caller.post("/runs/1/resume")["state"] == "running"
@@ -113,9 +114,9 @@ def test_a_run_is_started_cancelled_resumed_retried_ruled_and_reported(api, lead
     assert not caller.post("/runs/1/retry")["ended"]
     work()
 
-    assert caller.get("/runs/1")["progress"] == {"total": 1, "done": 1, "failed": 0}
+    assert caller.get("/runs/1")["progress"] == started | {"done": 1, "first_pass": 1}
     assert caller.get("/runs/1/outcome")["held"] == 2
-    assert "no judge" in caller.send("put", "/runs/1/rule", 422, conditions=["judge"])["message"]
+    assert "an audit" in caller.send("put", "/runs/1/rule", 422, conditions=["certified"])["message"]
     assert caller.send("put", "/runs/1/rule", 200, conditions=["accept_strict"])["rule"] == "accept_strict"
     assert caller.get("/counts")["shipped"] == 2
 

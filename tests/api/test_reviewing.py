@@ -31,7 +31,8 @@ def test_a_record_has_its_menu_verdicts_and_trust(api, scientist, records):
     assert record | expected | {"document_key": "post-1", "run": 1, "calibrated": False} == record
     assert [line["code"] for line in record["menu"]] == ["S:1", "S:2", "S:3", "S:4", "S:5"]
     outcomes = {layer: verdict["outcome"] for layer, verdict in record["verdicts"].items()}
-    assert outcomes == {"check": "band", "correction": "not_run", "voting": "not_run", "judgement": "not_run"}
+    others = ("correction", "voting", "judgement", "built_in_voting", "built_in_judgement")
+    assert outcomes == {"check": "band"} | dict.fromkeys(others, "not_run")
 
 
 def test_records_can_be_filtered(api, lead, records):

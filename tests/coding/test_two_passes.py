@@ -262,7 +262,7 @@ def test_a_judge_that_passes_everything_is_marked_and_then_left_out(
     first_pass, corpus, project, lead, annotator, models, client, work
 ):
     models.script = Script()
-    run = first_pass(*(f"Day {n}: a cold." for n in range(44)))
+    run = first_pass(*(f"Day {n}. It is a cold." for n in range(44)))
     work()
     for n, row in enumerate(run.records.order_by("pk")):
         scene.decide(annotator, row, "S:11" if n % 2 else "S:12")

@@ -70,8 +70,8 @@ def test_failed_documents_fail_the_command_until_they_are_retried(holdback_run, 
 
 
 def test_a_rule_that_cannot_be_met_does_not_hide_the_run(holdback_run, capsys):
-    with pytest.raises(CommandError, match=r"Run 1 has ended, and keeps its rule.*no judge"):
-        holdback_run("--rule", "judge")
+    with pytest.raises(CommandError, match=r"Run 1 has ended, and keeps its rule.*Needs an audit"):
+        holdback_run("--rule", "certified")
 
     assert capsys.readouterr().out == "1\n"
 

@@ -44,6 +44,7 @@ def test_a_correction_carries_what_the_model_said_and_what_the_person_saw(corpus
         "reason": "Too broad.",
         "by": "model",
         "cause": None,
+        "probability": None,
     }
     assert mention["verdicts"]["voting"]["outcome"] == "not_run"
 

@@ -30,7 +30,7 @@ def test_metrics_and_the_status_page_follow_a_run(
     services.start_run(user=lead, corpus=corpus)
 
     before = scraped(client, administrator)
-    assert (before["jobs_queued", "models"], before["documents_left",]) == (2, 3)
+    assert (before["jobs_queued", "encoding"], before["documents_left",]) == (2, 3)
     assert [before["service_up", name] for name in ("redis", "ollama", "encoder")] == [1, 1, 0]
     assert before["queue_served", "models"] == 0
 

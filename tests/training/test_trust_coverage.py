@@ -17,7 +17,7 @@ from tests.learning.scene import documents, teach, weather
 
 pytestmark = pytest.mark.usefixtures("vocabulary")
 
-TODAY = Config("symptoms", similar_phrases=True)
+TODAY = Config("symptoms", similar_phrases=True, built_in_evidence=True)
 # As release 0.1.0 stored it.
 EARLIER_FIT = TRUST_MODEL.dump_python(TrustModel({}, 0.0, ((False, False), (False, True))), mode="json")
 
@@ -41,7 +41,8 @@ def test_a_new_fit_covers_similar_phrases_but_never_given_mentions(project, lead
     calibrations.request_fit(user=lead, project=project)
     work()
     assert calibrations.for_run(project, TODAY)["calibrated"]
-    assert not calibrations.for_run(project, Config("symptoms", given=True))["calibrated"]
+    assert not calibrations.for_run(project, replace(TODAY, given=True))["calibrated"]
+    assert not calibrations.for_run(project, replace(TODAY, built_in_evidence=False))["calibrated"]
 
 
 def test_a_reread_of_an_earlier_run_keeps_its_readers_and_so_its_trust_model(project, lead, corpus, run_now):

@@ -76,11 +76,15 @@ class Script:
         prompt = messages[-1]
         kinds = {"mentions": "read", "quote": "requote", "line": "pick", "verdict": "judge", "ready": "probe"}
         asked = next(iter(schema["properties"]))
-        kind = "second" if "Already found" in prompt else (kinds | {"right": "judge"})[asked]
+        kind = (
+            "second" if "Already found" in prompt else (kinds | {"right": "judge", "quotes": "read"})[asked]
+        )
         # A standard run asks its judge for one word, and then for the rest of the same reply if that is no.
         self.calls.append(Call("objection" if "That is not right." in prompt else kind, prompt, temperature))
         reply = self.replies[kind]
         reply = reply(self.calls[-1]) if callable(reply) else reply
+        if asked == "quotes" and not isinstance(reply, str):
+            reply = {"quotes": [each["quote"] for each in reply["mentions"]]}
         if asked == "right" and not isinstance(reply, str):
             reply = {"right": "yes" if reply["verdict"] == "right" else "no"}
         return reply if isinstance(reply, str) else json.dumps(reply)

@@ -14,9 +14,10 @@ from pipeline.measure.findings import Level, Remark, verdict
 from pipeline.records import Mention, MenuLine
 from pipeline.text.wording import wording
 
+_FIRST_LIST = "list, for the first reader"
 _TEMPLATES = {
-    Purpose.READ: ("read",),
-    Purpose.SECOND: ("second",),
+    Purpose.READ: ("read", _FIRST_LIST),
+    Purpose.SECOND: ("second", "list"),
     Purpose.PICK: ("pick", "choose"),
     Purpose.CORRECT: ("requote", "pick", "choose"),
     Purpose.VOTE: ("read", "pick", "choose"),
@@ -97,6 +98,8 @@ def crosscheck(config: Config, received: Received) -> list[Remark]:
     try:
         used = (name for names in _TEMPLATES.values() for name in names if name in config.prompts)
         openings = {name: _opening(config, name) for name in used}
+        if "list" in openings:
+            openings[_FIRST_LIST] = _opening(config, "list", found=None)
     except TemplateError as error:
         return [*remarks, Remark(Level.FINDING, "Prompts", f"A frozen prompt does not render: {error}.")]
     return [*remarks, _prompts(config, openings), *_calls(config, received.calls, openings)]
@@ -159,8 +162,8 @@ def _models(config: Config, received: Received) -> Iterator[Remark]:
             )
 
 
-def _opening(config: Config, name: str) -> Opening:
-    return prompts.render(config.prompts, name, config=config, **_SAMPLE)[:-1]
+def _opening(config: Config, name: str, **values: object) -> Opening:
+    return prompts.render(config.prompts, name, config=config, **_SAMPLE | values)[:-1]
 
 
 def _prompts(config: Config, openings: Mapping[str, Opening]) -> Remark:

@@ -6,12 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, create_model
 
+from pipeline.config import Config
 from pipeline.context import CallFailed, Context, Question
 from pipeline.lexicon import lexicon_of
 from pipeline.readers.protocol import Reading, UnreadPassage
 from pipeline.records import Mention
 from pipeline.text import coordination
-from pipeline.text.denial import without_cue
+from pipeline.text.denial import is_denied, without_cue
 from pipeline.text.locate import Quote, locate, nearest_words
 from pipeline.text.passages import Passage, passages
 from pipeline.text.spans import Segments, Span, extent, quote_of
@@ -28,6 +29,11 @@ class Quoted(BaseModel):
     denied: bool = False
 
 
+def is_brief(config: Config) -> bool:
+    """Whether the models give only their quotes, and not what comes before each or whether it is denied."""
+    return config.adds_to_first_pass and not (config.model_say.picks or config.model_say.boundaries)
+
+
 def quote_passages(
     context: Context,
     reader: str,
@@ -40,7 +46,7 @@ def quote_passages(
     for passage in passages(context.text, context.config.passage_bytes):
         shown = {"passage": quote_of(context.text, (passage.span,)), **values(passage.span)}
         try:
-            placed = placed_quotes(context.text, passage.span, ask, prompt, shown)
+            placed = placed_quotes(context.text, passage.span, ask, prompt, shown, is_brief(context.config))
         except CallFailed as failure:
             unread.append(UnreadPassage(reader, passage.span, failure.cause))
             continue
@@ -52,22 +58,43 @@ def quote_passages(
 
 
 def placed_quotes(
-    text: str, span: Span, ask: Callable[[Question[Any]], Any], prompt: str, shown: Mapping[str, object]
+    text: str,
+    span: Span,
+    ask: Callable[[Question[Any]], Any],
+    prompt: str,
+    shown: Mapping[str, object],
+    brief: bool = False,
 ) -> list[tuple[Quoted, Segments]]:
     # Small models repeat themselves until they are stopped, so the list has an end. If it fills up
     # with real mentions there may be more, and the passage is read again with more room.
     most = min(30, 4 + len(words(text, span)) // 12)
     while True:
-        reply, _ = ask(Question(prompt, shown, _shape(most), _TOKENS_A_MENTION * most))
-        places = locate(text, span, [Quote(each.quote, each.before) for each in reply.mentions])
+        if brief:
+            question = Question(
+                "list",
+                {"found": None, **shown},
+                _brief_shape(most),
+                _TOKENS_A_MENTION * most,
+                states_shape=True,
+            )
+            quoted = [Quoted(quote=each, before="") for each in ask(question)[0].quotes]
+        else:
+            quoted = ask(Question(prompt, shown, _shape(most), _TOKENS_A_MENTION * most))[0].mentions
+        places = locate(text, span, [Quote(each.quote, each.before) for each in quoted])
         if len(set(places) - {()}) < most:
-            return list(zip(reply.mentions, places, strict=True))
+            return list(zip(quoted, places, strict=True))
         most *= 2
 
 
 @cache
 def _shape(most: int) -> type[Any]:
     return create_model("Mentions", mentions=(list[Quoted], Field(max_length=most)))
+
+
+@cache
+def _brief_shape(most: int) -> type[Any]:
+    quote = Annotated[str, Field(max_length=LONGEST_QUOTE)]
+    return create_model("Quotes", quotes=(list[quote], Field(max_length=most)))
 
 
 def _mentions(
@@ -87,5 +114,7 @@ def _mentions(
             parts = coordination.split(text, place[0], is_name) if len(place) == 1 else [place]
             parts = [without_cue(text, part, is_name) for part in parts]
             whole = (place,) if len(parts) > 1 else ()
-            mentions += [Mention(part, quote_of(text, part), readers, each.denied, whole) for part in parts]
+            for part in parts:
+                denied = is_denied(text, part) if is_brief(context.config) else each.denied
+                mentions.append(Mention(part, quote_of(text, part), readers, denied, whole))
     return mentions

@@ -185,3 +185,10 @@ def test_a_judge_that_passes_everything_is_not_paid_for_unless_the_lead_insists(
 def test_another_models_track_record_does_not_count():
     noise = TrackRecord(Role.JUDGE, "model", "an earlier judge", supported=Hits(30, 60))
     assert made("A cold.", Script(), measured=[noise]).config.track_records == ()
+
+
+def test_a_model_with_no_say_only_lists_its_quotes_and_the_cues_decide_on_denial():
+    script = Script(read=quotes("nausea"))
+    [record] = records("No nausea.", script)
+    assert (record.mention.denied, DEFAULT_RULE.ships(record)) == (True, True)
+    assert "before" not in script.calls[0].prompt

@@ -87,7 +87,9 @@ def test_documents_that_wait_only_for_more_verdicts_stay_coded(coded, models, le
     assert (run.state, counts()) == ("running", (0, 0, 1))
 
 
-def test_a_document_that_the_model_failed_on_has_its_first_pass_while_it_is_retried(coded, models, lead, work, counts):
+def test_a_document_that_the_model_failed_on_has_its_first_pass_while_it_is_retried(
+    coded, models, lead, work, counts
+):
     models.script = Script(read="{")
     run = coded(use_models=True)
     assert counts() == (0, 3, 0)

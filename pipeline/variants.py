@@ -30,7 +30,7 @@ class Variants:
                     known.update(found := lemmas(name))
                     self._names[_roots(found)].setdefault(concept.code, name)
         self._names.pop((), None)
-        self._known = known
+        self._known_roots = set(map(root, known))
         self._by_initial: dict[str, list[str]] = defaultdict(list)
         for lemma in sorted(known):
             self._by_initial[lemma[0]].append(lemma)
@@ -45,8 +45,8 @@ class Variants:
         return {code: name for code, name in names.items() if not _is_reversed(ours, lemmas(name))}
 
     def _corrected(self, lemma: str) -> str:
-        """A rare word that no name has may be one slip away from a word that one has."""
-        if len(lemma) < _SHORTEST_SLIP or lemma in self._known or zipf(lemma) >= _RARE:
+        """A rare word that no name has in any form may be a slip. So "drowsy" is none for "dropsy"."""
+        if len(lemma) < _SHORTEST_SLIP or root(lemma) in self._known_roots or zipf(lemma) >= _RARE:
             return lemma
         near = process.extract(lemma, self._by_initial[lemma[0]], scorer=OSA.distance, score_cutoff=2)
         # A letter that has moved, as in "Chron", is one slip but two edits.

@@ -186,6 +186,7 @@ def test_with_the_public_vocabularies_ordinary_words_give_nothing_and_paris_is_i
         ("left to right shunt|nut allergy", "A right to left shunt, an allergy to nuts.", ["nut allergy"]),
         ("service agreement", 'A service agreement ("SA"). The SA ends.', ["service agreement"] * 3),
         ("chronic kidney disease", "CKD [chronic kidney disease]. CKD.", ["chronic kidney disease"] * 3),
+        ("dropsy|drowsiness", "I feel a bit drowsy.", ["drowsiness"]),
         ("DVT|nevus", "Two DVTs.", ["DVT"]),
         ("lambda light chain|πυρετός", "A λ light chain. ΠΥΡΕΤΟΣ.", ["lambda light chain", "πυρετός"]),
         ("skin cancer|lung cancer", "Skin, gastric and/or lung cancer.", ["skin cancer", "lung cancer"]),

@@ -11,7 +11,7 @@ from pipeline.text.spans import quote_of
 
 # What a neighbouring word must take from the log odds, to be named.
 _PULL = 0.5
-_LIKELY_RIVAL = 0.1
+_LIKELY_RIVAL, _CLEAR_LEAD = 0.1, 0.5
 
 
 def against_the_mention(context: Context, record: Record) -> str:
@@ -61,16 +61,21 @@ def against_the_line(context: Context, record: Record) -> str:
 
 
 def in_favour(context: Context, record: Record) -> str:
-    check, line = record.check, line_features(context, record.mention).get(record.answer.code)
+    check, lines = record.check, line_features(context, record.mention)
+    line = lines.get(record.answer.code)
     if check.confirmed:
         documents = f"{check.confirmed:,} documents" if check.confirmed > 1 else "one document"
         return f"People gave these words this answer in {documents}"
     if check.unique and line and line["is_name"]:
         return "The words name this concept and no other"
     if line and (line["ancestor_beside"] or line["descendant_beside"]):
-        return "A related concept may be meant by the words right beside it"
+        return f"The mention beside it names a concept {'above' if line['ancestor_beside'] else 'under'} this one"
     if line and line["is_name"]:
-        return "Of the concepts with this name, it fits the document best" if record.line == 1 else ""
+        rivals = [each["by_context"] for each in lines.values() if each["is_name"] and each is not line]
+        if line["by_context"] > max(rivals, default=0) + _CLEAR_LEAD:
+            return "Of the concepts with this name, it fits the document best"
+        count = len(context.vocabulary.named(record.mention.words))
+        return f"{count:,} concepts have this name, and little in the text tells them apart"
     return f"The words are close to “{record.menu[record.line - 1].matched}”" if record.line else ""
 
 

@@ -74,7 +74,7 @@ def _activity(census: Census, layer: Layer, rule: Rule, config: Config) -> Remar
         return say(Level.NOTE, f"It rejected none of {judged:,}. Exact names among them: {passed:,}.")
     if not passed and layer is not Layer.CHECK:
         return say(Level.FINDING, f"It passed nothing of {judged:,}, so its verdict sorts nothing.")
-    return say(Level.PASSED, f"It judged {judged:,} and failed {row.failed.value:,}.")
+    return say(Level.PASSED, f"It judged {judged:,} and did not pass {row.failed.value:,}.")
 
 
 def _readers(census: Census, layer: Layer, rule: Rule, reviewed: bool, experiment: bool) -> Iterator[Remark]:

@@ -37,7 +37,7 @@ NAMES = {
 MEANINGS = {
     Condition.EVERYTHING: "Every answer that the vocabulary check does not reject.",
     Condition.CORROBORATED: (
-        "A model or the file marked words that name one concept only, or people settled them twice."
+        "A model, the tagger or the file marked words that name one concept only, or people settled them."
     ),
     Condition.ACCEPT_STRICT: "The words are one of the concept's names (strict ACCEPT).",
     Condition.ACCEPT_LENIENT: "The words hold one of its names, in any order (lenient ACCEPT).",

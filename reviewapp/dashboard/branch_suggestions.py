@@ -47,13 +47,13 @@ class _Matches:
 def suggest_branches(project: Project, vocabulary: Vocabulary) -> BranchSuggestions | None:
     """None if there is nothing to suggest, or search by meaning is not to be had."""
     try:
-        codes = [
-            code for code in fitting_branches(vocabulary, project.entity) if code not in project.branches
-        ]
+        fitting = list(fitting_branches(vocabulary, project.entity))
     except EncoderUnavailable:
         return None
-    if not codes:
+    # Once the best is allowed, a further one would only let more in.
+    if not fitting or fitting[0] in project.branches:
         return None
+    codes = [code for code in fitting if code not in project.branches]
     records = _records(project, vocabulary)
     matches = records if records.total else _names_in_documents(project, vocabulary)
     suggestions = []

@@ -19,7 +19,7 @@ from reviewapp.review.live_decisions import LiveDecisions
 from reviewapp.review.marks import Mark, State
 from reviewapp.runs import record_storage
 from reviewapp.runs.models import Record
-from reviewapp.vocabularies import search
+from reviewapp.vocabularies import homonyms, search
 from reviewapp.vocabularies.models import Concept, Vocabulary
 from reviewapp.vocabularies.names import names_of
 
@@ -102,6 +102,8 @@ class BenchBuilder:
         self._names |= {line.code: line.name for line in record.menu} if record else {}
         self._name([*focus.codes, *leading, *(lines.codes_in(record) if record else ())])
         self._name([code for hint in earlier for code in hint.codes or ()])
+        told = [*leading, *(lines.codes_in(record) if record else ())]
+        labels = self._told_apart([*told, *(code for hint in earlier for code in hint.codes or ())])
         leads = Can.MANAGE.allows(self._member.role)
         locked = focus.state is State.DISPUTED and not leads
         places = {focus.segments, *(focus.decision.replaced if focus.decision else ())}
@@ -111,9 +113,9 @@ class BenchBuilder:
             "outdated_codes": stale.fates,
             "second_review": second,
             "locked": locked,
-            "evidence": row and record and evidence.explain(record, row, self._names),
+            "evidence": row and record and evidence.explain(record, row, labels),
             "overlapped": "" if second else self._overlapped(focus),
-            "hints": [(lines.label(hint.codes, self._names), hint) for hint in earlier],
+            "hints": [(lines.label(hint.codes, labels), hint) for hint in earlier],
             "suggested": earlier and focus.undecided and earlier[0].codes != leading,
             "notes": notes.on(self._seen, places, focus.wording),
             "rivals": [quote_of(self._document.text, segments) for segments in rivals],
@@ -130,6 +132,14 @@ class BenchBuilder:
             self._add_repeats(bench, row, second)
         if group and group.disputed and not locked:
             self._add_dispute(bench, group)
+
+    def _told_apart(self, codes: Sequence[str]) -> dict[str, str]:
+        """The names so far. Those of `codes` also say what sets them apart from a namesake."""
+        shared = homonyms.sharing_a_name(self._names)
+        if not self._vocabulary or shared.isdisjoint(codes):
+            return self._names
+        found = homonyms.distinctions(self._vocabulary.pk, shared)
+        return self._names | {code: f"{self._names[code]} · {found[code]}" for code in codes if code in found}
 
     def _add_lines(self, bench: Bench, focus: Mark, record: values.Record | None, unusable: set[str]) -> None:
         decided = focus.codes if focus.state is State.REVIEWED else ()

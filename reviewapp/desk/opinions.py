@@ -21,6 +21,8 @@ class Opinion:
     what: str
     reason: str = ""
     track_record: str = ""
+    is_a_models: bool = False
+    """The reason is a language model's own words."""
 
 
 def opinions(record: Record, config: Config, names: Mapping[str, str], *, provisional: bool) -> list[Opinion]:
@@ -31,7 +33,9 @@ def opinions(record: Record, config: Config, names: Mapping[str, str], *, provis
             found.append(Opinion(_VOTES[by_model], _votes(record, votes, names), track_record=phrase))
         for verdict in (each for each in record.judgements if is_built_in(each) is not by_model):
             phrase = track_phrases.of_judgement(config, verdict)
-            found.append(Opinion(_JUDGES[by_model], _judgement(record, verdict), verdict.reason, phrase))
+            found.append(
+                Opinion(_JUDGES[by_model], _judgement(record, verdict), verdict.reason, phrase, by_model)
+            )
     is_due = config.reader and (voters_in(config) or judge_in(config))
     if is_due and not record.voting.votes and record.judgement == Judgement():
         found.append(Opinion("Models", "Have not reached this document yet" if provisional else "Not asked"))
@@ -71,7 +75,7 @@ def _judgement(record: Record, verdict: Judgement) -> str:
     if judge and not judge.language_model and judge.label != _JUDGES[False]:
         notes.append(judge.label.lower())
     if verdict.probability is not None:
-        notes.append(f"{min(max(verdict.probability, 0.01), 0.99):.0%} likely to be right")
+        notes.append(f"its estimate: {min(max(verdict.probability, 0.01), 0.99):.0%} right")
     return _outcome(record, verdict) + (f" ({', '.join(notes)})" if notes else "")
 
 

@@ -51,16 +51,16 @@ class ReasonFilter(TextChoices):
 
 
 class VotesFilter(TextChoices):
-    SPLIT = "split", "Split"
+    SPLIT = "split", "Not unanimous"
     UNANIMOUS = "unanimous", "Unanimous"
     MISSING = "missing", "No votes"
 
 
 class JudgeFilter(TextChoices):
     RIGHT = "right", "Agrees"
-    WRONG = "wrong", "Prefers another line"
+    WRONG = "wrong", "Doubts the pick"
     NOT_ON_MENU = "not_on_menu", "Says it is not on the menu"
-    NOT_A_MENTION = "not_a_mention", "Says it is not a mention"
+    NOT_A_MENTION = "not_a_mention", "Doubts the words"
     MISSING = "missing", "No verdict"
 
 

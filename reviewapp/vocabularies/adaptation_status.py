@@ -41,6 +41,8 @@ class Status:
 
     @property
     def meaning(self) -> str:
+        if self.stage is Stage.ADAPTING and self.job and self.job.state == Job.State.QUEUED:
+            return "Adapting the encoder waits for its turn. The stock encoder serves meanwhile."
         return _MEANINGS[self.stage]
 
     @property

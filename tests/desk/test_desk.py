@@ -8,8 +8,10 @@ from django.utils import timezone
 
 from pipeline.records import Answer, AnswerKind, AnswerSource
 from pipeline.verdicts import Cause, Judgement, JudgeOutcome, Vote, VoteKind, Voting, VotingOutcome
+from pipeline.vocabulary import Concept
 from reviewapp.review.models import Decision, Lease
 from reviewapp.runs.models import Run
+from reviewapp.vocabularies.models import Concept as Row
 from tests import builders
 from tests.review.scene import SHIPS, current, decide, rerun, run, unplaced
 
@@ -264,3 +266,13 @@ def test_the_desk_moves_on_from_a_deleted_document(corpus, lead, caller):
     assert "deleted" in person.decide("S:2", status=409)["error"]
     assert person.show(record=gone.pk).quote == "sick"
     assert person.post("skip", record=gone.pk)["state"]["focus"]["quote"] == "sick"
+
+
+def test_earlier_answers_with_one_name_are_told_apart(vocabulary, corpus, lead, caller):
+    twins = [Concept(code, "Paris", definition=f"Town in {code}") for code in ("Texas", "France")]
+    Row.objects.bulk_create(Row.of(vocabulary, each) for each in twins)
+    first, second, _ = run(corpus, lead, "In [Paris].", "To [Paris].", "From [Paris].")
+    decide(lead, first, "Texas")
+    decide(lead, second, "France")
+    words = caller(lead).show().words
+    assert all(f"Paris · Town in {code} ×1" in words for code in ("Texas", "France"))

@@ -69,7 +69,8 @@ def in_favour(context: Context, record: Record) -> str:
     if check.unique and line and line["is_name"]:
         return "The words name this concept and no other"
     if line and (line["ancestor_beside"] or line["descendant_beside"]):
-        return f"The mention beside it names a concept {'above' if line['ancestor_beside'] else 'under'} this one"
+        side = "above" if line["ancestor_beside"] else "under"
+        return f"The mention beside it names a concept {side} this one"
     if line and line["is_name"]:
         rivals = [each["by_context"] for each in lines.values() if each["is_name"] and each is not line]
         if line["by_context"] > max(rivals, default=0) + _CLEAR_LEAD:

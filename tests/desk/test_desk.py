@@ -12,6 +12,7 @@ from pipeline.vocabulary import Concept
 from reviewapp.review.models import Decision, Lease
 from reviewapp.runs.models import Run
 from reviewapp.vocabularies.models import Concept as Row
+from reviewapp.vocabularies.search_terms import index_terms
 from tests import builders
 from tests.review.scene import SHIPS, current, decide, rerun, run, unplaced
 
@@ -271,6 +272,8 @@ def test_the_desk_moves_on_from_a_deleted_document(corpus, lead, caller):
 def test_earlier_answers_with_one_name_are_told_apart(vocabulary, corpus, lead, caller):
     twins = [Concept(code, "Paris", definition=f"Town in {code}") for code in ("Texas", "France")]
     Row.objects.bulk_create(Row.of(vocabulary, each) for each in twins)
+    vocabulary.terms.all().delete()
+    index_terms(vocabulary)
     first, second, _ = run(corpus, lead, "In [Paris].", "To [Paris].", "From [Paris].")
     decide(lead, first, "Texas")
     decide(lead, second, "France")

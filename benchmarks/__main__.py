@@ -11,6 +11,7 @@ NAMES = [
     "pipeline",
     "accuracy",
     "evidence",
+    "tasks",
     "desk",
     "reports",
     "learning",

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from pipeline.attribute import Attribute, Cue
 from pipeline.track_record import ModelSay, Role, TrackRecord
 
 MENU_LINES = 20
@@ -56,6 +57,13 @@ class Config:
     branches: tuple[str, ...] = ()
     synonyms: tuple[tuple[str, str], ...] = ()
     """The project's own names for concepts, as (code, words)."""
+    language: str = "en"
+    """The ISO 639-1 code of the documents' language."""
+    attributes: tuple[Attribute, ...] = ()
+    cues: tuple[Cue, ...] = ()
+    """The lead's own, beside the language's."""
+    whole_text: bool = False
+    """Each document is one record."""
     mode: Mode = Mode.STANDARD
     reader: ModelSpec | None = None
     """Quotes, picks, corrects itself and votes. Without it, no model is called at all."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from pipeline.attribute import Choices
 from pipeline.text.spans import Segments, Span
 
 
@@ -25,6 +26,7 @@ class Annotation:
     status: Status | None = None
     answered: bool = True
     """With no codes: True says that no concept exists, False that the pipeline gave no answer."""
+    attributes: Choices = ()
 
     @property
     def by_people(self) -> bool:

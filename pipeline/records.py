@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from pipeline.attribute import Choices, Opinion
 from pipeline.text.spans import Segments, Span
 from pipeline.verdicts import Cause, Check, Correction, Judgement, Vote, VoteKind, Voting
 
@@ -29,6 +30,16 @@ class Mention:
     """The reading model's boundaries, where the deep pass found that they differ."""
     doubtful: bool = False
     """Only a language model found it, and the built-in checks doubt it. No model is asked about it."""
+    attributes: Choices = ()
+    """A choice for each of the run's attributes."""
+    opinions: tuple[Opinion, ...] = ()
+    """What each source says of those attributes."""
+
+    @property
+    def disputed_attributes(self) -> tuple[str, ...]:
+        """The names of the attributes on which a source differs from the mention's choice."""
+        differing = (each for each in self.opinions if (each.attribute, each.choice) not in self.attributes)
+        return tuple(dict.fromkeys(each.attribute for each in differing))
 
     @property
     def words(self) -> str:
@@ -80,6 +91,12 @@ class Answer:
     """The model's probability for each menu line, then for none, where its server gives them."""
     ranked: float | None = None
     """The ranker's probability for this concept, in a run that has one."""
+    further_codes: tuple[str, ...] = ()
+    """The other concepts of a whole text that has several."""
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        return (self.code, *self.further_codes) if self.code else ()
 
     def as_vote(self) -> Vote:
         if self.kind is AnswerKind.NO_ANSWER:

@@ -92,9 +92,10 @@ def _passed(voting: Voting, judgement: Judgement) -> dict[Condition, bool]:
 
 
 def _shippable(record: Record) -> bool:
-    """No rule ships what has no answer, is provably wrong, needs another reader, or is doubtful."""
+    """No rule ships what has no answer, is provably wrong, needs another reader, or is in doubt."""
     return (
         record.answer.kind in (AnswerKind.CONCEPT, AnswerKind.NO_CONCEPT)
         and record.check.outcome in (CheckOutcome.ACCEPT, CheckOutcome.BAND)
         and not (needs_another_reader(record.mention) or record.mention.doubtful)
+        and not record.mention.disputed_attributes
     )

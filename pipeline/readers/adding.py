@@ -24,7 +24,7 @@ def model_readings(context: Context, known: Sequence[Mention]) -> Additions:
     rivals: dict[int, Mention] = {}
     new: list[Mention] = []
     unread: list[UnreadPassage] = []
-    for reader in () if context.config.given else READERS:
+    for reader in () if context.config.given or context.config.whole_text else READERS:
         if (
             not (reader.language_model and reader.read)
             or Role.READER.key(reader.name) in context.config.left_out

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from pipeline.context import Context
-from pipeline.readers import given
+from pipeline.readers import given, whole_text
 from pipeline.readers.merge import merge_reading
 from pipeline.readers.protocol import Merge, Reading, UnreadPassage
 from pipeline.readers.registry import READERS, readers_of
@@ -15,6 +15,8 @@ from pipeline.text.spans import Segments
 
 
 def read(context: Context) -> Reading:
+    if context.config.whole_text:
+        return whole_text.read(context)
     if context.config.given:
         return Reading(tuple(in_context(context, mention) for mention in given.read(context).mentions))
     found: list[Mention] = []

@@ -1,0 +1,1 @@
+"""Users' own kinds of task: several entity types, attributes, and whole texts."""

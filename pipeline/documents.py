@@ -1,7 +1,7 @@
 """Documents as files hold them: text, and any mentions that were already marked."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from pipeline.attribute import Choices
@@ -34,6 +34,14 @@ class Annotation:
 
 
 @dataclass(frozen=True, slots=True)
+class TypeMarks:
+    """What a file says of one entity type in a document, apart from its mentions."""
+
+    rejections: tuple[Segments, ...] = ()
+    complete: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     id: str
     text: str
@@ -48,6 +56,19 @@ class Document:
     """How many of the file's mentions of this text could not be read."""
     numbered: bool = field(default=False, compare=False)
     """The file gave no id, so this one only counts its rows."""
+    by_label: Mapping[str, TypeMarks] = field(default_factory=dict, compare=False)
+
+    @property
+    def labels(self) -> set[str]:
+        return {*self.by_label, *(each.label for each in self.annotations or ())}
+
+    def of_labels(self, labels: Collection[str]) -> "Document":
+        """With the marks of these entity types only."""
+        kept = self.annotations and tuple(each for each in self.annotations if each.label in labels)
+        if not self.by_label:
+            return replace(self, annotations=kept)
+        own = next((marks for label, marks in self.by_label.items() if label in labels), TypeMarks())
+        return replace(self, annotations=kept, rejections=own.rejections, complete=own.complete, by_label={})
 
     @property
     def finished(self) -> tuple[Span, ...]:

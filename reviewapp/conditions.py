@@ -31,3 +31,8 @@ class Where(Func):
 def among(field: str, values: Any) -> Where:
     """Like `__in`, with the list as one parameter."""
     return Where("{0} = ANY({1})", field, values)
+
+
+def of_type(project_id: int, column: str = "project_id") -> Where:
+    """A condition that no index serves. For a few documents' rows, which their own index finds faster."""
+    return Where("{0} + 0 = {1}", column, project_id)

@@ -6,7 +6,7 @@ from hypothesis import settings as hypothesis_settings
 
 from tests.isolation import CHECKOUT
 
-pytest_plugins = ["tests.services", "tests.browser", "tests.installing", "tests.cast"]
+pytest_plugins = ["tests.services", "tests.browser", "tests.installing", "tests.cast", "tests.task_kinds"]
 
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

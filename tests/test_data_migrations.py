@@ -67,4 +67,4 @@ def test_documents_of_an_earlier_run_that_have_no_record_are_counted(corpus, lea
     work()
     run.work.update(has_records=None)
     execute("runs.migrations.0009_taking_over", "MARK_READ_DOCUMENTS")
-    assert document_counts.of_corpus(corpus).sentence == "Of 2 documents, 1 has no record."
+    assert document_counts.of_corpus(corpus.project, corpus).sentence == "Of 2 documents, 1 has no record."

@@ -35,8 +35,8 @@ RULES = {
         SIGNED_IN: "list new",
         MEMBERS: "overview",
         EXPORTERS: "corpora corpus corpus_upload problems document",
-        LEAD: """upload preview settings models branches activity examples example remove_example
-            members change_role remove_member revoke""",
+        LEAD: """upload preview settings types attributes documents models branches activity
+            examples example remove_example members change_role remove_member revoke""",
     },
     "vocabularies": {
         MEMBERS: "current concept upload_report problems embedding adaptation",

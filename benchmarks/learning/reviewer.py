@@ -57,24 +57,35 @@ class Reviewer:
         """Decide what is held or wrong, add what is missing, and mark the text complete."""
         document, changed = self.documents[pk], {pk}
         whole = (0, len(document.text))
-        for mark in marks(document, live_decisions_of(document), whole):
+        for mark in marks(
+            self._member.project, document, live_decisions_of(self._member.project, document), whole
+        ):
             answer = self._answers[pk].get(mark.segments)
             right = answer and mark.codes and set(mark.codes) <= set(answer.codes)
             if (
                 mark.undecided
                 and mark.record
                 and not (right and mark.state is State.SHIPPED)
-                and mark.segments not in live_decisions_of(document).places
+                and mark.segments not in live_decisions_of(self._member.project, document).places
             ):
                 changed |= self.decide(mark.record)
         shown = {
-            mark.segments for mark in marks(document, live_decisions_of(document), whole) if mark.undecided
+            mark.segments
+            for mark in marks(
+                self._member.project, document, live_decisions_of(self._member.project, document), whole
+            )
+            if mark.undecided
         }
-        for place, mention in self._missing(pk, live_decisions_of(document)).items():
+        for place, mention in self._missing(pk, live_decisions_of(self._member.project, document)).items():
             if place not in shown:
                 self._decide(Subject(pk), [mention])
         seen = completing.fingerprint(
-            completing.within(marks(document, live_decisions_of(document), whole), whole)
+            completing.within(
+                marks(
+                    self._member.project, document, live_decisions_of(self._member.project, document), whole
+                ),
+                whole,
+            )
         )
         user, project = self._member.user, self._member.project
         completing.complete(user=user, project=project, document_id=pk, stretch=whole, seen=seen)
@@ -93,9 +104,9 @@ class Reviewer:
     def standing(self, ids: Collection[int]) -> dict[int, DocumentScore]:
         """For each document: its current mentions against gold, and the effort spent on it."""
         documents = [self.documents[pk] for pk in ids]
-        decided = live_decisions_by_document(documents)
+        decided = live_decisions_by_document(self._member.project, documents)
         found = {}
-        for pk, mentions in current_mentions(documents, decided).items():
+        for pk, mentions in current_mentions(self._member.project, documents, decided).items():
             said = [Annotation(each.segments, each.codes) for each in mentions]
             tally = score_document(said, self._gold[pk], self._vocabulary).counts.exact.coded
             rows = decided[pk].decisions
@@ -108,7 +119,7 @@ class Reviewer:
     def _right_answers(self, records: Sequence[Record]) -> Iterator[list[Annotation]]:
         """What belongs in each record's place. A mention that it does not touch goes unnoticed."""
         decided = live_decisions_by_document(
-            [self.documents[pk] for pk in {each.document_id for each in records}]
+            self._member.project, [self.documents[pk] for pk in {each.document_id for each in records}]
         )
         for record in records:
             place, pk = as_segments(record.segments), record.document_id

@@ -9,6 +9,7 @@ from typing import NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from pipeline.attribute import as_choices
 from pipeline.documents import Annotation, Document, Status
 from pipeline.formats import limits
 from pipeline.formats.columns import heading_key, truth
@@ -17,6 +18,8 @@ from pipeline.formats.report import FormatError, Report, shown
 from pipeline.formats.source import PreviewLimitReached, Source
 
 # BioC leaves the name of a code's infon open. The likeliest come first.
+ATTRIBUTE = "attribute."
+"""Before the name of an attribute, in the key of its infon."""
 _CODE_INFONS = (
     "identifiers?|(concept ?)?(code|id)s?|cui|concept",
     r"mesh|omim|hpo?|umls|snomed ?(ct)?|ncbi ?\w+|\w+ (code|id|identifier)",
@@ -159,6 +162,13 @@ def _annotation(element: Element, shift: int) -> Annotation:
         ),
         label=infons.get("type", ""),
         status=Status(status) if status in tuple(Status) else None,
+        attributes=as_choices(
+            {
+                key.removeprefix(ATTRIBUTE): value
+                for key, value in _infons(element).items()
+                if key.startswith(ATTRIBUTE)
+            }
+        ),
     )
     codes = (value for name in _CODE_INFONS for key, value in infons.items() if re.fullmatch(name, key))
     return coded(mention, next(codes, ""))

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from pipeline.attribute import as_choices
 from pipeline.documents import Annotation, Document
 from pipeline.formats import plain
 from pipeline.formats.mentions import MentionCheck, coded, joined
@@ -15,6 +16,7 @@ from pipeline.text.spans import Segments, as_segments, quote_of
 _SPAN = re.compile(r"(T\S*)\t(\S+) (\d{1,12} \d{1,12}(?:; ?\d{1,12} \d{1,12})*) *(?:\t(.*))?", re.DOTALL)
 _CODE = re.compile(r"N\S*\t\S+ (\S+) ([^\t]+)")
 _DENIAL = re.compile(r"[AM]\S*\t(?i:negat(?:ion|ed)|denied) (\S+)(?: (?i:true|yes))?\s*")
+_ATTRIBUTE = re.compile(r"[AM]\S*\t(\S+) (\S+) (\S+)\s*")
 _EVENT = re.compile(r"(E\S*)\t\S+:(T\S*)")
 _UNUSED = re.compile(r"[AMRE#*]\S*\t")
 
@@ -25,6 +27,7 @@ class _Marks:
     """Place, id, type, segments and quote."""
     codes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     denied: set[str] = field(default_factory=set)
+    attributes: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     unreadable: int = 0
 
 
@@ -46,7 +49,9 @@ def read_documents(source: Source, report: Report) -> Iterator[tuple[str, Docume
     check = MentionCheck(storable(text), report, source.keep_misplaced, lost=marks.unreadable)
     mentions = []
     for place, name, label, segments, quote in marks.spans:
-        mention = Annotation(segments, denied=name in marks.denied, label=label)
+        mention = Annotation(
+            segments, denied=name in marks.denied, label=label, attributes=as_choices(marks.attributes[name])
+        )
         if checked := check(coded(mention, "|".join(marks.codes[name])), joined(quote, segments), place):
             mentions.append(checked)
     yield "the file", Document(source.key, text, tuple(mentions), source.metadata, lost=check.lost)
@@ -63,10 +68,14 @@ def _marks(source: Source, report: Report) -> _Marks:
             marks.codes[code[1]].append(code[2])
         elif denial := _DENIAL.fullmatch(line):
             marks.denied.add(denial[1])
+        elif attribute := _ATTRIBUTE.fullmatch(line):
+            marks.attributes[attribute[2]][attribute[1]] = attribute[3]
         elif event := _EVENT.match(line):
             triggers[event[1]] = event[2]
         elif line.strip() and not _UNUSED.match(line):
             marks.unreadable += 1
             report.skip(place, f"{shown(line)} is no line of brat's format, whose fields are parted by tabs")
     marks.denied |= {span for event, span in triggers.items() if event in marks.denied}
+    for event, span in triggers.items():
+        marks.attributes[span] |= marks.attributes[event]
     return marks

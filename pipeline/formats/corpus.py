@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 from typing import BinaryIO
 
 from pipeline.documents import Document
@@ -65,10 +66,7 @@ def _require_label(label: str, documents: Iterable[Document], name: str) -> None
 
 
 def _with_label(document: Document, label: str) -> Document:
-    if document.annotations is None:
-        return document
-    kept = (mention for mention in document.annotations if mention.label.casefold() == label.casefold())
-    return replace(document, annotations=tuple(kept))
+    return document.of_labels({each for each in document.labels if each.casefold() == label.casefold()})
 
 
 def _acceptable(documents: Iterable[tuple[str, Document]], report: Report) -> Iterator[tuple[str, Document]]:
@@ -83,7 +81,11 @@ def _acceptable(documents: Iterable[tuple[str, Document]], report: Report) -> It
 
 
 def _is_storable(document: Document) -> bool:
-    marks = (text for each in document.annotations or () for text in (each.label, *each.codes))
+    marks = (
+        text
+        for each in document.annotations or ()
+        for text in (each.label, *each.codes, *chain(*each.attributes))
+    )
     text = "".join((document.id, document.text, *document.metadata, *document.metadata.values(), *marks))
     return "\0" not in text if text.isascii() else storable(text) == text
 
@@ -107,7 +109,12 @@ def _fault(document: Document) -> str:
 
 def _storable(document: Document) -> Document:
     annotations = document.annotations and tuple(
-        replace(mention, codes=tuple(map(storable, mention.codes)), label=storable(mention.label))
+        replace(
+            mention,
+            codes=tuple(map(storable, mention.codes)),
+            label=storable(mention.label),
+            attributes=tuple((storable(name), storable(choice)) for name, choice in mention.attributes),
+        )
         for mention in document.annotations
     )
     metadata = {storable(key): storable(value) for key, value in document.metadata.items()}

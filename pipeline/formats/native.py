@@ -9,7 +9,8 @@ from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
-from pipeline.documents import Annotation, Document, Status
+from pipeline.attribute import Choices, as_choices
+from pipeline.documents import Annotation, Document, Status, TypeMarks
 from pipeline.formats import columns, json_values, limits
 from pipeline.formats.columns import ColumnRole
 from pipeline.formats.json_values import Fields
@@ -58,7 +59,12 @@ def concept_line(concept: Concept) -> str:
 
 def _mention_fields(annotation: Annotation, text: str) -> Fields:
     answer = None if annotation.answered else AnswerKind.NO_ANSWER
-    optional = {"status": annotation.status, "label": annotation.label, "answer": answer}
+    optional = {
+        "status": annotation.status,
+        "label": annotation.label,
+        "answer": answer,
+        "attributes": dict(annotation.attributes),
+    }
     return {
         "spans": annotation.segments,
         "quote": quote_of(text, annotation.segments),
@@ -142,6 +148,7 @@ def _document(
         _complete(fields.get("complete"), text),
         lost=check.lost,
         numbered=ColumnRole.ID not in keys,
+        by_label=_by_label(fields, text),
     )
 
 
@@ -167,6 +174,23 @@ def _rejections(written: Any, text: str) -> tuple[Segments, ...]:
         raise _Unreadable('"rejections" is not a list of objects')
     places = (_within(each.get("spans"), text, "spans") for each in written or ())
     return tuple(filter(None, places))
+
+
+def _by_label(fields: Fields, text: str) -> dict[str, TypeMarks]:
+    written = fields.get("types")
+    # A column of that name in somebody's own data is no claim about mentions.
+    if not (
+        isinstance(written, list) and all(isinstance(each, dict) and "label" in each for each in written)
+    ):
+        return {}
+    rejections = fields.get("rejections") or ()
+    return {
+        storable(_string(each, "label")): TypeMarks(
+            _rejections([one for one in rejections if one.get("label") == each["label"]], text),
+            _complete(each.get("complete"), text) or (),
+        )
+        for each in written
+    }
 
 
 def _complete(written: Any, text: str) -> Segments | None:
@@ -209,7 +233,15 @@ def _annotation(mention: Any) -> Annotation:
         status=Status(status) if status else None,
         answered=mention.get("answer", None if "codes" in mention else AnswerKind.NO_ANSWER)
         not in _UNANSWERED,
+        attributes=_attributes(mention.get("attributes") or {}),
     )
+
+
+def _attributes(written: Any) -> Choices:
+    if not isinstance(written, dict):
+        raise _Unreadable('"attributes" is not an object')
+    given = {name: _flat(choice).strip() for name, choice in written.items() if choice is not None}
+    return as_choices(given)
 
 
 def _segments(spans: Any, key: str = "spans") -> Segments:

@@ -79,8 +79,8 @@ def _text(article: _Article) -> str:
 def _annotations(article: _Article, check: MentionCheck) -> Iterator[Annotation]:
     for place, mention in article.mentions:
         _, start, end, quote, label, written = mention.groups("")
-        annotation = Annotation(
-            ((int(start), int(end)),), denied=label == "DeniedMention", label=label.strip()
-        )
+        # Exports put this before the type of a denied mention.
+        kind = label.strip().removeprefix("Denied") or label.strip()
+        annotation = Annotation(((int(start), int(end)),), denied=kind != label.strip(), label=kind)
         if checked := check(coded(annotation, written), quote, f"{place} (document {shown(article.id)})"):
             yield checked

@@ -64,10 +64,10 @@ def draw(plan: AuditPlan, trust: ArrayLike, random: np.random.Generator) -> NDAr
 
 
 def is_right(record: Annotation, accepted: Annotation | None) -> bool:
-    """The same segments, the same denial, and a code that was accepted, or no concept on both sides."""
+    """The same segments, denial and set of codes, and the same choice for each attribute that it claims."""
     if accepted is None or (record.segments, record.denied) != (accepted.segments, accepted.denied):
         return False
-    return set(record.codes) <= set(accepted.codes) if record.codes else not accepted.codes
+    return set(record.codes) == set(accepted.codes) and set(record.attributes) <= set(accepted.attributes)
 
 
 def certify(plan: AuditPlan, unread: ArrayLike, wrong: ArrayLike) -> Certificate | None:

@@ -14,6 +14,7 @@ from reviewapp.accounts.models import User
 from reviewapp.certificates.models import ANNOTATION, Audit, Draw
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, require
+from reviewapp.projects.attributes import check_choices
 from reviewapp.review import sent_mentions
 from reviewapp.review.actions import Conflict
 from reviewapp.vocabularies.models import Vocabulary
@@ -59,8 +60,11 @@ def answer(*, user: User, draw: Draw, accepted: Annotation | None) -> None:
     draw.refresh_from_db(fields=["auditor", "right"])
     if draw.right is not None and draw.auditor_id != user.pk:
         raise Conflict("Someone else has answered that record meanwhile. Their answer stands.")
+    if project.whole_text and not accepted:
+        raise UserError("Every text has a record here. If no code fits, say that no concept exists.")
     if accepted:
-        sent_mentions.check_segments(draw.document.text, accepted.segments)
+        check_choices(draw.audit.run.config.attributes, accepted.attributes)
+        sent_mentions.check_segments(project, draw.document.text, accepted.segments)
         if not overlap(accepted.segments, draw.claim.segments):
             raise UserError("The mention's words must overlap the marked ones.")
         vocabulary = Vocabulary.current_in(project) or draw.audit.run.vocabulary

@@ -4,6 +4,8 @@ import difflib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from django.utils.text import Truncator
+
 from pipeline.documents import Annotation
 from pipeline.text.spans import Segments, extent, length, overlap, quote_of
 from reviewapp.certificates.models import Draw
@@ -50,8 +52,12 @@ def written(text: str, segments: Segments) -> str:
 def described(text: str, mention: Annotation | None, names: Mapping[str, str]) -> str:
     if mention is None:
         return lines.label(None, names)
-    denied = ", denied" if mention.denied else ""
-    return f"“{written(text, mention.segments)}”: {lines.label(mention.codes, names)}{denied}"
+    said = [
+        lines.label(mention.codes, names),
+        *["denied"] * mention.denied,
+        *map(" ".join, mention.attributes),
+    ]
+    return f"“{Truncator(written(text, mention.segments)).chars(200)}”: {', '.join(said)}"
 
 
 def located(text: str, marked: Segments, words: str) -> Segments:

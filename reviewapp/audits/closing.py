@@ -31,7 +31,7 @@ from reviewapp.vocabularies.names import names_of
 def close_audit(*, user: User, audit: Audit) -> None:
     """Test the sample, in which an unanswered record counts as wrong. What it certifies ships."""
     runs = _end(user, audit)
-    still_unread = audit.run.records.filter(covering.SAME_CLAIM, standing=Record.Standing.OPEN)
+    still_unread = audit.run.records.filter(covering.MAKES_CLAIM, standing=Record.Standing.OPEN)
     audit.candidates.filter(~Exists(still_unread)).delete()
     certificate = certify(
         audit.plan,
@@ -46,7 +46,9 @@ def close_audit(*, user: User, audit: Audit) -> None:
     audit.certified, audit.most_wrong = certificate.records, certificate.most_wrong
     audit.save()
     audit.candidates.filter(trust__lt=certificate.threshold).delete()
-    Candidate.objects.filter(audit__corpus=audit.corpus_id).exclude(audit=audit).delete()
+    Candidate.objects.filter(audit__project=audit.project_id, audit__corpus=audit.corpus_id).exclude(
+        audit=audit
+    ).delete()
     log(user, audit.project, f"closed audit {audit.number}, which certified {audit.certified:,} records")
     for run in runs:
         covering.mark(run)
@@ -74,7 +76,7 @@ def _end(user: User, audit: Audit) -> list[Run]:
     require(user, audit.project, Can.MANAGE)
     lock_open(audit)
     # Runs before documents, as workers take them.
-    runs = list(audit.corpus.runs.order_by("pk"))
+    runs = list(audit.run.on_same_corpus.order_by("pk"))
     for run in runs:
         scheduling.lock(run)
     audit.closed_at, audit.found = timezone.now(), asdict(audit.findings)
@@ -95,6 +97,7 @@ def _decide(audit: Audit, draw: Draw, document: Document, names: dict[str, str])
     assert draw.auditor
     action = Action(draw.auditor, audit.project, uuid4(), [document])
     subject = Subject.of(draw.record) if draw.record else Subject(document.pk)
+    # Attributes that the auditor was not asked about stay unknown.
     accepted = draw.accepted
     row = Decider(action, []).decide(subject, [accepted] if accepted else [], Decision.Way.SINGLE)
     row.shown = {"menu": [[code, names[code]] for code in draw.menu if code in names]}

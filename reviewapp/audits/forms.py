@@ -1,16 +1,20 @@
 from decimal import Decimal
+from typing import Any
 
 from django import forms
 from django.db.models import TextChoices
 from django.http import QueryDict
 
+from pipeline.attribute import as_choices
 from pipeline.documents import Annotation
 from reviewapp.audits import blind_view
 from reviewapp.audits.recall import MOST_DOCUMENTS
 from reviewapp.audits.starting import HIGHEST, LOWEST, MOST_AUDITS, Terms
 from reviewapp.certificates.models import Draw
 from reviewapp.errors import UserError
+from reviewapp.projects.attributes import KEYS
 from reviewapp.review.sent_mentions import LONGEST_MENTION
+from reviewapp.runs.models import Run
 
 
 def _percentage(label: str, help_text: str) -> forms.DecimalField:
@@ -30,9 +34,24 @@ class TermsForm(forms.Form):
         help_text="Fewer are drawn if more would add little, and at most a third of the unread.",
     )
 
+    attributes = forms.MultipleChoiceField(
+        label="Attributes to check too",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="A record is then wrong if one of these is. The certificate says nothing of the others.",
+    )
+
+    def __init__(self, run: Run, data: Any) -> None:
+        super().__init__(data)
+        if names := [each.name for each in run.config.attributes]:
+            self.fields["attributes"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+        else:
+            del self.fields["attributes"]
+
     def terms(self) -> Terms:
         asked = self.cleaned_data
-        return Terms(float(asked["precision"] / 100), float(asked["confidence"] / 100), asked["most_audits"])
+        shares = float(asked["precision"] / 100), float(asked["confidence"] / 100)
+        return Terms(*shares, asked["most_audits"], tuple(asked.get("attributes", ())))
 
 
 class AuditorChoice(TextChoices):
@@ -53,6 +72,19 @@ class AnswerForm(forms.Form):
         shown = draw.accepted or draw.claim
         words = blind_view.written(draw.document.text, shown.segments)
         super().__init__(data, initial={"words": words, "denied": shown.denied})
+        self.attributes: list[tuple[forms.BoundField, str]] = []
+        """The field of each attribute that the audit checks, with its key."""
+        # The run's own choice is not shown, so that the auditor is not led by it.
+        earlier = dict(draw.accepted.attributes) if draw.accepted else {}
+        for each, key in zip(draw.audit.run.config.attributes, KEYS, strict=False):
+            if each.name in draw.audit.attributes:
+                self.fields[name := f"attribute-{each.name}"] = forms.ChoiceField(
+                    label=each.name,
+                    choices=[(choice, choice) for choice in each.choices],
+                    initial=earlier.get(each.name),
+                    widget=forms.Select({"form": "answer", "data-key": key}),
+                )
+                self.attributes.append((self[name], key))
 
     def accepted(self) -> Annotation | None:
         sent, draw = self.cleaned_data, self._draw
@@ -65,9 +97,11 @@ class AnswerForm(forms.Form):
         )
         if sent["verdict"] == AuditorChoice.CONCEPT and not codes:
             raise UserError("Choose a concept, or say that none exists.")
-        return Annotation(
-            blind_view.located(draw.document.text, draw.claim.segments, sent["words"]), codes, sent["denied"]
-        )
+        place = draw.claim.segments
+        if not draw.audit.project.whole_text:
+            place = blind_view.located(draw.document.text, place, sent["words"])
+        chosen = as_choices({name: sent[f"attribute-{name}"] for name in draw.audit.attributes})
+        return Annotation(place, codes, sent["denied"], attributes=chosen)
 
 
 class DrawingForm(forms.Form):

@@ -2,7 +2,6 @@
 
 from django.db.models import F
 
-from pipeline.documents import Annotation
 from pipeline.measure.certificate import is_right
 from reviewapp.certificates.models import Draw
 from reviewapp.projects.models import Document, Project
@@ -18,7 +17,7 @@ def closed_outcomes(project: Project) -> list[tuple[Record, bool]]:
     draws = Draw.objects.filter(audit__project=project, sealed=False, record__code=F("code"))
     answered = draws.exclude(right=None).select_related("record__run").order_by("pk")
     decided = live_decisions_by_document(
-        list(Document.objects.filter(pk__in=answered.values("document")).only("pk"))
+        project, list(Document.objects.filter(pk__in=answered.values("document")).only("pk"))
     )
     return [
         (draw.record, bool(draw.right))
@@ -31,5 +30,5 @@ def _stands(draw: Draw, live: LiveDecisions) -> bool:
     decision = live.places.get(draw.claim.segments)
     if decision is None or live.dispute(decision):
         return False
-    said = (Annotation(each.segments, tuple(each.codes), each.denied) for each in decision.resulting)
+    said = (each.as_annotation() for each in decision.resulting)
     return draw.right == any(is_right(draw.claim, each) for each in said)

@@ -64,7 +64,7 @@ def draw_documents(*, user: User, run: Run, count: int) -> None:
 def recall_sample_of(run: Run) -> RecallSample:
     """Recall is given only once every drawn document is read: those finished first are no random sample."""
     documents = list(Document.objects.filter(drawn__run=run).defer("gold").order_by("pk"))
-    decided = live_decisions_by_document(documents)
+    decided = live_decisions_by_document(run.project, documents)
     waiting = [
         each
         for each in documents
@@ -77,7 +77,7 @@ def recall_sample_of(run: Run) -> RecallSample:
         said[record.document_id].append(_annotation(record))
     truth = {
         pk: [Annotation(each.segments, each.codes) for each in mentions if each.decision]
-        for pk, mentions in current_mentions(documents, decided).items()
+        for pk, mentions in current_mentions(run.project, documents, decided).items()
     }
     codes = {code for side in (said, truth) for each in side.values() for one in each for code in one.codes}
     concepts = Concept.objects.filter(vocabulary=run.vocabulary_id, code__in=codes)
@@ -97,7 +97,7 @@ def _eligible(run: Run) -> QuerySet[Document]:
 def _annotation(record: Record) -> Annotation:
     return Annotation(
         as_segments(record.segments),
-        (record.code,) if record.code else (),
+        record.codes,
         status=Status.SHIPPED if record.shipped else Status.HELD,
         answered=record.answer_kind == AnswerKind.NO_CONCEPT,
     )

@@ -28,8 +28,10 @@ _UNREAD = """
     WHERE run_id = %s AND standing = %s AND conditions @> ARRAY[%s]::text[]
 """
 _FREEZE = """
-    INSERT INTO certificates_candidate (audit_id, document_id, segments, code, denied, trust)
-    SELECT %s, document_id, segments, code, denied, frozen.trust
+    INSERT INTO certificates_candidate (
+        audit_id, document_id, segments, code, further_codes, denied, attributes, trust
+    )
+    SELECT %s, document_id, segments, code, further_codes, denied, attributes - %s::text[], frozen.trust
     FROM unnest(%s::bigint[], %s::float8[]) frozen (id, trust) JOIN runs_record USING (id)
 """
 
@@ -39,6 +41,8 @@ class Terms:
     precision: float = 0.9
     confidence: float = 0.95
     most_audits: int = 250
+    attributes: tuple[str, ...] = ()
+    """The names of those that auditors check too. A record is then wrong if one of them is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +59,7 @@ class AuditProposal:
 def propose(run: Run, terms: Terms) -> AuditProposal:
     """What an audit on these terms would take and give. It reads no answer, so it spends no risk."""
     _check(run, terms)
-    budget = budget_of(run.corpus)
+    budget = budget_of(run.project, run.corpus)
     if budget.confidence not in (None, terms.confidence):
         raise UserError(
             f"{budget.earlier[0]} fixed the confidence for these documents at "
@@ -100,6 +104,7 @@ def start_audit(*, user: User, run: Run, terms: Terms) -> Audit:
         confidence=terms.confidence,
         attempt=proposal.attempt,
         planned=PLAN.dump_python(proposal.plan, mode="json"),
+        attributes=list(terms.attributes),
         started_by=user,
     )
     _freeze(audit, dict(zip(proposal.ids.tolist(), proposal.trust.tolist(), strict=True)))
@@ -124,7 +129,9 @@ def _check(run: Run, terms: Terms) -> None:
     if run.state == Run.State.RUNNING:
         or_stopped = ", or its deep pass has been stopped" if run.config.has_deep_pass else ""
         raise UserError(f"{run} is still going. Its records can be audited once it has ended{or_stopped}.")
-    if other := run.corpus.audits.filter(state=Audit.State.OPEN).first():
+    if unknown := set(terms.attributes) - {each.name for each in run.config.attributes}:
+        raise UserError(f"{run} gave its records no attribute “{min(unknown)}”, so it cannot be audited.")
+    if other := run.project.audits.filter(corpus=run.corpus_id, state=Audit.State.OPEN).first():
         raise UserError(f"{other} of {run.corpus} is still open. Close it first.")
 
 
@@ -136,13 +143,18 @@ def _freeze(audit: Audit, trust: dict[int, float]) -> None:
     rows = [by_id[pk] for pk in drawn]
     draws = []
     for position, (row, record) in enumerate(zip(rows, record_storage.load(rows), strict=True), 1):
-        menu = sorted({row.code, *(line.code for line in record.menu)} - {""})
+        menu = sorted({*row.codes, *(line.code for line in record.menu)})
         random.shuffle(menu)
-        claim = {name: getattr(row, name) for name in ("document_id", "segments", "code", "denied")}
+        claim = {
+            name: getattr(row, name)
+            for name in ("document_id", "segments", "code", "further_codes", "denied")
+        }
+        claim["attributes"] = {name: row.attributes[name] for name in audit.attributes}
         draws.append(
             Draw(audit=audit, position=position, record=row, menu=menu, trust=trust[row.pk], **claim)
         )
     Draw.objects.bulk_create(draws)
     rest = {pk: each for pk, each in trust.items() if each >= audit.plan.lowest_trust and pk not in by_id}
+    unchecked = [each.name for each in audit.run.config.attributes if each.name not in audit.attributes]
     with connection.cursor() as cursor:
-        cursor.execute(_FREEZE, [audit.pk, list(rest), list(rest.values())])
+        cursor.execute(_FREEZE, [audit.pk, unchecked, list(rest), list(rest.values())])

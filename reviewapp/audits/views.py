@@ -14,7 +14,7 @@ from reviewapp.audits.forms import AnswerForm, DrawingForm, TermsForm
 from reviewapp.certificates.budget import budget_of
 from reviewapp.certificates.models import Audit, Draw, DrawnDocument
 from reviewapp.certificates.statement import Statement, in_force, statement_of, statement_of_unread
-from reviewapp.projects import refusals
+from reviewapp.projects import metadata, refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Membership
 from reviewapp.runs.access import run_of
@@ -42,14 +42,14 @@ def audit_list(request: HttpRequest, project_id: int) -> HttpResponse:
 def new(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     """A GET shows the plan for the terms in its query, and a POST of the same terms starts the audit."""
     membership, run = run_of(request, project_id, number, Can.MANAGE)
-    budget, usual = budget_of(run.corpus), starting.Terms()
+    budget, usual = budget_of(run.project, run.corpus), starting.Terms()
     suggested = {
         "precision": f"{usual.precision * 100:g}",
         "confidence": f"{(budget.confidence or usual.confidence) * 100:g}",
         "most_audits": usual.most_audits,
     }
     starts = request.method == "POST"
-    form, proposal = TermsForm(request.POST if starts else request.GET or suggested), None
+    form, proposal = TermsForm(run, request.POST if starts else request.GET or suggested), None
     if form.is_valid():
         with refusals.on_form(form):
             if starts:
@@ -107,6 +107,7 @@ def record(request: HttpRequest, project_id: int, number: int, position: int) ->
         "pieces": blind_view.pieces(draw.document.text, draw.claim.segments),
         "lines": blind_view.menu(draw, Vocabulary.current_in(membership.project), own),
         "by_meaning": True,
+        "columns": metadata.shown(membership.project, draw.document),
     }
     return render(request, "certificates/record.html", _frame(membership) | context)
 
@@ -142,9 +143,9 @@ def _findings(request: HttpRequest, audit: Audit) -> dict[str, Any]:
     wrong = audit.draws.filter(right=False).select_related("document").order_by("-trust", "position")
     page = Paginator(wrong.defer("document__gold"), _ROWS).get_page(request.GET.get("page"))
     answers = [(draw, draw.accepted) for draw in page]
-    codes = [code for draw, said in answers for code in (draw.code, *(said.codes if said else ()))]
+    codes = [code for draw, said in answers for code in (*draw.claim.codes, *(said.codes if said else ()))]
     names = names_of(audit.run.vocabulary, codes)
-    active = audit.corpus.runs.filter(active=True).first()
+    active = audit.run.on_same_corpus.filter(active=True).first()
     return {
         "findings": audit.findings,
         "deleted_mistakes": audit.findings.wrong - page.paginator.count,

@@ -6,7 +6,7 @@ from django.db.models.functions import MD5
 
 from pipeline.measure.certificate import risk_of_attempt
 from reviewapp.certificates.models import Audit
-from reviewapp.projects.models import Corpus
+from reviewapp.projects.models import Corpus, Project
 
 SHARED_TEXTS = 0.1
 """Two corpora are one population when this share of the smaller one's texts is in the other."""
@@ -25,11 +25,14 @@ class Budget:
         return risk_of_attempt(confidence, sum(audit.plan.risk for audit in self.earlier))
 
 
-def budget_of(corpus: Corpus) -> Budget:
-    """Another run, other scores or another upload of the same texts do not make a new population."""
-    audited = corpus.project.corpora.filter(audits__isnull=False).distinct()
+def budget_of(project: Project, corpus: Corpus) -> Budget:
+    """Another run, other scores or another upload of the same texts do not make a new population.
+
+    Each entity type has a budget of its own, since its certificate is about other claims.
+    """
+    audited = project.corpora.filter(audits__project=project).distinct()
     same = [each for each in audited if each == corpus or _share_texts(each, corpus)]
-    return Budget(list(Audit.objects.filter(corpus__in=same).order_by("number")))
+    return Budget(list(project.audits.filter(corpus__in=same).order_by("number")))
 
 
 def _share_texts(first: Corpus, second: Corpus) -> bool:

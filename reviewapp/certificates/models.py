@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 from pydantic import TypeAdapter
 
+from pipeline.attribute import as_choices
 from pipeline.documents import Annotation
 from pipeline.measure.certificate import AuditPlan, Certificate
 from pipeline.text.spans import as_segments
@@ -55,6 +56,8 @@ class Audit(models.Model):
     attempt = models.PositiveIntegerField()
     """Counts from 1 among the audits that share an error budget."""
     planned = models.JSONField()
+    attributes = ArrayField(models.TextField(), default=list, db_default=[])
+    """The names of the attributes that are part of each claim."""
 
     found = models.JSONField(null=True, blank=True)
     """The `Findings`, fixed when the audit ends. Its draws go when their documents are deleted."""
@@ -71,7 +74,9 @@ class Audit(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["project", "number"], name="one_audit_a_number"),
-            models.UniqueConstraint(fields=["corpus"], condition=Q(state="open"), name="one_open_audit"),
+            models.UniqueConstraint(
+                fields=["corpus", "project"], condition=Q(state="open"), name="one_open_audit"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -113,7 +118,10 @@ class Frozen(models.Model):
     document = models.ForeignKey(Document, models.CASCADE, related_name="+")
     segments = models.JSONField()
     code = models.TextField(blank=True)
+    further_codes = ArrayField(models.TextField(), default=list, db_default=[])
     denied = models.BooleanField()
+    attributes = models.JSONField(default=dict, db_default={})
+    """Only those that the audit checks."""
     trust = models.FloatField()
 
     class Meta:
@@ -121,7 +129,10 @@ class Frozen(models.Model):
 
     @property
     def claim(self) -> Annotation:
-        return Annotation(as_segments(self.segments), (self.code,) if self.code else (), self.denied)
+        codes = (self.code, *self.further_codes) if self.code else ()
+        return Annotation(
+            as_segments(self.segments), codes, self.denied, attributes=as_choices(self.attributes)
+        )
 
 
 class Candidate(Frozen):

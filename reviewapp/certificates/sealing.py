@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from pipeline.text.spans import Segments, Span, as_segments
 from reviewapp.accounts.models import User
 from reviewapp.certificates.models import Audit, Draw
-from reviewapp.conditions import Where, among
+from reviewapp.conditions import Where, among, of_type
 from reviewapp.errors import UserError
 from reviewapp.prepared import prepared
 from reviewapp.projects.access import Can
@@ -16,28 +16,34 @@ from reviewapp.projects.models import Document, Project
 from reviewapp.runs.models import Run
 
 _NOT_SEALED = """NOT EXISTS (
-    SELECT FROM certificates_draw draw WHERE draw.sealed AND draw.document_id = {0} AND draw.segments = {1}
+    SELECT FROM certificates_draw draw JOIN certificates_audit audit ON audit.id = draw.audit_id
+    WHERE draw.sealed AND draw.document_id = {0} AND draw.segments = {1}
+    AND audit.project_id = (SELECT project_id FROM runs_run own WHERE own.id = {2})
 )"""
 
 
 def not_sealed() -> Where:
     """For records."""
-    return Where(_NOT_SEALED, "document_id", "segments")
+    return Where(_NOT_SEALED, "document_id", "segments", "run_id")
 
 
 def record_is_sealed() -> Exists:
     """For rows that have a `document` and may have a `record`."""
     place = {"document": OuterRef("document"), "segments": OuterRef("record__segments")}
-    return Exists(Draw.objects.filter(sealed=True, **place))
+    return Exists(Draw.objects.filter(sealed=True, audit__project=OuterRef("record__run__project"), **place))
 
 
-def sealed_places(documents: Collection[int]) -> set[tuple[int, Segments]]:
-    return {(document, as_segments(segments)) for document, segments in _sealed(documents=list(documents))}
+def sealed_places(project: Project, documents: Collection[int]) -> set[tuple[int, Segments]]:
+    drawn = _sealed(project=project.pk, documents=list(documents))
+    return {(document, as_segments(segments)) for document, segments in drawn}
 
 
 @prepared
-def _sealed(*, documents: list[int]) -> QuerySet[Draw, Any]:
-    return Draw.objects.filter(among("document", documents), sealed=True).values_list("document", "segments")
+def _sealed(*, project: int, documents: list[int]) -> QuerySet[Draw, Any]:
+    drawn = Draw.objects.filter(
+        among("document", documents), of_type(project, "audit__project_id"), sealed=True
+    )
+    return drawn.values_list("document", "segments")
 
 
 def blinding(user: User, project: Project, corpora: Collection[int] = ()) -> Audit | None:
@@ -50,9 +56,11 @@ def blinding(user: User, project: Project, corpora: Collection[int] = ()) -> Aud
     return (audits.filter(corpus__in=corpora) if corpora else audits).first()
 
 
-def refuse_if_sealed(document: Document, stretch: Span) -> None:
+def refuse_if_sealed(project: Project, document: Document, stretch: Span) -> None:
     """Text is not complete while some of its mentions are hidden."""
-    for draw in Draw.objects.filter(document=document, sealed=True).select_related("audit"):
+    for draw in Draw.objects.filter(audit__project=project, document=document, sealed=True).select_related(
+        "audit"
+    ):
         if stretch[0] <= draw.segments[0][0] < stretch[1]:
             raise UserError(
                 f"This text has a mention that is hidden while audit {draw.audit.number} is open. "
@@ -62,4 +70,4 @@ def refuse_if_sealed(document: Document, stretch: Span) -> None:
 
 def scores_frozen(run: Run) -> bool:
     """While an audit of its corpus is open, a run is neither scored again nor re-read."""
-    return Audit.objects.filter(corpus=run.corpus_id, state=Audit.State.OPEN).exists()
+    return Audit.objects.filter(project=run.project_id, corpus=run.corpus_id, state=Audit.State.OPEN).exists()

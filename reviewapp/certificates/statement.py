@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Q
 from django.template.defaultfilters import pluralize
+from django.utils.text import get_text_list
 
 from pipeline.layers.refusal import Condition
 from pipeline.measure.certificate import ROUNDING
@@ -38,6 +39,8 @@ class Statement:
 
     def __str__(self) -> str:
         sentences = [self._promise()]
+        if self.precision and (claim := self._claim()):
+            sentences.append(claim)
         if self.precision and not self.meets_target:
             sentences.append(f"That is below the audit's target of {self.audit.plan.precision * 100:g}%.")
         if self.uncovered:
@@ -45,16 +48,26 @@ class Statement:
             sentences.append(f"The rule also ships {records} that this does not cover.")
         return " ".join(sentences)
 
+    def _claim(self) -> str:
+        """What "right" covers, in a project with attributes."""
+        checked = self.audit.attributes
+        unchecked = [each.name for each in self.audit.project.attributes if each.name not in checked]
+        sentences = [f"That includes their {get_text_list([*checked], 'and')}."] if checked else []
+        if unchecked:
+            sentences.append(f"It says nothing of their {get_text_list([*unchecked], 'or')}.")
+        return " ".join(sentences)
+
     def _promise(self) -> str:
         audit = self.audit
+        kind = f"{audit.project.type_name} record".strip()
         promise = f"With {audit.confidence * 100:g}% confidence, at least {self.precision * 100:g}% of"
         if self.records == audit.certified:
             return (
-                f"{promise} the {self.records:,} unread record{pluralize(self.records)} that audit "
+                f"{promise} the {self.records:,} unread {kind}{pluralize(self.records)} that audit "
                 f"{audit.number} certified in {audit.corpus} are right: at most {audit.most_wrong:,} wrong."
             )
         whole = (
-            f"Audit {audit.number} certified {audit.certified:,} unread records in {audit.corpus}, "
+            f"Audit {audit.number} certified {audit.certified:,} unread {kind}s in {audit.corpus}, "
             f"with at most {audit.most_wrong:,} wrong."
         )
         if not self.records:
@@ -69,6 +82,8 @@ class Statement:
             "audit": audit.number,
             "corpus": audit.corpus.name,
             "run": audit.run.number,
+            "label": audit.project.type_name,
+            "attributes": audit.attributes,
             "closed_at": audit.closed_at and audit.closed_at.isoformat(),
             "confidence": audit.confidence,
             "target_precision": plan.precision,
@@ -91,12 +106,14 @@ class Statement:
 
 
 def in_force(run: Run) -> Audit | None:
-    return certificate_for(run.corpus_id, run.vocabulary_id)
+    return certificate_for(run, run.vocabulary_id)
 
 
-def certificate_for(corpus_id: int, vocabulary_id: int) -> Audit | None:
-    """The corpus's newest certificate, unless that is about another release of the vocabulary."""
-    certified = Audit.objects.filter(corpus=corpus_id, state=Audit.State.CERTIFIED)
+def certificate_for(run: Run, vocabulary_id: int) -> Audit | None:
+    """The newest certificate of the run's corpus and type, unless that is about another release."""
+    certified = Audit.objects.filter(
+        project=run.project_id, corpus=run.corpus_id, state=Audit.State.CERTIFIED
+    )
     audit = certified.select_related("run", "corpus").order_by("number").last()
     return audit if audit and audit.run.vocabulary_id == vocabulary_id else None
 

@@ -8,7 +8,11 @@ from reviewapp.coding import shipping
 from reviewapp.projects.models import Document
 from reviewapp.runs.models import Record, Run
 
-SAME_CLAIM = Q(**{name: OuterRef(name) for name in ("document", "segments", "code", "denied")})
+_SAME = Q(**{name: OuterRef(name) for name in ("document", "segments", "code", "further_codes", "denied")})
+CLAIMED_BY_RECORD = _SAME & Q(attributes__contained_by=OuterRef("attributes"))
+"""For an audit's candidates or draws, inside a query of records. They have only the audited attributes."""
+MAKES_CLAIM = _SAME & Q(attributes__contains=OuterRef("attributes"))
+"""For records, inside a query of candidates."""
 _MARKED = Q(conditions__contains=[Condition.CERTIFIED])
 
 
@@ -20,7 +24,9 @@ def mark(run: Run, document: Document | None = None) -> None:
     records = run.records.filter(document=document) if document else run.records.all()
     covered = Q(pk=None)
     if audit:
-        covered = Q(Exists(audit.candidates.filter(SAME_CLAIM)), conditions__contains=[Condition.EVERYTHING])
+        covered = Q(
+            Exists(audit.candidates.filter(CLAIMED_BY_RECORD)), conditions__contains=[Condition.EVERYTHING]
+        )
     for changing, function in ((covered & ~_MARKED, "array_append"), (_MARKED & ~covered, "array_remove")):
         kind = Record._meta.get_field("conditions")
         changed = Func(

@@ -9,9 +9,10 @@ from reviewapp.projects.models import Corpus, Project
 
 
 class StartForm(forms.Form):
-    """The fields are the arguments of `start_run`."""
+    """The fields are the arguments of `start_run`, and whether to call it for every entity type."""
 
     corpus = forms.ModelChoiceField(Corpus.objects.none(), empty_label=None)
+    every_type = forms.BooleanField(label="Run every entity type", required=False, initial=True)
     mode = forms.TypedChoiceField(
         coerce=Mode,
         initial=Mode.STANDARD,
@@ -76,6 +77,10 @@ class StartForm(forms.Form):
         super().__init__(*args, **kwargs)
         corpus: Any = self.fields["corpus"]
         corpus.queryset = project.corpora.order_by("-pk")
+        if project.other_types:
+            self.fields["every_type"].help_text = f"Otherwise only {project.type_name} is run."
+        else:
+            del self.fields["every_type"]
         self.offers_splits = project.corpora.filter(splitting__isnull=False).exists()
 
 

@@ -44,7 +44,7 @@ def freeze(
         names = ("", "", "")
         if mode is Mode.STUDY:
             raise UserError("A study measures the model's layers, so it needs a reading model.")
-        if not (lexicon or learner or given):
+        if not (lexicon or learner or given or project.whole_text):
             raise UserError("With no model, no learner and no lexicon, nothing would read the documents.")
     require_branches(vocabulary, project.branches)
     examples = worked_examples(project, from_documents=bool(names[0]))
@@ -52,19 +52,24 @@ def freeze(
     context = 4096 if fixed < _SHORT_PROMPT_BYTES else 8192
     specs = {name: model_server.proven(name, context) for name in dict.fromkeys(names) if name}
     reader, second, judge = (specs.get(name) for name in names)
+    finds_names = lexicon and not (given or project.whole_text)
     config = Config(
         entity=project.entity,
         guidelines=project.guidelines,
         examples=examples,
         branches=tuple(project.branches),
         synonyms=local_synonyms(project),
+        language=project.language,
+        attributes=project.attributes,
+        cues=project.cues,
+        whole_text=project.whole_text,
         mode=mode,
         reader=reader,
         reading_temperature=project.reading_temperature,
         second=second,
         judge=judge,
-        lexicon=lexicon and not given,
-        similar_phrases=lexicon and not given,
+        lexicon=finds_names,
+        similar_phrases=finds_names,
         given=given,
         learner=learner,
         built_in_evidence=True,
@@ -79,11 +84,21 @@ def freeze(
 def task_of(project: Project) -> Config:
     """What prompts are made from. Unlike a run, it needs no usable vocabulary and no model."""
     examples = worked_examples(project, from_documents=False)
-    return Config(project.entity, guidelines=project.guidelines, examples=examples, prompts=current_prompts())
+    return Config(
+        project.entity,
+        guidelines=project.guidelines,
+        examples=examples,
+        language=project.language,
+        attributes=project.attributes,
+        whole_text=project.whole_text,
+        prompts=current_prompts(),
+    )
 
 
 def worked_examples(project: Project, *, from_documents: bool = True) -> tuple[Example, ...]:
-    """The lead's own, then some from complete text."""
+    """The lead's own, then some from complete text. They show how to quote, which whole texts need not."""
+    if project.whole_text:
+        return ()
     marked = [(row.text, _marked(row)) for row in project.examples.all()]
     marked += drawn(project, latest_decision_id(project)) if from_documents else []
     return tuple(as_example(text, mentions) for text, mentions in marked)

@@ -51,7 +51,7 @@ def hand_over(job: Handover) -> None:
 
 def lock_with_active(run: Run) -> Run | None:
     """Lock the run and the one that it would replace, oldest first, as closing an audit does."""
-    active = run.corpus.runs.filter(active=True).exclude(pk=run.pk).first()
+    active = run.on_same_corpus.filter(active=True).exclude(pk=run.pk).first()
     for each in sorted(filter(None, (run, active)), key=lambda each: each.pk):
         scheduling.lock(each)
     return active
@@ -76,12 +76,12 @@ def take_over_if_due(run: Run) -> Run | None:
 
 def make_active(run: Run) -> None:
     """The caller has checked permission, and holds the project's lock."""
-    old = run.corpus.runs.filter(active=True).exclude(pk=run.pk).first()
-    run.corpus.runs.filter(active=True).update(active=False)
+    old = run.on_same_corpus.filter(active=True).exclude(pk=run.pk).first()
+    run.on_same_corpus.filter(active=True).update(active=False)
     run.active, run.takes_over = True, False
     run.save(update_fields=["active", "takes_over"])
     # A run that stopped before it could take over has now been overtaken.
-    run.corpus.runs.filter(takes_over=True).exclude(state=Run.State.RUNNING).update(takes_over=False)
+    run.on_same_corpus.filter(takes_over=True).exclude(state=Run.State.RUNNING).update(takes_over=False)
     if old is None:
         return
     if handover := Handover.objects.filter(run=run, held=None).first():
@@ -91,7 +91,7 @@ def make_active(run: Run) -> None:
         cursor.execute(_COPY_SKIPS, [old.pk, run.pk])
     referred = Pending.objects.filter(record__run=old, needs=Pending.Needs.LEAD).values("document")
     for document in Document.objects.filter(pk__in=referred).order_by("pk").select_for_update(no_key=True):
-        reconcile(document)
+        reconcile(run.project, document)
 
 
 def _require_fit(run: Run, old: Run) -> None:

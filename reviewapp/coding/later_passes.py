@@ -10,7 +10,7 @@ from pipeline.config import Mode
 from pipeline.readers.merge import pair
 from pipeline.text.spans import Segments
 from reviewapp.certificates.models import Audit, Candidate, Draw
-from reviewapp.coding.covering import SAME_CLAIM
+from reviewapp.coding.covering import CLAIMED_BY_RECORD
 from reviewapp.review.models import Decision
 from reviewapp.runs import record_storage
 from reviewapp.runs.models import Record, Run, Work
@@ -29,7 +29,7 @@ def relied_on(work: Work) -> set[int]:
     # What people do in one run must not change another, which may be there for measuring.
     if Run.objects.filter(pk=run.pk, active=True).exists():
         for audited in (Candidate, Draw):
-            relied |= Q(Exists(audited.objects.filter(SAME_CLAIM)))
+            relied |= Q(Exists(audited.objects.filter(CLAIMED_BY_RECORD, audit__project=run.project_id)))
         if run.config.mode is Mode.STANDARD:
             relied |= ~Q(standing=Record.Standing.OPEN)
     if work.deep_stored and not work.unread:

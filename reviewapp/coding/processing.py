@@ -20,7 +20,7 @@ from reviewapp.coding import covering, handover, later_passes, rereading
 from reviewapp.jobs.worker import Postponed
 from reviewapp.learning import weights
 from reviewapp.learning.memory import memory_of
-from reviewapp.projects.models import Document
+from reviewapp.projects.models import Document, Project
 from reviewapp.review.settling import reconcile
 from reviewapp.runs import model_server, record_storage, scheduling
 from reviewapp.runs.calls import Cancelled, RecordedChat
@@ -137,17 +137,19 @@ def _storing(work: Work, *, has_read_all: bool) -> Iterator[None]:
 
 def _settle(work: Work) -> None:
     covering.mark(work.run, work.document)
-    reconcile(work.document)
+    reconcile(work.run.project, work.document)
 
 
 def _context(work: Work) -> Context:
     run, config = work.run, work.run.config
     return Context(
         documents.Document(
-            work.document.key, work.document.text, _given(work.document) if config.given else None
+            work.document.key,
+            work.document.text,
+            _given(work.run.project, work.document) if config.given else None,
         ),
         config,
-        loading.vocabulary(run.vocabulary, config.branches, config.synonyms),
+        loading.vocabulary(run.vocabulary, config.branches, config.synonyms, config.language),
         loading.index(run.vectors, config.branches),
         memory_of(run),
         RecordedChat(work) if config.reader else None,
@@ -156,8 +158,9 @@ def _context(work: Work) -> Context:
     )
 
 
-def _given(document: Document) -> tuple[documents.Annotation, ...]:
-    return tuple(documents.Annotation(as_segments(each)) for each in document.given or ())
+def _given(project: Project, document: Document) -> tuple[documents.Annotation, ...]:
+    places = (document.given or {}).get(str(project.pk), ())
+    return tuple(documents.Annotation(as_segments(each)) for each in places)
 
 
 def _describe(unread: Sequence[UnreadPassage]) -> str:

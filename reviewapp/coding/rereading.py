@@ -36,7 +36,7 @@ def reread(*, user: User, run: Run) -> Run:
     run = Run.objects.get(pk=run.pk)  # An erasure may have taken an example out of it meanwhile.
     if not run.active:
         raise UserError(f"{run} is not the active run, so nobody is reviewing it.")
-    scheduling.refuse_if_busy(run.corpus)
+    scheduling.refuse_if_busy(run.project, run.corpus)
     _concepts_for(run)  # Unlike a change of learner, a lead who asks is told why the release cannot be used.
     withdraw(user, run)
     if (again := begin(user, run)) is None:
@@ -49,7 +49,7 @@ def begin(user: User, run: Run) -> Run | None:
     project, earlier = run.project, Handover.objects.filter(run=run).first()
     origin = earlier.origin if earlier else run
     scope = origin.work.filter(stored=True) if origin.state == Run.State.CANCELLED else origin.work.all()
-    documents = Document.objects.filter(~is_complete(), pk__in=scope.values("document"))
+    documents = Document.objects.filter(~is_complete(project), pk__in=scope.values("document"))
     if not documents.exists():
         return None
     try:
@@ -61,7 +61,7 @@ def begin(user: User, run: Run) -> Run | None:
     config = replace(config, learner=Version.number_in_use(project))
     vectors = Version.vectors_for(project, config.learner, vectors)
     # A run that only the learner read would otherwise be left with no reader.
-    if not (config.reader or config.learner or config.lexicon or config.given):
+    if not (config.reader or config.learner or config.lexicon or config.given or config.whole_text):
         config = replace(config, lexicon=True, similar_phrases=True)
     config = track_records.frozen_into(config, project, run.shipping_rule)
     again = Run.objects.create(
@@ -100,7 +100,7 @@ def _concepts_for(run: Run) -> tuple[VectorSet, Config]:
 
 def follow_takeover(old: Run, run: Run) -> None:
     """If the learner changed while `run` waited to take over, it is `run` that needs the re-read now."""
-    since = run.corpus.runs.filter(number__gt=run.number, handover__isnull=False)
+    since = run.on_same_corpus.filter(number__gt=run.number, handover__isnull=False)
     if latest := since.order_by("number").last():
         withdraw(latest.started_by, old)
         if run.config.learner != Version.number_in_use(run.project):

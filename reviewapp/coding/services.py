@@ -1,5 +1,7 @@
 """Starting, stopping and restarting runs."""
 
+from typing import Any
+
 from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 
@@ -27,6 +29,7 @@ def start_run(
     *,
     user: User,
     corpus: Corpus,
+    project: Project | None = None,
     mode: Mode = Mode.STANDARD,
     use_models: bool = True,
     use_learner: bool = True,
@@ -44,10 +47,12 @@ def start_run(
     It becomes the corpus's active run, unless its split is one for measuring: what people reviewed
     there, later runs would remember. Nor does a trial on the first documents displace another run.
     Where there is an active run, the new one keeps its rule, and takes over once it has coded a document.
+    `project` is the entity type to run, by default the first.
     With `given`, it only links the mentions that `corpora.given` has stored.
     With `insist`, it also asks the language models whose track records say that they are noise.
     """
-    project = corpus.project
+    project = project or corpus.project
+    earlier = project.runs.filter(corpus=corpus)
     require(user, project, Can.MANAGE)
     vocabulary = Vocabulary.current_in(project)
     if vocabulary is None or (vectors := vocabulary.vectors) is None:
@@ -56,8 +61,8 @@ def start_run(
         raise UserError(f"{vocabulary} could not be embedded. {vectors.error}")
     if not corpus.documents.exists():
         raise UserError(f"{corpus} has no documents.")
-    scheduling.refuse_if_busy(corpus)
-    active = corpus.runs.filter(active=True).first()
+    scheduling.refuse_if_busy(project, corpus)
+    active = earlier.filter(active=True).first()
     config = freeze(
         project,
         vocabulary,
@@ -75,14 +80,14 @@ def start_run(
     with transaction.atomic():
         lock_project(project.pk)
         # Again, since the models took their time to answer.
-        scheduling.refuse_if_busy(corpus)
+        scheduling.refuse_if_busy(project, corpus)
         if config.examples != worked_examples(project, from_documents=config.reader is not None):
             raise UserError("The worked examples changed just now. Start the run again.")
         documents = _documents(corpus, split)
-        previous = corpus.runs.filter(active=True).first()
+        previous = earlier.filter(active=True).first()
         is_trial = limit is not None and previous is not None
         if for_review := split in (None, Split.POOL) and not is_trial:
-            corpus.runs.filter(takes_over=True).update(takes_over=False)
+            earlier.filter(takes_over=True).update(takes_over=False)
         run = Run.objects.create(
             project=project,
             number=next_number(project),
@@ -104,6 +109,20 @@ def start_run(
         log(user, project, f"started run {run.number} on {corpus}")
         scheduling.advance(run)
     return run
+
+
+@transaction.atomic
+def start_every_type(*, user: User, corpus: Corpus, **options: Any) -> list[Run]:
+    """A run for each of the project's entity types, or none. `options` are those of `start_run`."""
+    runs = []
+    for each in corpus.project.types:
+        try:
+            runs.append(start_run(user=user, corpus=corpus, project=each, **options))
+        except UserError as refusal:
+            if not each.other_types:
+                raise
+            raise UserError(f"{each.type_name}: {refusal}") from refusal
+    return runs
 
 
 def cold_runs(run: Run) -> list[Run]:
@@ -190,7 +209,7 @@ def activate(*, user: User, run: Run) -> None:
     require(user, run.project, Can.MANAGE)
     lock_project(run.project_id)
     previous = handover.lock_with_active(run)
-    run.corpus.runs.filter(takes_over=True).update(takes_over=False)
+    run.on_same_corpus.filter(takes_over=True).update(takes_over=False)
     if previous is None or document_counts.has_coded(run) or run.records.exists():
         handover.make_active(run)
         log(user, run.project, f"made run {run.number} the active run of {run.corpus}")

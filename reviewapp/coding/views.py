@@ -34,7 +34,7 @@ def run_list(request: HttpRequest, project_id: int) -> HttpResponse:
     project = member(request, project_id, Can.EXPORT).project
     runs = project.runs.select_related("corpus").order_by("-number")
     page = Paginator(runs, 25).get_page(request.GET.get("page"))
-    counts = document_counts.by_corpus(run.corpus_id for run in page if run.active)
+    counts = document_counts.by_corpus(project, (run.corpus_id for run in page if run.active))
     rows = [
         (
             run,
@@ -54,7 +54,13 @@ def new(request: HttpRequest, project_id: int) -> HttpResponse:
     form = StartForm(project, request.POST or None, initial=initial)
     if form.is_valid():
         with refusals.on_form(form):
-            return redirect(services.start_run(user=membership.user, **form.cleaned_data))
+            if not form.cleaned_data.pop("every_type", False):
+                return redirect(
+                    services.start_run(user=membership.user, project=project, **form.cleaned_data)
+                )
+            started = services.start_every_type(user=membership.user, **form.cleaned_data)
+            messages.success(request, f"Started {len(started)} runs, one for each entity type.")
+            return redirect(project)
     available = model_server.models_if_up() if project.reader_model else []
     context = {
         "project": project,
@@ -84,8 +90,10 @@ def detail(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
         "project": membership.project,
         "leads": Can.MANAGE.allows(membership.role),
         "run": run,
-        "active": run.corpus.runs.filter(active=True).first(),
-        "documents": document_counts.of_corpus(run.corpus) if run.active and not running else None,
+        "active": run.on_same_corpus.filter(active=True).first(),
+        "documents": document_counts.of_corpus(run.project, run.corpus)
+        if run.active and not running
+        else None,
         "outdated": run.active and current and is_outdated(run, current, membership.project.branches),
         "handover": handover,
         "coming": coming,

@@ -179,7 +179,7 @@ def _texts(project: Project, requested: ExperimentRequest) -> tuple[list[Text], 
         raise UserError("Give either a text, or a corpus to sample.")
     if corpus is None:
         return [Text("The text", pasted)], "one text"
-    if corpus.project_id != project.pk:
+    if corpus.project_id != project.home_id:
         raise UserError("That corpus belongs to another project.")
     shuffled = corpus.documents.order_by(
         MD5(Concat(Value(f"{requested.seed} "), "key", output_field=TextField()))

@@ -33,7 +33,7 @@ def project_called(asked: str, among: QuerySet[Project], whose: str) -> Project:
     found = [each for each in known if str(each.pk) == asked] or [
         each for each in known if each.name == asked
     ]
-    if len(found) == 1:
+    if len({each.home_id for each in found}) == 1:
         return found[0]
     if found:
         raise UserError(f"Several projects are called “{asked}”. Give the number of one ({listed(found)}).")
@@ -41,7 +41,10 @@ def project_called(asked: str, among: QuerySet[Project], whose: str) -> Project:
 
 
 def listed(projects: Iterable[Project]) -> str:
-    return "; ".join(f"{each.pk}: {each}" for each in projects) or "none"
+    return (
+        "; ".join(f"{each.pk}: {each}" + f" ({each.type_name})" * bool(each.other_types) for each in projects)
+        or "none"
+    )
 
 
 def user_called(username: str | None) -> User:

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -148,6 +148,18 @@ def see_through(user: User, run: Run, later: str) -> None:
         raise
     if run.state != Run.State.FINISHED:
         raise UserError(f"Somebody cancelled run {run.number}. {later}")
+
+
+def see_all_through(user: User, runs: Sequence[Run], later: str) -> None:
+    """If one is given up, so are those after it."""
+    try:
+        for run in runs:
+            see_through(user, run, later)
+    except (KeyboardInterrupt, UserError):
+        for run in runs:
+            with suppress(UserError):
+                services.cancel(user=user, run=run)
+        raise
 
 
 def sum_up(run: Run, opening: str, advice: str) -> None:

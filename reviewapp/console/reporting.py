@@ -76,13 +76,14 @@ def _project(wanted: str | None) -> Project:
         raise UserError("No project has a run yet.")
     if wanted is not None:
         return project_called(wanted, projects, "There are runs in")
-    if len(projects) > 1:
+    if len({each.home_id for each in projects}) > 1:
         raise UserError(f"Name one project with --project. These have runs: {listed(projects)}.")
     return projects[0]
 
 
 def _run(project: Project, number: int | None) -> Run:
     runs = project.runs.order_by("-number")
-    if run := (runs.filter(repeat_of=None) if number is None else runs.filter(number=number)).first():
+    of_any_type = Run.objects.filter(project__in=project.types, number=number or 0)
+    if run := (runs.filter(repeat_of=None) if number is None else of_any_type).first():
         return run
     raise UserError(f"{project} has no run {number}. Its newest is run {runs[0].number}.")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from uuid import uuid4
 
 from pipeline import documents as values
+from pipeline.attribute import Choices, as_choices
 from pipeline.formats.report import Report, shown
 from pipeline.text import abbreviations
 from pipeline.text.complete import still_complete
@@ -27,15 +28,17 @@ _ROWS_A_QUERY = 2000
 def required_vocabulary(project: Project) -> Vocabulary:
     if vocabulary := Vocabulary.current_in(project):
         return vocabulary
-    raise UserError("Corrections name concepts, so the project needs its vocabulary first. Upload that.")
+    whose = project.type_name if project.other_types else "the project"
+    raise UserError(f"Corrections name concepts, so {whose} needs its vocabulary first. Upload that.")
 
 
 class Corrections:
     """Writes one import's decisions, inside its transaction. What was decided before always stands."""
 
     def __init__(self, user: User, project: Project) -> None:
-        self._release = required_vocabulary(project)
-        self._vocabulary = loading.vocabulary(self._release, tuple(project.branches))
+        self._project, self._release = project, required_vocabulary(project)
+        self._attributes = {each.name.casefold(): each for each in project.attributes}
+        self._vocabulary = loading.vocabulary(self._release, tuple(project.branches), (), project.language)
         self._author = {"project_id": project.pk, "vocabulary_id": self._release.pk, "user_id": user.pk}
 
     def write(
@@ -44,7 +47,7 @@ class Corrections:
         """Documents come by pk: those that this import added, and those that the corpus had."""
         rows = Document.objects.filter(pk__in=list(known)).order_by("pk").only("text")
         locked = list(rows.select_for_update(no_key=True))
-        earlier = live_decisions_by_document(locked)
+        earlier = live_decisions_by_document(self._project, locked)
         made = [
             pair
             for pk, document in {**new, **known}.items()
@@ -57,7 +60,7 @@ class Corrections:
         DecidedMention.objects.bulk_create((mention for _, mention in made if mention), _ROWS_A_QUERY)
         changed = known.keys() & {row.document_id for row in decisions}
         for document in rows.filter(pk__in=changed, records__isnull=False).distinct():
-            reconcile(document)
+            reconcile(self._project, document)
         return Counter(
             corrections=sum(row.kind == Decision.Kind.MENTIONS for row in decisions),
             completed=len({row.document_id for row in decisions if row.kind == Decision.Kind.COMPLETE}),
@@ -81,13 +84,17 @@ class Corrections:
                 fresh[segments] = mention
 
         row = {**self._author, "document_id": pk, "way": Decision.Way.IMPORT}
-        defined = abbreviations.definitions(text) if fresh else {}
+        defined = abbreviations.definitions(text) if fresh and not self._project.whole_text else {}
         for position, (segments, mention) in enumerate(fresh.items()):
             quote = quote_of(text, segments)
             key = wording(abbreviations.expand(quote, text, defined) or quote)
             words = {"quote": quote, "wording": key}
             if mention:
-                answer = {"codes": list(mention.codes), "denied": mention.denied}
+                answer = {
+                    "codes": list(mention.codes),
+                    "denied": mention.denied,
+                    "attributes": dict(mention.attributes),
+                }
                 decided = DecidedMention(spans=segments, **words, **answer)
                 yield Decision(**row, token=token, position=position), decided
             else:
@@ -107,7 +114,7 @@ class Corrections:
         for segments, mention in [*((segments, None) for segments in document.rejections), *marked]:
             quote = shown(quote_of(document.text, segments))
             try:
-                sent_mentions.check_segments(document.text, segments)
+                sent_mentions.check_segments(self._project, document.text, segments)
                 codes = self._codes(mention, quote, place, report) if mention else ()
             except UserError as fault:
                 report.skip(place, f"the mention {quote} was left out. {str(fault).removesuffix('.')}")
@@ -115,15 +122,33 @@ class Corrections:
                 continue
             # Files that allow one code a mention repeat the mention for each.
             before = other.codes if (other := said.get(segments)) else ()
-            said[segments] = mention and replace(mention, codes=tuple(dict.fromkeys((*before, *codes))))
+            said[segments] = mention and replace(
+                mention,
+                codes=tuple(dict.fromkeys((*before, *codes))),
+                attributes=self._choices(mention, place, report),
+            )
         return said, missing
+
+    def _choices(self, mention: values.Annotation, place: str, report: Report) -> Choices:
+        """Those of the project's attributes, as it spells them."""
+        chosen = {}
+        for name, written in mention.attributes:
+            if attribute := self._attributes.get(name.casefold()):
+                if same := [each for each in attribute.choices if each.casefold() == written.casefold()]:
+                    chosen[attribute.name] = same[0]
+                else:
+                    report.warn(place, f"{shown(written)} is no choice of {attribute.name}, and was left out")
+        return as_choices(chosen)
 
     def _codes(self, mention: values.Annotation, quote: str, place: str, report: Report) -> tuple[str, ...]:
         if not (mention.codes or mention.answered):
             raise UserError("The file gives it no code.")
         codes = []
         for written in mention.codes:
-            if not (concepts := self._vocabulary.resolve(written)):
+            concepts = self._vocabulary.resolve(written)
+            if self._project.whole_text:
+                concepts = concepts or self._vocabulary.named(written)  # Spreadsheets often have the name.
+            if not concepts:
                 raise UserError(f"{self._release} has no concept with the code {shown(written)}.")
             if len(concepts) > 1:
                 report.warn(place, f"{shown(written)}, for {quote}, is a code of several concepts; all count")

@@ -16,9 +16,11 @@ from pipeline.formats.corpus import read_corpus_files
 from pipeline.formats.problem_file import FiledReport, filed_report
 from pipeline.formats.report import listed, shown
 from reviewapp.corpora.corrections import Corrections
+from reviewapp.corpora.whole_texts import as_whole_text, require_column
 from reviewapp.projects import metadata, stored_files
 from reviewapp.projects.digests import digest
-from reviewapp.projects.models import Corpus, CorpusUpload, Document
+from reviewapp.projects.entity_types import labels_of
+from reviewapp.projects.models import Corpus, CorpusUpload, Document, Project
 
 _BATCH_DOCUMENTS = 2000
 _BATCH_CHARACTERS = 4_000_000
@@ -35,15 +37,42 @@ def _import(upload: CorpusUpload, report: FiledReport) -> None:
     reading = stored_files.UploadStreams(upload)
     try:
         with transaction.atomic():
-            writer = _Writer(upload, report)
+            writer = _Writer(upload, report, _labels_by_type(upload, report))
             documents = read_corpus_files(reading.files, report, label=upload.label, choices=upload.choices)
+            if upload.project.whole_text:
+                documents = (as_whole_text(each, upload.code_column) for each in documents)
             for batch in _batches(islice(documents, upload.limit)):
+                if upload.code_column:
+                    require_column(upload.code_column, report.columns)
                 writer.write(batch)
                 reading.publish()
             upload.finish_with(report, corpus=writer.corpus, **writer.end())
     except FormatError as error:
         with transaction.atomic():
             upload.finish_with(report, str(error))
+
+
+def _labels_by_type(upload: CorpusUpload, report: Report) -> dict[Project, set[str] | None]:
+    """The entity types that get the file's marks as corrections, each with its labels. None is all."""
+    project = upload.project
+    if not upload.as_corrections:
+        return {}
+    if not project.other_types or upload.code_column:
+        return {project: None}
+    if upload.label:
+        named = (each for each in project.types if each.type_name.casefold() == upload.label.casefold())
+        return {next(named, project): None}
+    # A type that the file never marks must not have its text marked complete, so the file is read ahead.
+    ahead = read_corpus_files(stored_files.UploadStreams(upload).files, Report(), choices=upload.choices)
+    present = {label for each in islice(ahead, upload.limit) for label in each.labels}
+    if present <= {""}:
+        return {project: None}
+    found = {each: labels for each in project.types if (labels := labels_of(each, present))}
+    if unknown := present.difference(*found.values()):
+        report.notes.append(
+            f"Mentions of types that the project does not have were left out: {listed(sorted(unknown))}."
+        )
+    return dict(found)
 
 
 def _batches(documents: Iterable[values.Document]) -> Iterator[list[values.Document]]:
@@ -58,21 +87,28 @@ def _batches(documents: Iterable[values.Document]) -> Iterator[list[values.Docum
         yield batch
 
 
+def _of(labels: set[str] | None, documents: dict[int, values.Document]) -> dict[int, values.Document]:
+    return documents if labels is None else {pk: each.of_labels(labels) for pk, each in documents.items()}
+
+
 class _Writer:
-    def __init__(self, upload: CorpusUpload, report: Report) -> None:
+    def __init__(self, upload: CorpusUpload, report: Report, labels: dict[Project, set[str] | None]) -> None:
         # A project's imports take turns, so that a file sent twice at once makes one corpus.
         with connection.cursor() as cursor:
             cursor.execute(
-                "SELECT pg_advisory_xact_lock(hashtextextended('corpus import', %s))", [upload.project_id]
+                "SELECT pg_advisory_xact_lock(hashtextextended('corpus import', %s))",
+                [upload.project.home_id],
             )
         corpora = upload.project.corpora
         self.corpus: Corpus = (
             upload.corpus or corpora.filter(name=upload.name).first() or corpora.create(name=upload.name)
         )
         self._newest: int = self.corpus.documents.order_by("pk").values_list("pk", flat=True).last() or 0
-        self._spellings = metadata.Spellings(Document.objects.filter(corpus__project=upload.project_id))
+        self._spellings = metadata.Spellings(Document.objects.filter(corpus__project=upload.project.home_id))
         self._report, self._tally = report, Counter[str]()
-        self._corrections = Corrections(upload.uploaded_by, upload.project) if upload.as_corrections else None
+        self._corrections = [(Corrections(upload.uploaded_by, each), own) for each, own in labels.items()]
+        self._as_corrections = upload.as_corrections
+        self._unnamed = upload.project.type_name if upload.project.other_types else ""
 
     def write(self, batch: list[values.Document]) -> None:
         # The reader gives no id twice, so only what was there before this import can be met again.
@@ -88,10 +124,12 @@ class _Writer:
         self._copy(new)
         self._give_metadata(known)
         self._tally.update(added=len(new), known=len(known))
-        if self._corrections:
+        if self._as_corrections:
             marked = {each.id: each for each in new if each.annotations is not None or each.rejections}
             added = {row.pk: marked[key] for key, row in self._stored(list(marked)).items()}
-            self._tally += self._corrections.write(added, {row.pk: each for row, each in known}, self._report)
+            again = {row.pk: each for row, each in known}
+            for corrections, labels in self._corrections:
+                self._tally += corrections.write(_of(labels, added), _of(labels, again), self._report)
         else:
             self._give_gold(known)
 
@@ -161,7 +199,7 @@ class _Writer:
         statement = f"COPY {_TABLE} (corpus_id, key, text, metadata, gold) FROM STDIN"
         with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
             for each in documents:
-                gold = None if self._corrections else self._gold(each)
+                gold = None if self._as_corrections else self._gold(each)
                 self._tally["gold_mentions"] += len(gold or ())
                 written = None if gold is None else orjson.dumps(gold).decode()
                 pairs = orjson.dumps(self._spellings.of(each.metadata)).decode()
@@ -217,7 +255,8 @@ class _Writer:
                 "spans": [list(span) for span in mention.segments],
                 "codes": list(mention.codes),
                 "denied": mention.denied,
-                "label": mention.label,
+                "label": mention.label or self._unnamed,
+                **({"attributes": dict(mention.attributes)} if mention.attributes else {}),
             }
             for mention in document.annotations
         ]

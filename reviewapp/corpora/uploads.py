@@ -23,6 +23,7 @@ def upload_corpus(
     name: str = "",
     corpus: Corpus | None = None,
     label: str = "",
+    code_column: str = "",
     limit: int | None = None,
     as_corrections: bool = False,
     choices: Choices | None = None,
@@ -30,15 +31,17 @@ def upload_corpus(
 ) -> CorpusUpload:
     """Queue an import into `corpus`, or else into the corpus called `name`, which is made if need be.
 
-    `label` keeps the mentions of one entity type, and `limit` the first documents only. Marked mentions
-    become gold, or with `as_corrections` decisions that runs learn from. `choices` overrules the guesses
-    about a table. With `preview` the upload waits for `previews.confirm`.
+    `label` keeps the mentions of one entity type, and `limit` the first documents only. Marked mentions, or
+    the codes in `code_column`, become gold, or with `as_corrections` decisions that runs learn from.
+    `choices` overrules the guesses about a table. With `preview` the upload waits for `previews.confirm`.
     """
     require(user, project, Can.MANAGE)
-    if corpus and corpus.project_id != project.pk:
+    if corpus and corpus.project_id != project.home_id:
         raise UserError("That corpus belongs to another project.")
     if limit is not None and limit < 1:
         raise UserError("The limit must be at least one document.")
+    if code_column and not project.whole_text:
+        raise UserError("A column of codes needs a project that codes whole texts.")
     if as_corrections:
         required_vocabulary(project)
     name = corpus.name if corpus else name.strip()
@@ -48,11 +51,12 @@ def upload_corpus(
         corpus=corpus,
         name=name,
         label=label,
+        code_column=code_column,
         limit=limit,
         as_corrections=as_corrections,
     )
     upload.choose(choices or Choices())
-    check_fields(upload, "sheet", "label", "limit", *(["name"] if name else []))
+    check_fields(upload, "sheet", "label", "code_column", "limit", *(["name"] if name else []))
     with stored_files.storing(files) as upload.files:
         upload.name = name or stored_files.default_name(upload.files)
         previews.submit(upload, f"uploaded {upload} to the corpus {upload.name}", preview=preview)

@@ -75,7 +75,7 @@ def _records(project: Project, vocabulary: Vocabulary) -> _Matches:
 
 
 def _names_in_documents(project: Project, vocabulary: Vocabulary) -> _Matches:
-    documents = Document.objects.filter(corpus__project=project).order_by("pk")
+    documents = Document.objects.filter(corpus__project=project.home_id).order_by("pk")
     texts = [
         list(_phrases(text))
         for text in documents.values_list(Left("text", _CHARACTERS), flat=True)[:_DOCUMENTS]

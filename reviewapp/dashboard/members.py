@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
-from reviewapp.projects.access import Can, lock_project, log, require
+from reviewapp.projects.access import Can, give_role, lock_project, log_shared, require
 from reviewapp.projects.models import Invitation, Membership, Project, Role
 from reviewapp.review import assignments
 
@@ -22,14 +22,14 @@ def invite(*, user: User, project: Project, role: Role, note: str = "") -> str:
     """Returns the link's token. Only its hash is kept, so it cannot be shown again."""
     require(user, project, Can.MANAGE)
     token = secrets.token_urlsafe(24)
-    project.invitations.create(
+    project.home.invitations.create(
         role=role,
         note=note,
         token_hash=_hash(token),
         invited_by=user,
         expires_at=timezone.now() + INVITATION_LIFE,
     )
-    log(user, project, f"made an invitation for a new {role.label.lower()}")
+    log_shared(user, project, f"made an invitation for a new {role.label.lower()}")
     return token
 
 
@@ -37,7 +37,9 @@ def invite(*, user: User, project: Project, role: Role, note: str = "") -> str:
 def revoke_invitation(*, user: User, invitation: Invitation) -> None:
     require(user, invitation.project, Can.MANAGE)
     invitation.delete()
-    log(user, invitation.project, f"revoked an invitation for a new {invitation.get_role_display().lower()}")
+    log_shared(
+        user, invitation.project, f"revoked an invitation for a new {invitation.get_role_display().lower()}"
+    )
 
 
 def open_invitation(token: str) -> Invitation | None:
@@ -52,11 +54,12 @@ def accept_invitation(*, user: User, token: str) -> Membership:
         raise UserError(
             "This invitation has just been used or revoked. Ask the project's lead for a new one."
         )
-    project = invitation.project
+    project = lock_project(invitation.project_id)
     membership, joined = project.memberships.get_or_create(user=user, defaults={"role": invitation.role})
     if joined:
+        give_role(project, user, membership.role)
         invitation.delete()
-        log(user, project, f"joined as {membership.get_role_display().lower()}")
+        log_shared(user, project, f"joined as {membership.get_role_display().lower()}")
     return membership
 
 
@@ -67,8 +70,8 @@ def change_role(*, user: User, membership: Membership, role: Role) -> None:
         _give_up_leading(membership)
     if not Can.REVIEW.allows(role):
         assignments.release(project, membership.user)
-    project.memberships.filter(pk=membership.pk).update(role=role)
-    log(user, project, f"changed the role of {membership.user} to {role.label.lower()}")
+    give_role(project, membership.user, role)
+    log_shared(user, project, f"changed the role of {membership.user} to {role.label.lower()}")
 
 
 @transaction.atomic
@@ -77,13 +80,13 @@ def remove_member(*, user: User, membership: Membership) -> None:
     project = _locked_for(user, membership)
     _give_up_leading(membership)
     assignments.release(project, membership.user)
-    membership.delete()
-    log(user, project, f"removed {membership.user} from the project")
+    Membership.objects.filter(project__in=project.types, user=membership.user).delete()
+    log_shared(user, project, f"removed {membership.user} from the project")
 
 
 def _locked_for(user: User, membership: Membership) -> Project:
     # Two leads who step down at once must not each count on the other.
-    project = lock_project(membership.project_id)
+    project = lock_project(membership.project.home_id)
     require(user, project, Can.MANAGE)
     return project
 
@@ -97,7 +100,7 @@ def _give_up_leading(membership: Membership) -> None:
     ):
         raise UserError("A project needs a lead. Make somebody else a lead first.")
     # Or a former lead could come back through a link of their own.
-    project.invitations.filter(invited_by=membership.user).delete()
+    project.home.invitations.filter(invited_by=membership.user).delete()
 
 
 def _open(token: str) -> QuerySet[Invitation]:

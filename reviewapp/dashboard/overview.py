@@ -71,6 +71,27 @@ class ProjectStatus:
         return self.next_step < Step.EXPORT
 
 
+@dataclass(frozen=True, slots=True)
+class TypeRow:
+    project: Project
+    vocabulary: Vocabulary | None
+    counts: progress.ReviewCounts
+    running: bool
+
+
+def type_rows(project: Project) -> list[TypeRow]:
+    """Empty for a project with one entity type."""
+    return [
+        TypeRow(
+            each,
+            Vocabulary.current_in(each),
+            progress.counts(each),
+            each.runs.filter(state=Run.State.RUNNING).exists(),
+        )
+        for each in (project.types if project.other_types else ())
+    ]
+
+
 def project_status(project: Project) -> ProjectStatus:
     runs = list(
         project.runs.filter(Q(active=True) | Q(takes_over=True)).select_related("corpus").order_by("-number")
@@ -81,7 +102,7 @@ def project_status(project: Project) -> ProjectStatus:
         corpora=corpora,
         runs=[run for run in runs if run.active],
         coming=[run for run in runs if run.takes_over and run.state != Run.State.CANCELLED],
-        by_corpus=document_counts.by_corpus(corpus.pk for corpus in corpora),
+        by_corpus=document_counts.by_corpus(project, (corpus.pk for corpus in corpora)),
         counts=progress.counts(project),
         lost_branches=[code for code, concept in named_branches(project).items() if concept is None],
     )

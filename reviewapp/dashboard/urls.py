@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from reviewapp.dashboard.views import corpora, examples, home, members, settings, uploads
+from reviewapp.dashboard.views import corpora, examples, home, members, settings, task_settings, uploads
 
 app_name = "projects"
 
@@ -17,6 +17,9 @@ _corpora = [
 
 _settings = [
     path("", settings.task, name="settings"),
+    path("types/", task_settings.types, name="types"),
+    path("attributes/", task_settings.attributes_and_cues, name="attributes"),
+    path("documents/", task_settings.documents, name="documents"),
     path("models/", settings.models, name="models"),
     path("branches/", settings.branches, name="branches"),
     path("activity/", settings.activity, name="activity"),

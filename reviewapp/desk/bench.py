@@ -9,8 +9,9 @@ from django.db.models import QuerySet
 
 from pipeline import records as values
 from pipeline.text.spans import Span, as_segments, overlap, quote_of
-from reviewapp.desk import evidence, hints
+from reviewapp.desk import evidence, hints, other_types
 from reviewapp.prepared import first, prepared
+from reviewapp.projects import metadata
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership
 from reviewapp.review import lines, notes, outdated, passages, repeats, sent_mentions
@@ -68,10 +69,15 @@ class BenchBuilder:
         self._vocabulary = Vocabulary.current_in(member.project)
         self._names: dict[str, str] = {}
 
-    def build(self, window: Span, every: Sequence[Mark], focus: Mark | None) -> Bench:
-        text = self._document.text
+    def build(
+        self, window: Span, every: Sequence[Mark], focus: Mark | None, stretch: Span | None = None
+    ) -> Bench:
+        """`stretch` is the part of the window that is being read in full, if any is."""
+        text, project = self._document.text, self._member.project
+        others = other_types.around(self._member, self._document, stretch or window)
         shown = [m for m in every if not m.segments or overlap(m.segments, (window,))]
         bench = Bench({"document": self._document, "focus": focus, "vocabulary": self._vocabulary})
+        bench.context |= {"columns": metadata.shown(project, self._document), "other_types": others}
         self._name([code for mark in shown for code in mark.codes])
         bench.state = {
             "document": self._document.pk,
@@ -80,6 +86,9 @@ class BenchBuilder:
             "length": len(text),
             "marks": [self._plain(mark) for mark in shown],
             "focus": focus and self._plain(focus),
+            "wholeText": project.whole_text,
+            "types": other_types.described(project),
+            "others": [] if project.whole_text else [mark for each in others for mark in each.marks],
         }
         if focus:
             self._add_focus(bench, focus)
@@ -146,7 +155,9 @@ class BenchBuilder:
         if record and record.mention.segments == focus.segments and record.menu:
             listed, by_meaning = lines.of_record(record, decided, self._names, unusable), True
         else:
-            words = sent_mentions.words(self._document.text, focus.segments) or focus.quote
+            words = (
+                sent_mentions.words(self._member.project, self._document.text, focus.segments) or focus.quote
+            )
             branches = self._member.project.branches
             found = search.menu(self._vocabulary, words, branches) if self._vocabulary else search.Found(())
             listed, by_meaning = lines.of_hits(found.hits, decided, self._names), found.by_meaning
@@ -172,7 +183,10 @@ class BenchBuilder:
             for review, mentions in reviews
         ]
         bench.state["reviews"] = [
-            [{"segments": m.segments, "codes": m.codes, "denied": m.denied} for m in mentions]
+            [
+                {"segments": m.segments, "codes": m.codes, "denied": m.denied, "attributes": m.attributes}
+                for m in mentions
+            ]
             for _, mentions in reviews
         ]
 
@@ -198,6 +212,7 @@ class BenchBuilder:
             "label": {State.REJECTED: "Not a mention", State.DISPUTED: "Disagreement"}.get(mark.state, label),
             "noConcept": mark.no_concept,
             "denied": mark.denied,
+            "attributes": dict(mark.attributes),
             "record": mark.record and mark.record.pk,
             "seen": mark.decision.pk if mark.decision else 0,
         }

@@ -9,7 +9,7 @@ from pipeline.layers.refusal import BUILT_IN, Condition, Rule, conditions_met
 from pipeline.readers.registry import needs_another_reader, readers_of
 from pipeline.records import AnswerKind, AnswerSource, Record
 from pipeline.verdicts import CheckOutcome, CorrectionOutcome, JudgeOutcome, Rejection, VotingOutcome
-from reviewapp.desk import track_phrases
+from reviewapp.desk import attribute_evidence, track_phrases
 from reviewapp.desk.opinions import Opinion, opinions
 from reviewapp.runs import models
 
@@ -44,6 +44,8 @@ class Evidence:
     why_held: list[str]
     pick: str
     opinions: list[Opinion]
+    attributes: list[tuple[str, str]]
+    """Each that is unusual or disputed, with what its sources say."""
     found_by: str
     found_by_track_record: str
 
@@ -54,6 +56,7 @@ def explain(record: Record, row: models.Record, names: Mapping[str, str]) -> Evi
         why_held=_why_held(record, row.run.shipping_rule),
         pick=_pick(record, names),
         opinions=opinions(record, row.run.config, names, provisional=row.provisional),
+        attributes=attribute_evidence.explain(record.mention, row.run.config.attributes),
         found_by=_sentence(_readers(record)),
         found_by_track_record=track_phrases.of_readers(row.run.config, record.mention),
     )
@@ -79,6 +82,8 @@ def _why_held(record: Record, rule: Rule) -> list[str]:
         return [f"Only {_readers(record)} found this mention."]
     if record.check.outcome is CheckOutcome.NOT_RUN:
         return ["The answer has not been checked against the vocabulary."]
+    if disputed := record.mention.disputed_attributes:
+        return [f"The sources disagree on its {get_text_list([*disputed], 'and')}."]
     unmet = rule.conditions - conditions_met(record)
     return list(dict.fromkeys(_unmet(record, each) for each in Condition if each in unmet))
 
@@ -126,7 +131,7 @@ def _pick(record: Record, names: Mapping[str, str]) -> str:
         return "None"
     said = {AnswerKind.NONE_ON_MENU: "None on this menu", AnswerKind.NO_CONCEPT: "No concept exists"}
     corrected = ", on a second try" if record.correction.outcome is CorrectionOutcome.REPLACED else ""
-    name = said.get(answer.kind) or names.get(answer.code, answer.code)
+    name = said.get(answer.kind) or " + ".join(names.get(code, code) for code in answer.codes)
     sources = _SOURCES_OF_NONE if answer.kind in said else _SOURCES
     return f"{name} ({sources[answer.source]}{corrected})"
 

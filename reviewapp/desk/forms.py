@@ -79,7 +79,7 @@ class DocumentsForm(_InProject):
 
     def documents(self) -> QuerySet[Document]:
         given = self.given()
-        rows = Document.objects.filter(corpus__project=self.member.project_id).order_by("pk")
+        rows = Document.objects.filter(corpus__project=self.member.project.home_id).order_by("pk")
         if corpus := given.get("corpus"):
             rows = rows.filter(corpus=corpus)
         if text := given.get("text"):
@@ -87,10 +87,11 @@ class DocumentsForm(_InProject):
         if pair := given.get("metadata"):
             rows = rows.filter(pairs.has(pairs.wanted(pair)))
         states: dict[str, Q] = {
-            CompletionFilter.QUEUED: Q(assignment__in_full=True) & ~assignments.is_complete(),
+            CompletionFilter.QUEUED: Q(assignment__in_full=True)
+            & ~assignments.is_complete(self.member.project),
             CompletionFilter.MINE: Q(assignment__user=self.member.user_id),
-            CompletionFilter.INCOMPLETE: ~assignments.is_complete(),
-            CompletionFilter.COMPLETE: assignments.is_complete(),
+            CompletionFilter.INCOMPLETE: ~assignments.is_complete(self.member.project),
+            CompletionFilter.COMPLETE: assignments.is_complete(self.member.project),
         }
         return rows.filter(states.get(given.get("state", ""), Q()))
 

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q
 from django.template.defaultfilters import pluralize
+from django.utils.text import Truncator
 
 from pipeline.text.spans import Segments
 from reviewapp.projects.models import Project
 from reviewapp.review import lines, undoing
 from reviewapp.review.models import DecidedMention, Decision
 from reviewapp.vocabularies.models import Concept
+
+_LONGEST_QUOTE = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +59,7 @@ class UndoSummary:
 
 def entries(project: Project, firsts: Sequence[Decision]) -> list[HistoryEntry]:
     rows = Decision.objects.filter(project=project, token__in=[row.token for row in firsts])
+    rows = rows.exclude(kind=Decision.Kind.COMPLETE, position__gt=0)  # A whole text's goes with its decision.
     tallies = rows.values_list("token").annotate(made=Count("pk"), standing=Count("pk", filter=Q(undo=None)))
     sizes = {token: (made - 1, standing) for token, made, standing in tallies}
     live = set(rows.live().values_list("token", flat=True))
@@ -108,13 +112,24 @@ def _change(row: Decision, before: list[DecidedMention], names: dict[str, str]) 
         return Change(f"“{taken[0].quote}” → {lines.label(None, names)}", was, was)
     if not (given := given or row.resulting):
         return Change(f"“{row.quote}” → {lines.label(None, names)}", was, was)
+    usual = (
+        {(each.name, each.choices[0]) for each in row.project.attributes} if given[0].attributes else set()
+    )
     said = (
-        f"“{each.quote}” → {lines.label(each.codes, names)}{' (denied)' if each.denied else ''}"
+        f"“{Truncator(each.quote).chars(_LONGEST_QUOTE)}” → {lines.label(each.codes, names)}"
+        + _qualities(each, usual)
         for each in given
     )
     return Change("; ".join(said), given[0].segments, was or given[0].segments)
 
 
+def _qualities(mention: DecidedMention, usual: set[tuple[str, str]]) -> str:
+    said = ["denied"] * mention.denied + [
+        ": ".join(each) for each in mention.attributes.items() if each not in usual
+    ]
+    return f" ({', '.join(said)})" if said else ""
+
+
 def _without(mentions: list[DecidedMention], others: list[DecidedMention]) -> list[DecidedMention]:
-    same = [(each.spans, each.codes, each.denied) for each in others]
-    return [each for each in mentions if (each.spans, each.codes, each.denied) not in same]
+    same = [each.as_annotation() for each in others]
+    return [each for each in mentions if each.as_annotation() not in same]

@@ -7,7 +7,7 @@ from pipeline.text.spans import Segments, as_segments
 from reviewapp.desk.bench import Bench, BenchBuilder
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership
-from reviewapp.review import completing, leases, passages
+from reviewapp.review import completing, leases, passages, progress
 from reviewapp.review.live_decisions import live_decisions_of
 from reviewapp.review.marks import Mark, State, marks, on_record
 from reviewapp.review.models import Decision
@@ -32,16 +32,22 @@ def desk(member: Membership, tab: UUID, queue: Queue, record: Record | None, con
     record = record or leases.claim_next(member, tab, queue)
     if record is None:
         has_runs = member.project.runs.filter(active=True).exists()
-        return Bench({"leftovers": leases.leftovers(member, queue), "queue": queue, "has_runs": has_runs})
+        elsewhere = [(each, held) for each in member.project.other_types if (held := progress.held(each))]
+        leftovers = leases.leftovers(member, queue)
+        return Bench(
+            {"leftovers": leftovers, "queue": queue, "has_runs": has_runs, "held_elsewhere": elsewhere}
+        )
     bench = of_record(member, record, context)
     bench.context["taken"] = taken
     return bench
 
 
 def of_record(member: Membership, record: Record, context: int = 0) -> Bench:
-    document, live = record.document, live_decisions_of(record.document)
+    document, live = record.document, live_decisions_of(member.project, record.document)
     seen = live.as_seen_by(member.user)
-    every = marks(document, seen, passages.around(document.text, as_segments(record.segments), context))
+    every = marks(
+        member.project, document, seen, passages.around(document.text, as_segments(record.segments), context)
+    )
     focus = on_record(record, every, seen)
     window = passages.around(document.text, focus.segments, context)
     bench = BenchBuilder(member, document, live).build(window, every, focus)
@@ -54,18 +60,22 @@ def of_record(member: Membership, record: Record, context: int = 0) -> Bench:
 def reading(member: Membership, document: Document, page: int, cursor: Cursor) -> Bench:
     """A page of a document with all its mentions. A cursor that names a place turns to its page."""
     scheduling.note_viewed(document.pk)
-    text, live = document.text, live_decisions_of(document)
+    text, live = document.text, live_decisions_of(member.project, document)
     seen, pages = live.as_seen_by(member.user), passages.page_count(text)
     wanted = cursor.place or (as_segments(cursor.record.segments) if cursor.record else ())
     page = passages.page_of(text, wanted[0][0]) if wanted else min(page, pages)
     stretch = passages.page(text, page)
-    every = marks(document, seen, stretch)
+    if member.project.whole_text:
+        page, pages, stretch = 1, 1, (0, len(text))
+    every = marks(member.project, document, seen, stretch)
     on_page = completing.within(every, stretch)
     listed = [*on_page, *(mark for mark in every if not mark.segments)]
     focus = on_record(cursor.record, every, seen) if cursor.record else None
     if focus is None or (focus.undecided and focus.segments not in [mark.segments for mark in listed]):
         focus = _at(listed, cursor)
-    bench = BenchBuilder(member, document, live).build(passages.with_margins(text, stretch), listed, focus)
+    bench = BenchBuilder(member, document, live).build(
+        passages.with_margins(text, stretch), listed, focus, stretch
+    )
     undecided = [mark for mark in listed if mark.undecided]
     completions = [row for row in seen.of_kind(Decision.Kind.COMPLETE) if (row.start, row.end) == stretch]
     reopenable = [
@@ -73,7 +83,7 @@ def reading(member: Membership, document: Document, page: int, cursor: Cursor) -
     ]
     bench.state["completion"] = reopenable[-1].token if reopenable else None
     bench.context |= {
-        "reopenable": bool(reopenable),
+        "reopenable": bool(reopenable) and not member.project.whole_text,
         "page": page,
         "pages": pages,
         "complete": seen.is_complete(*stretch),

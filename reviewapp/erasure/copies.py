@@ -10,7 +10,7 @@ from django.urls import reverse
 from reviewapp.accounts.models import User
 from reviewapp.erasure.services import Target, documents_of, project_of
 from reviewapp.exports.models import Export
-from reviewapp.projects.models import Corpus, Document, Project
+from reviewapp.projects.models import Corpus, Document, Project, WorkedExample
 from reviewapp.review.models import Decision
 from reviewapp.runs.models import Run
 
@@ -79,7 +79,7 @@ def _covers(export: Export, corpus: Corpus) -> bool:
 def runs_with_examples_from(
     project: Project, documents: QuerySet[Document]
 ) -> Iterator[tuple[Run, set[str]]]:
-    runs = list(project.runs.order_by("pk"))
+    runs = list(Run.objects.filter(project__in=project.types).order_by("pk"))
     cut = cut_from(project, documents, {each.text for run in runs for each in run.config.examples})
     for run in runs:
         if texts := cut & {each.text for each in run.config.examples}:
@@ -88,5 +88,7 @@ def runs_with_examples_from(
 
 def cut_from(project: Project, documents: QuerySet[Document], examples: set[str]) -> set[str]:
     """The worked examples' texts that are in these documents. Those that the lead wrote do not count."""
-    drawn = examples - set(project.examples.values_list("text", flat=True))
+    drawn = examples - set(
+        WorkedExample.objects.filter(project__in=project.types).values_list("text", flat=True)
+    )
     return {text for text in drawn if documents.filter(text__contains=text).exists()}

@@ -11,7 +11,7 @@ from reviewapp.exports.services import withdraw
 from reviewapp.jobs.worker import Postponed
 from reviewapp.learning import weights
 from reviewapp.projects import stored_files
-from reviewapp.projects.access import lock_project, log
+from reviewapp.projects.access import lock_every_type, log_shared
 from reviewapp.projects.models import Corpus, Document, Erasure, Project
 from reviewapp.review.append_only import erasing
 from reviewapp.runs import scheduling
@@ -19,7 +19,12 @@ from reviewapp.runs.models import Run, Work
 from reviewapp.vocabularies import adapted_weights
 from reviewapp.vocabularies.models import VectorSet
 
-_TARGETS: dict[str, type[Target]] = {"document": Document, "corpus": Corpus, "project": Project}
+_TARGETS: dict[str, type[Target]] = {
+    "document": Document,
+    "corpus": Corpus,
+    "project": Project,
+    "type": Project,
+}
 _BATCH = 200
 
 
@@ -31,16 +36,20 @@ def erase(job: Erasure) -> None:
     project, documents = project_of(target), documents_of(target)
     _let_readers_finish(target, documents)
     with erasing():
-        lock_project(project.pk)
+        types = lock_every_type(project)
         _let_readers_finish(target, documents)  # A run may have been resumed before the lock was had.
         refuse_during_audit(target)
         if isinstance(target, Project):
-            _remove_what_is_outside_the_tables(project)
+            for each in [project] if project.first_type_id else types:
+                _remove_what_is_outside_the_tables(each)
             consequences = []
-            ServerEvent.objects.create(actor=job.requested_by, action=f"deleted {job}")
+            if project.first_type_id:
+                log_shared(job.requested_by, project, f"deleted {job}")
+            else:
+                ServerEvent.objects.create(actor=job.requested_by, action=f"deleted {job}")
         else:
             consequences = traces.remove(target, documents)
-            log(job.requested_by, project, f"deleted {job}")
+            log_shared(job.requested_by, project, f"deleted {job}")
         consequences += map(str, copies.duplicates(job.requested_by, target))
         _delete(job, documents)
         if isinstance(target, Document):
@@ -55,7 +64,9 @@ def erase(job: Erasure) -> None:
 def _let_readers_finish(target: Target, documents: QuerySet[Document]) -> None:
     """A worker in the middle of a document would store calls that quote the text afterwards."""
     runs = [run for run, _ in copies.runs_with_examples_from(project_of(target), documents)]
-    if not isinstance(target, Document):
+    if isinstance(target, Project) and not target.first_type_id:
+        runs += Run.objects.filter(project__in=target.types)
+    elif not isinstance(target, Document):
         runs += target.runs.all()
     for run in runs:
         with transaction.atomic():

@@ -24,7 +24,7 @@ def request_erasure(*, user: User, target: Target) -> Erasure:
         kind=kind_of(target),
         target=target.pk,
         requested_by=user,
-        defaults={"in_project": project.pk, "name": str(target)},
+        defaults={"in_project": project.pk, "name": name_of(target)},
     )
     if created:
         dispatch.enqueue(erasure)
@@ -37,7 +37,13 @@ def refuse_during_audit(target: Target) -> None:
         raise UserError(f"{audit} is open, and nothing may leave its sample. Close or abandon it first.")
 
 
+def name_of(target: Target) -> str:
+    return target.type_name if isinstance(target, Project) and target.first_type_id else str(target)
+
+
 def kind_of(target: Target) -> Erasure.Kind:
+    if isinstance(target, Project) and target.first_type_id:
+        return Erasure.Kind.TYPE
     return Erasure.Kind(type(target).__name__.lower())
 
 

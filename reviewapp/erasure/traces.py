@@ -13,7 +13,7 @@ from reviewapp.exports.models import Export
 from reviewapp.exports.services import withdraw
 from reviewapp.learning.models import WordingVector
 from reviewapp.projects import previews, stored_files
-from reviewapp.projects.models import Corpus, Document, Project, Upload
+from reviewapp.projects.models import Corpus, CorpusUpload, Document, Project, Upload
 from reviewapp.reports.models import Gatecheck, Report, Row
 from reviewapp.runs.models import Run
 from reviewapp.training import versions
@@ -22,6 +22,7 @@ from reviewapp.training import versions
 def remove(target: Document | Corpus, documents: QuerySet[Document]) -> list[str]:
     """Returns what the lead should know of, in sentences."""
     project, corpus = project_of(target), target.corpus if isinstance(target, Document) else target
+    types = list(project.types)
     prompted = dict(runs_with_examples_from(project, documents))
     exports = exports_with_text(target, lock=True)
     for upload in corpus.uploads.all():
@@ -30,21 +31,22 @@ def remove(target: Document | Corpus, documents: QuerySet[Document]) -> list[str
             stored_files.discard(upload)
     if target == corpus:
         # A preview that was never confirmed belongs to no corpus yet, and may be of the same file.
-        for upload in project.corpus_uploads.filter(state=Upload.State.WAITING, corpus=None):
+        for upload in CorpusUpload.objects.filter(project__in=types, state=Upload.State.WAITING, corpus=None):
             previews.remove(upload)
     # A report is emptied and made again, since its being there says that the run was scored.
-    Report.objects.filter(run__project=project).update(
+    Report.objects.filter(run__project__in=types).update(
         state=Report.State.QUEUED, lease=None, attempts=0, error="", result=None, stamp=""
     )
-    Row.objects.filter(report__run__project=project).delete()
+    Row.objects.filter(report__run__project__in=types).delete()
     # These are made again when they are next needed.
     Gatecheck.objects.filter(corpus=corpus).delete()
-    WordingVector.objects.filter(vectors__vocabulary__project=project).delete()
+    WordingVector.objects.filter(vectors__vocabulary__project__in=types).delete()
+    digests = set(documents.values_list(MD5("text"), flat=True))
     return [
         *(_take_out_examples(run, texts) for run, texts in prompted.items()),
         *map(_withdraw, exports),
-        *_delete_experiments(project, documents),
-        *versions.forget(project, set(documents.values_list(MD5("text"), flat=True))),
+        *(said for each in types for said in _delete_experiments(each, documents)),
+        *(said for each in types for said in versions.forget(each, digests)),
     ]
 
 

@@ -1,6 +1,7 @@
 from typing import cast
 
 from django import forms
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -34,7 +35,7 @@ def corpus(request: HttpRequest, project_id: int, corpus_id: int) -> HttpRespons
 
 def document(request: HttpRequest, project_id: int, document_id: int) -> HttpResponse:
     within = member(request, project_id, Can.MANAGE).project
-    return _confirm(request, get_object_or_404(Document, corpus__project=within, pk=document_id))
+    return _confirm(request, get_object_or_404(Document, corpus__project=within.home_id, pk=document_id))
 
 
 def detail(request: HttpRequest, erasure_id: int) -> HttpResponse:
@@ -48,13 +49,15 @@ def _confirm(request: HttpRequest, target: Target) -> HttpResponse:
         with refusals.on_form(form):
             return redirect(services.request_erasure(user=user, target=target))
     documents = services.documents_of(target)
+    lost = Q(project=target) if services.kind_of(target) == Erasure.Kind.TYPE else Q(document__in=documents)
     context = {
         "project": services.project_of(target),
         "target": target,
+        "name": services.name_of(target),
         "kind": services.kind_of(target),
         "form": form,
         "documents": services.size_of(target),
-        "decisions": Decision.objects.filter(document__in=documents, kind=Decision.Kind.MENTIONS).count(),
+        "decisions": Decision.objects.filter(lost, kind=Decision.Kind.MENTIONS).count(),
         "exports": [] if isinstance(target, Project) else copies.exports_with_text(target),
         "duplicates": copies.duplicates(user, target),
     }

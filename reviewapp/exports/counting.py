@@ -22,6 +22,7 @@ class SelectionCounter:
         self._provenance = Counter(dict.fromkeys(Provenance, 0))
         self._readings = Counter(dict.fromkeys(ReadingState, 0))
         self._splits: Counter[str] = Counter()
+        self._labels: Counter[str] = Counter()
 
     def of(self, entries: Iterable[ExportEntry]) -> Iterator[ExportEntry]:
         for entry in entries:
@@ -36,13 +37,13 @@ class SelectionCounter:
         self._readings[entry.reading.state] += 1
         if entry.split:
             self._splits[entry.split] += 1
-        if entry.reading.run:
-            self.runs.add(entry.reading.run)
+        self.runs.update(each.reading.run for each in entry.by_type if each.reading.run)
         if entry.complete:
             self._complete["documents" if entry.wholly_complete else "partly"] += 1
             self._complete["characters"] += length(entry.complete)
         for each in entry.mentions:
             self._statuses[each.status] += 1
+            self._labels[each.label] += 1
             if each.status is Status.SHIPPED and each.proposal:
                 (self.certified if each.audited else self.uncovered)[each.proposal.run] += 1
         for each in (*entry.mentions, *entry.rejections):
@@ -54,6 +55,7 @@ class SelectionCounter:
         return {
             **self._counts,
             "by_status": dict(self._statuses),
+            "by_label": {label: count for label, count in self._labels.items() if label},
             "certified": self.certified.total(),
             "by_provenance": dict(self._provenance),
             "documents_by_reading": dict(self._readings),

@@ -11,6 +11,7 @@ from reviewapp.exports.options import Content, Options
 from reviewapp.projects.models import Project
 
 _FILTERS = (
+    "types",
     "corpora",
     "metadata",
     "statuses",
@@ -50,6 +51,7 @@ class ExportForm(forms.Form):
         help_text="For licensed corpora. Ids, offsets and codes stay; text, quotes, notes and metadata go.",
     )
 
+    types = _several("Entity type")
     corpora = _several("Corpus", coerce=int)
     statuses = _several("Status", choices=[(each, each.capitalize()) for each in Status], coerce=Status)
     reviewers = _several("Reviewer")
@@ -77,9 +79,12 @@ class ExportForm(forms.Form):
 
     def __init__(self, project: Project, *arguments: Any, **named: Any) -> None:
         super().__init__(*arguments, **named)
-        earlier = project.exports.filter(state=Export.State.DONE).order_by("-pk").values_list("pk", "name")
+        earlier = (
+            project.home.exports.filter(state=Export.State.DONE).order_by("-pk").values_list("pk", "name")
+        )
         choices: dict[str, list[tuple[Any, str]]] = {
             "corpora": list(project.corpora.order_by("pk").values_list("pk", "name")),
+            "types": [(each.type_name, each.type_name) for each in project.types if project.other_types],
             "reviewers": [(name, name) for name in services.reviewers(project)],
             "since": [("", "No earlier snapshot"), *earlier],
         }

@@ -4,7 +4,7 @@ import gc
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipeline.documents import Status
 from pipeline.formats.writers.entries import (
@@ -16,6 +16,7 @@ from pipeline.formats.writers.entries import (
     Review,
     without_text,
 )
+from pipeline.formats.writers.merging import merged
 from pipeline.layers.refusal import Condition
 from pipeline.text.complete import still_complete
 from pipeline.text.spans import Segments
@@ -63,10 +64,31 @@ def collecting_by_batch() -> Iterator[None]:
 
 
 class Gathering:
-    """Iterate once, inside a consistent view. Afterwards it knows which releases it drew on."""
+    """Iterate once, inside a consistent view. Afterwards each of `types` knows which releases it drew on."""
 
     def __init__(self, selection: Selection, job: Job) -> None:
         self._selection, self._job = selection, job
+        self.types = [
+            TypeGathering(replace(selection, project=each, types=[each])) for each in selection.types
+        ]
+
+    def __iter__(self) -> Iterator[ExportEntry]:
+        documents = self._selection.documents
+        self._job.progress, self._job.total = 0, documents.count()
+        for batch in run_output.batches(documents):
+            by_type = [dict(each.entries(batch)) for each in self.types]
+            for document in batch:
+                if parts := [entries[document.pk] for entries in by_type if document.pk in entries]:
+                    yield merged(parts, len(self.types))
+            self._job.progress += len(batch)
+            gc.collect()
+
+
+class TypeGathering:
+    """The entries of one entity type."""
+
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
         self._corpora = dict(selection.corpora.values_list("pk", "name"))
         self._releases = {each.pk: str(each) for each in selection.project.vocabularies.all()}
         runs = Run.objects.filter(project=selection.project, active=True)
@@ -83,20 +105,21 @@ class Gathering:
         unusable = succession.unusable(self._selection.project, codes)
         return sum(count for each, count in self._answers.items() if unusable.intersection(each))
 
-    def __iter__(self) -> Iterator[ExportEntry]:
-        documents = self._selection.documents
-        self._job.progress, self._job.total = 0, documents.count()
-        for batch in run_output.batches(documents):
-            entries = self._entries(list(self._kept(batch)))
-            yield from entries if self._selection.options.text else map(without_text, entries)
-            self._job.progress += len(batch)
-            gc.collect()
+    def entries(self, documents: list[Document]) -> Iterator[tuple[int, ExportEntry]]:
+        """Each with its document's pk."""
+        kept = list(self._kept(documents))
+        for one, entry in zip(kept, self._entries(kept), strict=True):
+            yield one.document.pk, entry if self._selection.options.text else without_text(entry)
 
     def _kept(self, documents: list[Document]) -> Iterator[_Kept]:
-        selection = self._selection
-        now = live_decisions_by_document(documents, selection.last_decision, with_shown=True)
-        then = live_decisions_by_document(documents, selection.since.last_decision) if selection.since else {}
-        current = current_mentions(documents, now)
+        selection, project = self._selection, self._selection.project
+        now = live_decisions_by_document(project, documents, selection.last_decision, with_shown=True)
+        then = (
+            live_decisions_by_document(project, documents, selection.since.last_decision)
+            if selection.since
+            else {}
+        )
+        current = current_mentions(project, documents, now)
         with_records = self._with_records(documents)
         for document in documents:
             live, before = now[document.pk], then.get(document.pk, LiveDecisions())
@@ -133,7 +156,10 @@ class Gathering:
         proposals = run_output.Proposals(filter(None, asked))
         names = run_output.names({(self._release(each), code) for each in mentions for code in each.codes})
         documents = [one.document for one in kept]
-        readings = run_output.readings(Work.objects.filter(document__in=documents, run__active=True))
+        project = self._selection.project
+        work = Work.objects.filter(document__in=documents, run__project=project, run__active=True)
+        readings, label = run_output.readings(work), project.type_name
+        switched_on = {each.name for each in project.attributes}
         shared_keys, split = self._shared_keys(documents), self._selection.options.split
 
         def mention(each: CurrentMention, live: LiveDecisions) -> ExportItem:
@@ -150,11 +176,15 @@ class Gathering:
                 proposals.of(_asked_about(each), each.decision),
                 self._review(each.decision, live) if each.decision else None,
                 certified=bool(each.record and Condition.CERTIFIED in each.record.conditions),
+                label=label,
+                attributes={name: choice for name, choice in each.attributes if name in switched_on},
             )
 
         def rejection(row: Decision, live: LiveDecisions) -> ExportItem:
             said, review = proposals.of(row.record_id, row), self._review(row, live)
-            return ExportItem(row.replaced[0], row.quote, Status.REVIEWED, None, proposal=said, review=review)
+            return ExportItem(
+                row.replaced[0], row.quote, Status.REVIEWED, None, proposal=said, review=review, label=label
+            )
 
         for one in kept:
             document, live = one.document, one.live
@@ -173,6 +203,7 @@ class Gathering:
                 notes=[_note(row) for row in live.rows if row.note],
                 withdrawn=one.withdrawn,
                 split=split.of(document.text) if split else "",
+                label=label,
             )
 
     def _release(self, mention: CurrentMention) -> int:

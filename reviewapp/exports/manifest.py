@@ -13,8 +13,10 @@ from reviewapp.certificates.statement import Statement, in_force
 from reviewapp.coding.progress import progress
 from reviewapp.exports.models import Export
 from reviewapp.exports.selection import Selection
+from reviewapp.projects.models import Project
 from reviewapp.review import document_counts
 from reviewapp.runs.models import CONFIG, Run
+from reviewapp.vocabularies.models import Vocabulary
 
 NO_CERTIFICATE = "There is no certificate: no audit vouches for any shipped record here."
 NOT_PROMISED = "A certificate says nothing of missed mentions, nor of records that are not marked audited."
@@ -42,11 +44,12 @@ def manifest(
     parts = folder.written
     files = [file_entry(p.path) | {"table": p.table, "split": p.split, "rows": p.rows} for p in parts]
     listing = "".join(f"{file['sha256']}  {file['name']}\n" for file in files)
-    releases = project.vocabularies.filter(pk__in=vocabularies).order_by("pk")
-    drawn_on = project.runs.filter(number__in=runs).select_related("corpus", "vocabulary", "vectors")
+    releases = Vocabulary.objects.filter(pk__in=vocabularies).order_by("pk")
+    every_run = Run.objects.filter(project__in=selection.types)
+    drawn_on = every_run.filter(number__in=runs).select_related("corpus", "vocabulary", "vectors")
     statements = [
         Statement(audit, certified[run.number], uncovered.get(run.number, 0))
-        for run in project.runs.filter(number__in=certified).order_by("number")
+        for run in every_run.filter(number__in=certified).order_by("number")
         if (audit := in_force(run))
     ]
     task = CONFIG.dump_python(
@@ -55,6 +58,7 @@ def manifest(
     return {
         "name": export.name,
         "project": {"name": project.name, "looks_for": project.entity},
+        "types": [_type(each) for each in selection.types],
         "holdback": version("holdback"),
         "requested_by": export.requested_by.username,
         "taken_at": taken_at.isoformat(),
@@ -77,17 +81,31 @@ def manifest(
     }
 
 
+def _type(project: Project) -> dict[str, Any]:
+    return {
+        "label": project.type_name,
+        "looks_for": project.entity,
+        "attributes": project.stored_attributes,
+        "language": project.language,
+        "whole_text": project.whole_text,
+    }
+
+
 def _corpus_documents(selection: Selection) -> dict[str, int]:
-    """Of the whole corpora, whatever the filters keep."""
-    counts = document_counts.by_corpus(selection.corpora.values_list("pk", flat=True))
-    return asdict(document_counts.summed(counts.values()))
+    """Of the whole corpora, whatever the filters keep, and for the entity type that is furthest behind."""
+    corpora = list(selection.corpora.values_list("pk", flat=True))
+    counts = (
+        document_counts.summed(document_counts.by_corpus(each, corpora).values()) for each in selection.types
+    )
+    return asdict(max(counts, key=lambda each: each.unfinished))
 
 
 def _run(run: Run, text: bool) -> dict[str, Any]:
     # Worked examples are text, guidelines often quote some, and local synonyms are taken from it.
-    private = () if text else ("examples", "guidelines", "synonyms")
+    private = () if text else ("examples", "guidelines", "synonyms", "cues")
     return {
         "number": run.number,
+        "label": run.project.type_name,
         "corpus": run.corpus.name,
         "state": run.state,
         "deep_pass": progress(run).deep_pass,

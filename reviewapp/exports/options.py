@@ -45,6 +45,8 @@ class Options:
     """The id of an earlier export. Only what has changed after it is kept."""
     text: bool = True
     split: SplitShares | None = None
+    types: tuple[str, ...] = ()
+    """The names of entity types."""
 
     @property
     def decisions_only(self) -> bool:

@@ -108,6 +108,8 @@ def _proposal(
         verdicts=verdicts,
         trust=trust,
         doubtful=mention.get("doubtful", False),
+        attributes=dict(mention.get("attributes", ())),
+        further_codes=answer.get("further_codes", ()),
     )
 
 

@@ -1,5 +1,6 @@
 """Which documents, mentions and decisions an export's filters keep."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -22,6 +23,7 @@ class Selection:
     options: Options
     last_decision: int
     since: Export | None
+    types: Sequence[Project]
 
     @property
     def corpora(self) -> QuerySet[Corpus]:
@@ -35,7 +37,9 @@ class Selection:
         if self.options.metadata:
             documents = documents.filter(metadata.has(self.options.metadata))
         after = self.since.last_decision if self.since else 0
-        decisions = Decision.objects.filter(document=OuterRef("pk"), pk__gt=after, pk__lte=self.last_decision)
+        decisions = Decision.objects.filter(
+            project__in=self.types, document=OuterRef("pk"), pk__gt=after, pk__lte=self.last_decision
+        )
         if self.options.decisions_only:
             return documents.filter(Exists(decisions))
         if self.since:
@@ -45,7 +49,7 @@ class Selection:
     @property
     def new_work(self) -> QuerySet[Work]:
         """Documents' passes through the active runs, without those that the earlier export had."""
-        work = Work.objects.filter(run__active=True)
+        work = Work.objects.filter(run__project__in=self.types, run__active=True)
         return work.filter(finished_at__gt=self.since.taken_at) if self.since else work
 
     @property

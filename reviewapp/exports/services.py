@@ -20,7 +20,8 @@ from reviewapp.exports import stored
 from reviewapp.exports.models import OPTIONS, Export
 from reviewapp.exports.options import Options
 from reviewapp.jobs.dispatch import enqueue
-from reviewapp.projects.access import Can, lock_project, log, require
+from reviewapp.projects.access import Can, lock_project, log_shared, require
+from reviewapp.projects.entity_types import type_called
 from reviewapp.projects.models import Project
 from reviewapp.review.models import Decision
 
@@ -38,10 +39,10 @@ class Download:
 def start_export(*, user: User, project: Project, options: Options, name: str = "") -> Export:
     """Queue a snapshot, and return at once. With no name it gets one, from its content and the date."""
     require(user, project, Can.EXPORT)
-    name = " ".join(name.split())
+    project, name = project.home, " ".join(name.split())
     if any(
         storable(each) != each
-        for each in (name, *options.reviewers, *options.metadata, *options.metadata.values())
+        for each in (name, *options.types, *options.reviewers, *options.metadata, *options.metadata.values())
     ):
         raise UserError("A name or filter has a character that is not text. Type it again.")
     if len(name) > LONGEST_NAME:
@@ -61,7 +62,7 @@ def start_export(*, user: User, project: Project, options: Options, name: str = 
             requested_by=user,
             asked=OPTIONS.dump_python(options, mode="json"),
         )
-        log(user, project, f"started the export “{export}”")
+        log_shared(user, project, f"started the export “{export}”")
         enqueue(export)
     return export
 
@@ -79,7 +80,7 @@ def download(*, user: User, export: Export, file: str | None = None) -> Download
         raise UserError(f"“{export}” has no such file. It has {', '.join(sizes)}.")
     if lost := [name for name in ([file] if file else sizes) if not stored.exists(export, name)]:
         raise UserError(f"{lost[0]} is no longer in the server's file storage. Start a new export.")
-    log(user, export.project, f"downloaded {f'{file} of ' if file else ''}the export “{export}”")
+    log_shared(user, export.project, f"downloaded {f'{file} of ' if file else ''}the export “{export}”")
     if file is None:
         return Download(f"{export.slug}.zip", "application/zip", stored.archive(export))
     kind = mimetypes.guess_type(file)[0] or "application/octet-stream"
@@ -98,7 +99,7 @@ def delete_export(*, user: User, export: Export) -> None:
         if row := Export.objects.select_for_update().filter(pk=export.pk).first():
             _discard_files(row)
             row.delete()
-            log(user, export.project, f"deleted the export “{export}”")
+            log_shared(user, export.project, f"deleted the export “{export}”")
 
 
 def withdraw(export: Export) -> None:
@@ -143,6 +144,8 @@ def _check_choices(options: Options) -> None:
 def _check_references(project: Project, options: Options) -> None:
     if unknown := set(options.corpora) - set(project.corpora.values_list("pk", flat=True)):
         raise UserError(f"This project has no corpus with the id {min(unknown)}.")
+    for name in options.types:
+        type_called(project, name)
     if options.reviewers and (strangers := set(options.reviewers) - set(reviewers(project))):
         raise UserError(f"Nobody called “{min(strangers)}” reviews in this project.")
     earlier = project.exports.filter(state=Export.State.DONE)
@@ -151,7 +154,10 @@ def _check_references(project: Project, options: Options) -> None:
 
 
 def _check_blindness(user: User, project: Project, options: Options) -> None:
-    if not options.decisions_only and (audit := blinding(user, project, options.corpora)):
+    named = {name.casefold() for name in options.types}
+    types = (each for each in project.types if not named or each.type_name.casefold() in named)
+    audits = (blinding(user, each, options.corpora) for each in types)
+    if not options.decisions_only and (audit := next(filter(None, audits), None)):
         raise UserError(
             f"{audit} of {audit.corpus} is open and blind, and undecided records would show you its answers. "
             "Close it first, export the correction set or other corpora, or ask a data scientist."
@@ -160,7 +166,7 @@ def _check_blindness(user: User, project: Project, options: Options) -> None:
 
 def reviewers(project: Project) -> list[str]:
     """Members who can review, and people who did before they left."""
-    decided = Exists(Decision.objects.filter(project=project, position=0, user=OuterRef("pk")))
+    decided = Exists(Decision.objects.filter(project__in=project.types, position=0, user=OuterRef("pk")))
     members = project.memberships.filter(role__in=Can.REVIEW.value).values("user")
     people = User.objects.filter(Q(pk__in=members) | decided)
     return sorted(people.values_list("username", flat=True))

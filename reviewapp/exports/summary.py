@@ -32,6 +32,8 @@ def _filters(manifest: Manifest) -> Iterator[str]:
     options = OPTIONS.validate_python(manifest["options"])
     if options.corpora:
         yield "Only from " + ", ".join(corpus["name"] for corpus in manifest["corpora"])
+    if options.types:
+        yield f"Only the entity type{pluralize(len(options.types))} {' and '.join(options.types)}"
     for key, value in options.metadata.items():
         yield f"Documents whose {key} is “{value}”"
     if options.statuses:

@@ -20,7 +20,7 @@ from reviewapp.review.models import Pending
 
 def export_list(request: HttpRequest, project_id: int) -> HttpResponse:
     project = member(request, project_id, Can.EXPORT).project
-    exports = project.exports.select_related("requested_by").order_by("-pk")
+    exports = project.home.exports.select_related("requested_by").order_by("-pk")
     page = Paginator(exports, 25).get_page(request.GET.get("page"))
     context = {"project": project, "page": page, "busy": not all(each.ended for each in page)}
     return render(request, "exports/list.html", context)
@@ -100,5 +100,5 @@ def _first_reviews(membership: Membership) -> int:
 def _export(request: HttpRequest, project_id: int, export_id: int) -> tuple[Membership, Export]:
     membership = member(request, project_id, Can.EXPORT)
     return membership, get_object_or_404(
-        membership.project.exports.select_related("requested_by"), pk=export_id
+        membership.project.home.exports.select_related("requested_by"), pk=export_id
     )

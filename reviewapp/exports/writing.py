@@ -10,7 +10,6 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from pipeline.config import Config
 from pipeline.formats.writers.entries import Proposal
 from pipeline.formats.writers.folder import Folder
 from reviewapp.coding.freezing import task_of
@@ -24,6 +23,9 @@ from reviewapp.exports.manifest import file_entry, manifest
 from reviewapp.exports.models import Export
 from reviewapp.exports.selection import Selection
 from reviewapp.projects import metadata
+from reviewapp.projects.entity_types import type_called
+from reviewapp.projects.models import Project
+from reviewapp.runs.models import Run
 from reviewapp.vocabularies import homonyms
 
 
@@ -39,12 +41,21 @@ def write_export(export: Export) -> None:
 def _write(export: Export, path: Path) -> dict[str, Any]:
     options, taken_at = export.options, timezone.now()
     with consistent_view() as last_decision, collecting_by_batch():
-        selection = Selection(export.project, options, last_decision, _earlier(export))
+        selection = Selection(export.project, options, last_decision, _earlier(export), _types(export))
+        # Today's settings, since a model that is trained now will meet the next run's prompts.
+        tasks = {each.type_name: task_of(each) for each in selection.types}
         gathering, tally = Gathering(selection, export), SelectionCounter()
         keys = metadata.names(selection.documents) if options.text else ()
         # If the writer fails, the entries' cursor must still be closed inside its own transaction.
         with (
-            Folder(path, _task(export), options.text, tuple(keys), _distinctions(export)) as folder,
+            Folder(
+                path,
+                next(iter(tasks.values())),
+                options.text,
+                tuple(keys),
+                _distinctions(export),
+                {name: task for name, task in tasks.items() if name},
+            ) as folder,
             closing(entry for entry in tally.of(gathering)) as entries,
         ):
             options.format.writer(entries, folder)
@@ -53,8 +64,12 @@ def _write(export: Export, path: Path) -> dict[str, Any]:
             selection,
             folder,
             taken_at=taken_at,
-            counts=tally.counts() | {"disputes": gathering.disputes, "retired": gathering.retired},
-            vocabularies=gathering.vocabularies,
+            counts=tally.counts()
+            | {
+                "disputes": sum(each.disputes for each in gathering.types),
+                "retired": sum(each.retired for each in gathering.types),
+            },
+            vocabularies={pk for each in gathering.types for pk in each.vocabularies},
             runs=tally.runs,
             certified=tally.certified,
             uncovered=tally.uncovered,
@@ -79,7 +94,7 @@ def _earlier(export: Export) -> Export | None:
 
 def _distinctions(export: Export) -> Callable[[Proposal], Mapping[str, str]]:
     """From the release of the run that made the menu. The same few names are shared again and again."""
-    releases = dict(export.project.runs.values_list("number", "vocabulary"))
+    releases = dict(Run.objects.filter(project__in=export.project.types).values_list("number", "vocabulary"))
     look_up = lru_cache(maxsize=4096)(homonyms.distinctions)
 
     def of(proposal: Proposal) -> Mapping[str, str]:
@@ -89,7 +104,6 @@ def _distinctions(export: Export) -> Callable[[Proposal], Mapping[str, str]]:
     return of
 
 
-def _task(export: Export) -> Config:
-    """The project's settings of today, since a model that is trained now will meet the next run's prompts."""
-    project = export.project
-    return task_of(project) if export.options.format.about.prompts else Config(project.entity)
+def _types(export: Export) -> list[Project]:
+    project, names = export.project, dict.fromkeys(export.options.types)
+    return list(dict.fromkeys(type_called(project, name) for name in names)) or list(project.types)

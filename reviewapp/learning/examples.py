@@ -27,12 +27,12 @@ def drawn(project: Project, up_to: int) -> list[tuple[str, list[Annotation]]]:
     completions = wordings.learnable_decisions(project, up_to).filter(kind=Decision.Kind.COMPLETE)
     earliest = completions.values("document").annotate(earliest=Min("pk")).order_by("earliest")
     ids = [each["document"] for each in earliest[:_DOCUMENTS_TRIED]]
-    return list(islice(_examples(ids, up_to), EXAMPLES))
+    return list(islice(_examples(project, ids, up_to), EXAMPLES))
 
 
-def _examples(ids: Sequence[int], up_to: int) -> Iterator[tuple[str, list[Annotation]]]:
+def _examples(project: Project, ids: Sequence[int], up_to: int) -> Iterator[tuple[str, list[Annotation]]]:
     taken = set()
-    for example in training_examples.of_documents(ids, up_to):
+    for example in training_examples.of_documents(project, ids, up_to):
         start, end, mentions = max(_excerpts(example), key=lambda each: len(each[2]), default=(0, 0, []))
         if mentions and example.id not in taken:
             taken.add(example.id)

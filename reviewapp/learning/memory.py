@@ -21,7 +21,9 @@ def memory_of(run: Run) -> Memory:
 
 @lru_cache(maxsize=4)
 def _built(run: Run, erasures: int) -> Memory:
-    vocabulary = loading.vocabulary(run.vocabulary, run.config.branches, run.config.synonyms)
+    vocabulary = loading.vocabulary(
+        run.vocabulary, run.config.branches, run.config.synonyms, run.config.language
+    )
     known = entries(run, vocabulary)
     return Memory(known, WordingIndex(run.vectors, known, vocabulary) if known else None)
 

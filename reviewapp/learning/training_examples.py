@@ -1,8 +1,8 @@
 """A project's decisions as training examples, one for each document."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from pipeline.documents import Annotation
 from pipeline.text.complete import still_complete
 from pipeline.text.spans import overlap
 from pipeline.training_examples import TrainingExample
@@ -25,21 +25,21 @@ def project_examples(project: Project, up_to: int, vocabulary: Vocabulary) -> li
     )
     ids = list(taught.order_by("document").values_list("document", flat=True).distinct())
     found: dict[str, TrainingExample] = {}
-    for example in of_documents(ids, up_to, vocabulary):
+    for example in of_documents(project, ids, up_to, vocabulary):
         found[example.id] = max(found.get(example.id, example), example, key=_amount_reviewed)
     return [example for example in found.values() if any(_amount_reviewed(example))]
 
 
 def of_documents(
-    ids: Sequence[int], up_to: int, vocabulary: Vocabulary | None = None
+    project: Project, ids: Sequence[int], up_to: int, vocabulary: Vocabulary | None = None
 ) -> Iterator[TrainingExample]:
     """In the order of `ids`. Without a vocabulary, codes stay as they were decided."""
     succession = Succession(vocabulary) if vocabulary else None
     for start in range(0, len(ids), _BATCH):
         by_pk = Document.objects.only("text").in_bulk(ids[start : start + _BATCH])
         documents = [by_pk[pk] for pk in ids[start : start + _BATCH] if pk in by_pk]
-        decided = live_decisions_by_document(documents, up_to)
-        current = current_mentions(documents, decided)
+        decided = live_decisions_by_document(project, documents, up_to)
+        current = current_mentions(project, documents, decided)
         for each in documents:
             yield _example(each.text, decided[each.pk], current[each.pk], succession)
 
@@ -51,7 +51,7 @@ def _example(
     unsure = {*live.awaiting, *(row for pair in live.disputes for row in pair)}
     replaced = succession.replacements(code for each in current for code in each.codes) if succession else {}
     mentions = {
-        each.segments: Annotation(each.segments, followed(each.codes, replaced), each.denied)
+        each.segments: replace(each.as_annotation(), codes=followed(each.codes, replaced))
         for each in current
         if each.decision and each.decision not in unsure
     }

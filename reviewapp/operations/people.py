@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 from reviewapp.accounts import resetting
 from reviewapp.accounts.models import ServerEvent, User
 from reviewapp.errors import UserError
-from reviewapp.projects.access import log
+from reviewapp.projects.access import give_role, lock_project, log_shared
 from reviewapp.projects.models import Invitation, Membership, Project, Role
 from reviewapp.review import assignments
 from reviewapp.review.models import Lease
@@ -26,7 +26,7 @@ def set_active(*, user: User, person: User, active: bool) -> None:
         User.objects.filter(pk=person.pk).update(times_switched_off=F("times_switched_off") + 1)
         person.tokens.all().delete()
         Lease.objects.filter(user=person).delete()
-        for project in Project.objects.filter(memberships__user=person):
+        for project in Project.objects.filter(memberships__user=person, first_type=None):
             assignments.release(project, person)
         # Or they could come back, under another name, through a link of their own.
         Invitation.objects.filter(invited_by=person).delete()
@@ -52,7 +52,7 @@ def reset_link(*, user: User, person: User) -> str:
 
 def leaderless() -> QuerySet[Project]:
     leads = Membership.objects.filter(role=Role.LEAD, user__is_active=True)
-    return Project.objects.exclude(pk__in=leads.values("project")).order_by("name")
+    return Project.objects.filter(first_type=None).exclude(pk__in=leads.values("project")).order_by("name")
 
 
 @transaction.atomic
@@ -60,8 +60,8 @@ def take_over(*, user: User, project: Project) -> None:
     require_administrator(user)
     if not leaderless().filter(pk=project.pk).exists():
         raise UserError(f"{project} has a lead. Ask them for an invitation.")
-    project.memberships.update_or_create(user=user, defaults={"role": Role.LEAD})
-    log(user, project, "took over as lead, since no lead had an active account")
+    give_role(lock_project(project.pk), user, Role.LEAD)
+    log_shared(user, project, "took over as lead, since no lead had an active account")
     ServerEvent.objects.create(actor=user, action=f"took over the project {project}")
 
 

@@ -54,7 +54,9 @@ def person_list(request: HttpRequest) -> HttpResponse:
     _administrator(request)
     query = query_of(request)
     found = User.objects.filter(Q(username__icontains=query) | Q(email__icontains=query))
-    rows = found.annotate(projects_in=Count("memberships")).order_by("-is_active", "username")
+    rows = found.annotate(
+        projects_in=Count("memberships", filter=Q(memberships__project__first_type=None))
+    ).order_by("-is_active", "username")
     context = {
         "page": Paginator(rows, 50).get_page(request.GET.get("page")),
         "query": query,

@@ -38,7 +38,14 @@ def member(request: HttpRequest, project_id: int, can: Can = Can.VIEW) -> Member
 
 
 def led_by(user: User) -> QuerySet[Project]:
-    return Project.objects.filter(memberships__user=user, memberships__role=Role.LEAD).order_by("pk")
+    led = Project.objects.filter(memberships__user=user, memberships__role=Role.LEAD, first_type=None)
+    return led.order_by("pk")
+
+
+def give_role(project: Project, user: User, role: str) -> None:
+    """In every entity type. Hold the lock of the project's home, so that none is added meanwhile."""
+    for each in project.types:
+        each.memberships.update_or_create(user=user, defaults={"role": role})
 
 
 def lock_project(project_id: int) -> Project:
@@ -46,8 +53,17 @@ def lock_project(project_id: int) -> Project:
     return Project.objects.select_for_update(no_key=True).get(pk=project_id)
 
 
+def lock_every_type(project: Project) -> list[Project]:
+    return list(project.types.select_for_update(no_key=True))
+
+
+def log_shared(user: User, project: Project, action: str) -> None:
+    """What is done to the whole project, and not to one of its entity types."""
+    Event.objects.create(project_id=project.home_id, actor=user, action=action)
+
+
 def log(user: User, project: Project, action: str) -> None:
-    Event.objects.create(project=project, actor=user, action=action)
+    log_shared(user, project, f"{action} ({project.type_name})" if project.other_types else action)
 
 
 @prepared

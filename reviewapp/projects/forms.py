@@ -2,9 +2,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django import forms
+from django.conf.locale import LANG_INFO
 from django.http import HttpRequest, QueryDict
 from pydantic import BaseModel, StrictBool, StrictInt, TypeAdapter, ValidationError
 
+from pipeline import languages
 from pipeline.documents import Annotation
 from pipeline.formats import limits
 from pipeline.llm.server import ModelInfo
@@ -18,9 +20,47 @@ class ProjectForm(forms.Form):
     entity = forms.CharField(
         label="What to look for",
         max_length=300,
-        help_text="Finish the sentence “Find every mention of…”. Models and annotators both read it.",
+        help_text="Finish the sentence “Find every mention of…”. For whole texts, say what a code is about. "
+        "Models and annotators read it.",
         widget=forms.TextInput({"placeholder": "symptoms that the writer has or denies"}),
     )
+
+
+def language_choices() -> list[tuple[str, list[tuple[str, str]]]]:
+    supported = {each.code: each.name for each in languages.SUPPORTED}
+    others = {
+        code: str(about["name"]) for code, about in LANG_INFO.items() if len(code) == 2 and "name" in about
+    }
+    others = {code: name for code, name in (others | {"zh": "Chinese"}).items() if code not in supported}
+    return [
+        ("Supported", list(supported.items())),
+        ("With limits", sorted(others.items(), key=lambda each: each[1])),
+    ]
+
+
+def language_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        choices=language_choices, required=False, initial="en", label="Language of the documents"
+    )
+
+
+class NewProjectForm(ProjectForm):
+    whole_text = forms.TypedChoiceField(
+        label="What gets a code",
+        choices=[
+            ("", "Each mention in a text, as in notes, posts and articles"),
+            ("yes", "Each whole text, as in survey answers, tickets and job titles"),
+        ],
+        coerce=bool,
+        empty_value=False,  # type: ignore[arg-type]
+        initial="",
+        required=False,
+        widget=forms.RadioSelect,
+    )
+    language = language_field()
+
+    def clean_language(self) -> str:
+        return self.cleaned_data["language"] or "en"
 
 
 class TaskForm(ProjectForm, MergingForm):
@@ -151,12 +191,28 @@ class MarksForm(forms.Form):
     )
     label = forms.ChoiceField(label="Entity type", required=False)
 
-    def __init__(self, data: QueryDict, labels: Iterable[str], *, can_correct: bool) -> None:
+    code_column = forms.ChoiceField(
+        label="Column with codes",
+        required=False,
+        help_text="If some rows are coded already, by code or by name.",
+    )
+
+    def __init__(
+        self, data: QueryDict, labels: Iterable[str], *, can_correct: bool, columns: Sequence[str] = ()
+    ) -> None:
+        """`columns` are those that may have a whole text's codes."""
         super().__init__({name: data.get(name, "") for name in self.base_fields})
+        if columns:
+            self.fields["code_column"].choices = [("", "None"), *((each, each) for each in columns)]  # type: ignore[attr-defined]
+            self.order_fields(["code_column"])
+        else:
+            del self.fields["code_column"]
         kind, label = self.fields["as_corrections"], self.fields["label"]
         assert isinstance(kind, forms.ChoiceField)
         assert isinstance(label, forms.ChoiceField)
         label.choices = [("", "Every type"), *((each, each) for each in sorted(labels) if each)]
+        if columns and len(label.choices) == 1:
+            del self.fields["label"]
         if not can_correct:
             kind.choices = [("", "Gold, to score runs against")]
             kind.help_text = "To import them as earlier corrections, upload the project's vocabulary first."

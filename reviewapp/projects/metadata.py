@@ -6,7 +6,7 @@ from django import forms
 from django.db.models import F, Func, Q, QuerySet, TextField, Value
 
 from reviewapp.conditions import Where
-from reviewapp.projects.models import Document
+from reviewapp.projects.models import Document, Project
 
 _HAS = (
     "EXISTS (SELECT FROM jsonb_each_text({0}) pair WHERE pair.value = {2} AND lower(pair.key) = lower({1}))"
@@ -50,3 +50,8 @@ def field() -> forms.CharField:
 def _check(text: str) -> None:
     if not wanted(text):
         raise forms.ValidationError("Write a column's name, = and its value, such as site=north.")
+
+
+def shown(project: Project, document: Document) -> list[tuple[str, str]]:
+    """The columns that the lead has reviewers see beside the text."""
+    return [(name, document.metadata[name]) for name in project.shown_columns if name in document.metadata]

@@ -1,13 +1,16 @@
 import uuid
+from functools import cached_property
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.core.files import File
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 from pydantic import TypeAdapter
 
+from pipeline.attribute import Attribute, Cue
 from pipeline.formats import Report
 from pipeline.formats.problem_file import FiledReport
 from pipeline.formats.source import Choices
@@ -15,6 +18,8 @@ from reviewapp.jobs.models import Job
 from reviewapp.tallies import Tallied, Tally
 
 REPORT = TypeAdapter(Report)
+ATTRIBUTES = TypeAdapter(tuple[Attribute, ...])
+CUES = TypeAdapter(tuple[Cue, ...])
 HOTTEST = 2
 """The highest temperature that a model may be asked at."""
 
@@ -25,7 +30,45 @@ class Role(models.TextChoices):
     SCIENTIST = "scientist", "Data scientist"
 
 
+class Colour(models.TextChoices):
+    """Of an entity type."""
+
+    BLUE = "blue"
+    ORANGE = "orange"
+    TEAL = "teal"
+    PINK = "pink"
+    PURPLE = "purple"
+    GREEN = "green"
+    BROWN = "brown"
+    GREY = "grey"
+
+
 class Project(models.Model):
+    """A project, seen from one of its entity types. Most projects have one type, and so one row.
+
+    Each further type is a row of its own, with its own vocabulary, runs, decisions, learners and audits,
+    and its own id in addresses. The first row, the `home`, also holds what the types share.
+    """
+
+    SHARED = (
+        "name",
+        "reader_model",
+        "reading_temperature",
+        "second_model",
+        "judge_model",
+        "language",
+        "whole_text",
+        "shown_columns",
+    )
+    """The fields that are the same in every type's row."""
+
+    first_type = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="+")
+    """Null in the first type's own row."""
+    type_name = models.CharField("name of the type", max_length=100, blank=True, default="", db_default="")
+    """Empty only where the project has one type."""
+    colour = models.CharField(
+        max_length=10, choices=Colour, default=Colour.BLUE, db_default=Colour.BLUE.value
+    )
     name = models.CharField(max_length=100)
     entity = models.CharField("what to look for", max_length=300)
     guidelines = models.TextField(blank=True)
@@ -36,6 +79,13 @@ class Project(models.Model):
     reading_temperature = models.FloatField(default=0.0, db_default=0.0)
     second_model = models.CharField(max_length=200, blank=True)
     judge_model = models.CharField(max_length=200, blank=True)
+    language = models.CharField(max_length=2, default="en", db_default="en")
+    whole_text = models.BooleanField(default=False, db_default=False)
+    """Each document is one record."""
+    shown_columns = ArrayField(models.TextField(), default=list, db_default=[], blank=True)
+    """The metadata that reviewers see beside the text."""
+    stored_attributes = models.JSONField(default=list, db_default=[], blank=True)
+    stored_cues = models.JSONField(default=list, db_default=[], blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -44,8 +94,40 @@ class Project(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("projects:overview", args=[self.pk])
 
+    @property
+    def home_id(self) -> int:
+        return self.first_type_id or self.pk
+
+    @property
+    def home(self) -> "Project":
+        """The row that has the corpora, the invitations, the exports and the activity."""
+        return self.first_type or self
+
+    @property
+    def types(self) -> models.QuerySet["Project"]:
+        """The rows of all the project's entity types, this one included, oldest first."""
+        return Project.objects.filter(Q(pk=self.home_id) | Q(first_type=self.home_id)).order_by("pk")
+
+    @cached_property
+    def other_types(self) -> list["Project"]:
+        return list(self.types.exclude(pk=self.pk)) if self.type_name else []
+
+    @property
+    def corpora(self) -> "models.Manager[Corpus]":
+        return self.home.own_corpora
+
+    @property
+    def attributes(self) -> tuple[Attribute, ...]:
+        return ATTRIBUTES.validate_python(self.stored_attributes)
+
+    @property
+    def cues(self) -> tuple[Cue, ...]:
+        return CUES.validate_python(self.stored_cues)
+
 
 class Membership(models.Model):
+    """A member has a row for each of the project's entity types, all with the same role."""
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=10, choices=Role)
@@ -81,7 +163,9 @@ class WorkedExample(models.Model):
 
 
 class Corpus(models.Model):
-    project = models.ForeignKey(Project, models.CASCADE, related_name="corpora")
+    project = models.ForeignKey(
+        Project, models.CASCADE, related_name="own_corpora", related_query_name="corpora"
+    )
     name = models.CharField(max_length=200)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -100,9 +184,9 @@ class Document(models.Model):
     """Never changes: every offset in the database points into it."""
     metadata = models.JSONField(default=dict)
     gold = models.JSONField(null=True, blank=True)
-    """`[{"spans", "codes", "denied", "label"}, ...]`, or null where the file gave no gold."""
+    """`[{"spans", "codes", "denied", "label", "attributes"}, ...]`, or null where the file gave no gold."""
     given = models.JSONField(null=True, blank=True)
-    """The segments of each mention, for a run that is given its mentions. Null where none were given."""
+    """By the id of an entity type: each mention's segments, for a run that is given its mentions."""
 
     class Meta:
         constraints = [
@@ -180,6 +264,8 @@ class CorpusUpload(Upload):
     """A new corpus exists only once its import has succeeded."""
     label = models.CharField(max_length=100, blank=True)
     """The one entity type whose mentions are kept. Empty keeps all."""
+    code_column = models.CharField(max_length=200, blank=True, default="", db_default="")
+    """In whole-text coding: the column that has each text's codes."""
     limit = models.PositiveIntegerField(null=True, blank=True)
     as_corrections = models.BooleanField(default=False)
     """Whether marked mentions become decisions, rather than gold."""
@@ -225,6 +311,7 @@ class Erasure(Job):
         DOCUMENT = "document"
         CORPUS = "corpus"
         PROJECT = "project"
+        TYPE = "type"
 
     kind = models.CharField(max_length=8, choices=Kind)
     target = models.BigIntegerField()

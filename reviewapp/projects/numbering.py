@@ -8,8 +8,10 @@ from reviewapp.projects.models import LastNumber, Project
 
 
 def next_number(project: Project, rows: Manager[Any]) -> int:
-    """For one more of the project's `rows`: never that of a deleted one. Hold the project's lock."""
-    last, _ = LastNumber.objects.get_or_create(project=project, kind=rows.model._meta.model_name)
-    last.number = max(last.number, rows.aggregate(highest=Max("number", default=0))["highest"]) + 1
+    """For one more of the project's `rows`: never that of a deleted one, nor of another entity type's."""
+    numbers, kind = LastNumber.objects.select_for_update(), rows.model._meta.model_name
+    last, _ = numbers.get_or_create(project_id=project.home_id, kind=kind)
+    of_every_type = rows.model.objects.filter(project__in=project.types)
+    last.number = max(last.number, of_every_type.aggregate(highest=Max("number", default=0))["highest"]) + 1
     last.save(update_fields=["number"])
     return last.number

@@ -1,15 +1,19 @@
 """Creating a project and changing its settings. Runs that have started keep the settings they had."""
 
+import re
+from collections.abc import Sequence
+
 from django.conf import settings
 from django.db import transaction
 
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
-from reviewapp.projects.access import Can, log, require
+from reviewapp.projects.access import Can, log, log_shared, require
 from reviewapp.projects.checks import check_fields
 from reviewapp.projects.models import HOTTEST, Project, Role
 
 GUIDELINE_CHARACTERS = 4000
+MOST_COLUMNS = 8
 
 
 @transaction.atomic
@@ -19,6 +23,8 @@ def create_project(
     name: str,
     entity: str,
     guidelines: str = "",
+    language: str = "en",
+    whole_text: bool = False,
     reader_model: str | None = None,
     second_model: str | None = None,
     judge_model: str | None = None,
@@ -26,12 +32,15 @@ def create_project(
     """The user leads the new project. A model left as None is the instance's default; "" is no model."""
     reader = settings.DEFAULT_READER_MODEL if reader_model is None else reader_model
     other = settings.DEFAULT_JUDGE_MODEL if reader else ""
+    check_language(language)
     project = Project(
+        language=language,
+        whole_text=whole_text,
         reader_model=reader,
         second_model=other if second_model is None else second_model,
         judge_model=other if judge_model is None else judge_model,
     )
-    _describe(project, name, entity, guidelines)
+    describe(project, name, entity, guidelines)
     check_fields(project, "reader_model", "second_model", "judge_model")
     project.save()
     project.memberships.create(user=user, role=Role.LEAD)
@@ -42,8 +51,9 @@ def create_project(
 @transaction.atomic
 def describe_task(*, user: User, project: Project, name: str, entity: str, guidelines: str) -> None:
     require(user, project, Can.MANAGE)
-    _describe(project, name, entity, guidelines)
-    project.save(update_fields=["name", "entity", "guidelines"])
+    describe(project, name, entity, guidelines)
+    project.save(update_fields=["entity", "guidelines"])
+    save_for_every_type(project, "name")
     log(user, project, "changed the task's description")
 
 
@@ -60,12 +70,34 @@ def choose_models(
     project.reader_model, project.second_model, project.judge_model = reader, second, judge
     fields = ["reader_model", "second_model", "judge_model", "reading_temperature"]
     check_fields(project, *fields)
-    project.save(update_fields=fields)
+    save_for_every_type(project, *fields)
     chosen = f"reader {reader or 'none'}, second reader {second or 'none'}, judge {judge or 'none'}"
-    log(user, project, f"chose the models: {chosen}; reading temperature {project.reading_temperature:g}")
+    log_shared(
+        user, project, f"chose the models: {chosen}; reading temperature {project.reading_temperature:g}"
+    )
 
 
-def _describe(project: Project, name: str, entity: str, guidelines: str) -> None:
+@transaction.atomic
+def show_columns(*, user: User, project: Project, columns: Sequence[str]) -> None:
+    """Which metadata reviewers see beside the text. They see no other."""
+    require(user, project, Can.MANAGE)
+    if len(columns) > MOST_COLUMNS:
+        raise UserError(f"At most {MOST_COLUMNS} columns can be shown beside the text.")
+    project.shown_columns = list(dict.fromkeys(columns))
+    save_for_every_type(project, "shown_columns")
+    log_shared(user, project, f"chose the columns beside the text: {', '.join(columns) or 'none'}")
+
+
+def check_language(code: str) -> None:
+    if not re.fullmatch("[a-z]{2}", code):
+        raise UserError(f"“{code[:20]}” is no language code. Give the two letters of ISO 639-1, such as de.")
+
+
+def save_for_every_type(project: Project, *fields: str) -> None:
+    project.types.update(**{name: getattr(project, name) for name in fields})
+
+
+def describe(project: Project, name: str, entity: str, guidelines: str) -> None:
     # Browsers send CRLF, which would go into every prompt.
     guidelines = guidelines.replace("\r\n", "\n").strip()
     if len(guidelines) > GUIDELINE_CHARACTERS:

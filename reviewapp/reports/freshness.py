@@ -9,7 +9,7 @@ from reviewapp.coding.freezing import local_synonyms
 from reviewapp.coding.services import cold_runs
 from reviewapp.jobs import dispatch
 from reviewapp.jobs.models import Job
-from reviewapp.projects.models import Corpus
+from reviewapp.projects.models import Corpus, Project
 from reviewapp.reports.models import Gatecheck, Measurement, Report
 from reviewapp.review.wordings import latest_decision_id
 from reviewapp.runs.models import Run, Splitting
@@ -37,8 +37,8 @@ def report_of(run: Run) -> Report:
     return report
 
 
-def gatecheck_of(corpus: Corpus) -> Gatecheck:
-    job, created = Gatecheck.objects.get_or_create(corpus=corpus)
+def gatecheck_of(project: Project, corpus: Corpus) -> Gatecheck:
+    job, created = Gatecheck.objects.get_or_create(project=project, corpus=corpus)
     if created:
         dispatch.enqueue(job)
     return job
@@ -46,10 +46,16 @@ def gatecheck_of(corpus: Corpus) -> Gatecheck:
 
 def current_stamp(job: Measurement) -> str:
     if isinstance(job, Gatecheck):
-        project = job.corpus.project
+        project = job.project
         vocabulary = Vocabulary.current_in(project)
         return repr(
-            (vocabulary and vocabulary.pk, project.branches, local_synonyms(project), _of(job.corpus))
+            (
+                vocabulary and vocabulary.pk,
+                project.branches,
+                local_synonyms(project),
+                _of(job.corpus),
+                *project.types.values_list("type_name"),
+            )
         )
     assert isinstance(job, Report)
     run = job.run
@@ -61,7 +67,7 @@ def current_stamp(job: Measurement) -> str:
         )
         for each in (run, *cold_runs(run))
     ]
-    audited = run.corpus.audits.aggregate(last=Max("closed_at"))["last"]
+    audited = run.project.audits.filter(corpus=run.corpus_id).aggregate(last=Max("closed_at"))["last"]
     return repr((work, str(audited), latest_decision_id(run.project), _of(run.corpus)))
 
 

@@ -71,7 +71,9 @@ def measure(report: Report) -> None:
 class _ReportBuilder:
     def __init__(self, report: Report) -> None:
         self.run = run = report.run
-        self.vocabulary = loading.vocabulary(run.vocabulary, run.config.branches, run.config.synonyms)
+        self.vocabulary = loading.vocabulary(
+            run.vocabulary, run.config.branches, run.config.synonyms, run.config.language
+        )
         self.truths = GroundTruthSource(run)
         self.rows = Rows(report)
         self.receiver = CrosscheckCollector(run, self.vocabulary, self.truths.splits)
@@ -80,7 +82,7 @@ class _ReportBuilder:
         self.decision_seconds: dict[int, float | None] = {}
 
     def take(self, documents: Sequence[Document], *, scorable: bool) -> None:
-        decided = live_decisions_by_document(documents)
+        decided = live_decisions_by_document(self.run.project, documents)
         self.rows.withheld = {each.pk for each in documents if self.truths.is_withheld(each)}
         truths = self.truths.of(documents, decided) if scorable else {}
         rows = list(Record.objects.filter(run=self.run, document__in=documents).order_by("start", "pk"))
@@ -103,7 +105,7 @@ class _ReportBuilder:
             repeat_f1=self.repeats.f1(),
             todo=self.rows.todo.ranked(),
             todo_wordings=len(self.rows.todo),
-            gate=gating.gate(self.run.corpus, self.vocabulary),
+            gate=gating.gate(self.run.project, self.run.corpus, self.vocabulary),
             crosscheck=crosscheck(config, self.receiver.received(self.truths.in_examples)),
         )
 

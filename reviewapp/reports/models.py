@@ -5,7 +5,7 @@ from pydantic import TypeAdapter
 
 from pipeline.measure.gatecheck import GatecheckResult
 from reviewapp.jobs.models import Job
-from reviewapp.projects.models import Corpus, Document
+from reviewapp.projects.models import Corpus, Document, Project
 from reviewapp.reports.measured import Measured
 from reviewapp.runs.models import Record, Run
 
@@ -56,4 +56,8 @@ class Row(models.Model):
 class Gatecheck(Measurement):
     """Of a corpus under the project's present settings, so before any run."""
 
-    corpus = models.OneToOneField(Corpus, models.CASCADE, related_name="gatecheck")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="+")
+
+    class Meta(Measurement.Meta):
+        constraints = [models.UniqueConstraint(fields=["project", "corpus"], name="one_gatecheck_a_corpus")]

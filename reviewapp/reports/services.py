@@ -5,7 +5,7 @@ from django.db import transaction
 from pipeline.text.wording import printable, wording
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
-from reviewapp.projects.access import Can, lock_project, log, require
+from reviewapp.projects.access import Can, lock_project, log, log_shared, require
 from reviewapp.projects.models import Corpus, Project
 from reviewapp.runs.models import LocalSynonym, Splitting
 from reviewapp.vocabularies import search
@@ -26,7 +26,7 @@ def split_corpus(*, user: User, corpus: Corpus, development: int, held_out: int,
         raise UserError(f"{used} used these splits, so they cannot be drawn again.")
     figures = {"development": development, "held_out": held_out, "seed": seed}
     splitting, _ = Splitting.objects.update_or_create(corpus=corpus, defaults=figures)
-    log(
+    log_shared(
         user, corpus.project, f"split {corpus}: {development}% development, {held_out}% held out, seed {seed}"
     )
     return splitting

@@ -93,7 +93,7 @@ def sheet_of(report: Report) -> Sheet:
         active=run.active,
         corpus=run.corpus.name,
         split=run.split,
-        held_out_scorings=held_out_scorings(run.corpus).count(),
+        held_out_scorings=held_out_scorings(run.project, run.corpus).count(),
         rule=run.rule,
         measured_at=report.measured_at,
         documents=measured.basis,

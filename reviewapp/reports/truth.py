@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from django.db.models import Q, QuerySet
+from django.db.models import Func, Q, QuerySet, TextField
 
 from pipeline.documents import Annotation, Status
 from pipeline.measure.crosscheck import overlaps_example
@@ -12,27 +12,41 @@ from pipeline.text.spans import as_segments
 from reviewapp.demo import task as demo
 from reviewapp.learning.seen import texts_learned_from
 from reviewapp.projects.digests import digest
-from reviewapp.projects.models import Corpus, Document
+from reviewapp.projects.entity_types import labels_of
+from reviewapp.projects.models import Corpus, Document, Project
 from reviewapp.reports.measured import Basis
 from reviewapp.review.current import current_mentions
 from reviewapp.review.live_decisions import LiveDecisions
 from reviewapp.runs.models import Run, Splitting
 
 
-def gold_of(document: Document) -> tuple[Annotation, ...] | None:
-    if document.gold is None:
+def gold_labels(project: Project, corpus: Corpus) -> set[str] | None:
+    """The labels that this entity type's gold has in the corpus. None where all gold is this type's."""
+    if not project.other_types:
+        return None
+    label = Func(
+        "gold", template="jsonb_array_elements(%(expressions)s) ->> 'label'", output_field=TextField()
+    )
+    present = corpus.documents.filter(gold__isnull=False).values_list(label, flat=True).distinct()
+    return labels_of(project, {each or "" for each in present})
+
+
+def gold_of(document: Document, labels: set[str] | None = None) -> tuple[Annotation, ...] | None:
+    """A corpus whose gold never marks a type says nothing of that type."""
+    if document.gold is None or labels == set():
         return None
     return tuple(
         Annotation(as_segments(each["spans"]), tuple(each["codes"]), each.get("denied", False))
         for each in document.gold
+        if labels is None or each.get("label", "") in labels
     )
 
 
-def held_out_scorings(corpus: Corpus) -> QuerySet[Run]:
+def held_out_scorings(project: Project, corpus: Corpus) -> QuerySet[Run]:
     """The runs on the held-out split, and those that were scored before it was set aside."""
     drawn = Splitting.objects.filter(corpus=corpus).values("drawn_at")
     earlier = Q(report__created_at__lt=drawn) & ~Q(report__tallies={})
-    return corpus.runs.filter(Q(split=Split.HELD_OUT) | earlier).order_by("number")
+    return project.runs.filter(Q(split=Split.HELD_OUT) | earlier, corpus=corpus).order_by("number")
 
 
 class GroundTruthSource:
@@ -44,16 +58,20 @@ class GroundTruthSource:
         self._run = run
         splitting = Splitting.objects.filter(corpus=run.corpus).first()
         self.splits = splitting.splits if splitting else None
+        self._labels = gold_labels(run.project, run.corpus)
         self._taught = texts_learned_from(run)
 
     def of(
         self, documents: Sequence[Document], decided: Mapping[int, LiveDecisions]
     ) -> dict[int, GroundTruth]:
-        complete = [each for each in documents if each.gold is None and _is_complete(each, decided[each.pk])]
-        reviewed = current_mentions(complete, decided) if complete else {}
+        given = {each.pk: gold_of(each, self._labels) for each in documents}
+        complete = [
+            each for each in documents if given[each.pk] is None and _is_complete(each, decided[each.pk])
+        ]
+        reviewed = current_mentions(self._run.project, complete, decided) if complete else {}
         truths = {}
         for document in documents:
-            if (gold := gold_of(document)) is None and document.pk in reviewed:
+            if (gold := given[document.pk]) is None and document.pk in reviewed:
                 settled = (each for each in reviewed[document.pk] if each.status is Status.REVIEWED)
                 gold = tuple(Annotation(each.segments, each.codes, each.denied) for each in settled)
             if gold is None:
@@ -63,7 +81,7 @@ class GroundTruthSource:
             elif self._was_seen(document):
                 self.basis.seen += 1
             else:
-                truths[document.pk] = GroundTruth(gold, independent=document.gold is not None)
+                truths[document.pk] = GroundTruth(gold, independent=given[document.pk] is not None)
         self.basis.gold += sum(each.independent for each in truths.values())
         self.basis.complete += sum(not each.independent for each in truths.values())
         self.basis.model_labelled = bool(self.basis.gold) and self._run.corpus.name == demo.CORPUS

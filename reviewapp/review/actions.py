@@ -39,7 +39,7 @@ class Action:
         if (vocabulary := Vocabulary.current_in(project)) is None:
             raise UserError("This project has no vocabulary yet. Ask its lead to upload one.")
         self.vocabulary = vocabulary
-        self.live_decisions = live_decisions_by_document(documents)
+        self.live_decisions = live_decisions_by_document(project, documents)
         self._mentions: list[DecidedMention] = []
 
     def add(self, row: Decision, mentions: Iterable[DecidedMention] = ()) -> None:
@@ -54,11 +54,16 @@ class Action:
         Decision.objects.bulk_create(self.rows)
         DecidedMention.objects.bulk_create(self._mentions)
         for pk in {row.document_id for row in self.rows}:
-            reconcile(self.documents[pk])
+            reconcile(self.project, self.documents[pk])
         if finished := [
             row.record_id for row in self.rows if row.record_id and row.kind != Decision.Kind.NOTE
         ]:
             execute(_RELEASE, [finished, self.user.pk])
+
+
+def token_in(other: Project, project: Project, token: UUID) -> UUID:
+    """The token that an action of one entity type has in another. Each leads back to the first."""
+    return UUID(int=token.int ^ project.pk ^ other.pk)
 
 
 @contextmanager
@@ -67,7 +72,7 @@ def acting(user: User, project: Project, token: UUID | None, document_ids: Itera
     require(user, project, Can.REVIEW)
     ids = set(document_ids)
     with transaction.atomic():
-        locked = _locked(documents=list(ids), project=project.pk)
+        locked = _locked(documents=list(ids), project=project.home_id)
         if len(locked) != len(ids):
             raise Conflict("That document is no longer in this project.")
         action = Action(user, project, token or uuid4(), locked)

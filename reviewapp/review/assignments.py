@@ -6,6 +6,7 @@ from django.db.models.functions import Length
 from django.db.models.lookups import LessThan
 
 from reviewapp.accounts.models import User
+from reviewapp.conditions import of_type
 from reviewapp.errors import UserError
 from reviewapp.prepared import first, prepared
 from reviewapp.projects.access import Can, log, require
@@ -23,7 +24,7 @@ def assign(
     require(user, project, Can.MANAGE)
     if to and not reviewers(project).filter(pk=to.pk).exists():
         raise UserError(f"{to.username} does not review in this project.")
-    ids = list(documents.filter(corpus__project=project).values_list("pk", flat=True))
+    ids = list(documents.filter(corpus__project=project.home_id).values_list("pk", flat=True))
     for start in range(0, len(ids), _BATCH):
         batch = ids[start : start + _BATCH]
         Assignment.objects.filter(document__in=batch).delete()
@@ -43,7 +44,7 @@ def reviewers(project: Project) -> QuerySet[User]:
 
 def release(project: Project, user: User) -> None:
     """The documents of somebody who no longer reviews become open to all."""
-    theirs = Assignment.objects.filter(document__corpus__project=project, user=user)
+    theirs = Assignment.objects.filter(document__corpus__project=project.home_id, user=user)
     theirs.filter(in_full=False).delete()
     theirs.update(user=None)
 
@@ -56,8 +57,8 @@ def next_to_read(*, user: User, project: Project, after: int = 0) -> Document | 
     """
     require(user, project, Can.REVIEW)
     available = Q(assignment__user=user) | Q(assignment__user=None)
-    if not Assignment.objects.filter(document__corpus__project=project, in_full=True).exists():
-        unread = Document.objects.filter(available, ~is_complete(), corpus__project=project)
+    if not Assignment.objects.filter(document__corpus__project=project.home_id, in_full=True).exists():
+        unread = Document.objects.filter(available, ~is_complete(project), corpus__project=project.home_id)
         unread = unread.only("pk").order_by("pk")
         return unread.filter(pk__gt=after).first() or unread.filter(pk__lt=after).first()
     queued = to_read(project).filter(available).exclude(pk=after)
@@ -69,12 +70,14 @@ def next_to_read(*, user: User, project: Project, after: int = 0) -> Document | 
 
 
 def to_read(project: Project) -> QuerySet[Document]:
-    return Document.objects.filter(~is_complete(), corpus__project=project, assignment__in_full=True)
+    return Document.objects.filter(
+        ~is_complete(project), corpus__project=project.home_id, assignment__in_full=True
+    )
 
 
-def is_complete() -> Q:
+def is_complete(project: Project) -> Q:
     """For documents: complete stretches begin at 0, and each that ends before the text does is carried on."""
-    stretches = Decision.objects.filter(kind=Decision.Kind.COMPLETE).live()
+    stretches = Decision.objects.filter(of_type(project.pk), kind=Decision.Kind.COMPLETE).live()
     carried_on = stretches.filter(
         document=OuterRef("document"), start__lte=OuterRef("end"), end__gt=OuterRef("end")
     )

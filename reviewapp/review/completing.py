@@ -3,7 +3,6 @@
 import hashlib
 from uuid import UUID
 
-from pipeline.documents import Annotation
 from pipeline.text.spans import Span
 from reviewapp.accounts.models import User
 from reviewapp.certificates.sealing import refuse_if_sealed
@@ -25,7 +24,10 @@ def within(every: list[Mark], stretch: Span) -> list[Mark]:
 
 def fingerprint(shown: list[Mark]) -> str:
     """Changes when a mention comes, goes, moves, or gets another answer. Its end says which pass it saw."""
-    facts = [(mark.segments, mark.codes, mark.denied, mark.decision and mark.decision.pk) for mark in shown]
+    facts = [
+        (mark.segments, mark.codes, mark.denied, mark.attributes, mark.decision and mark.decision.pk)
+        for mark in shown
+    ]
     early = any(mark.record and mark.record.provisional for mark in shown)
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16] + _FIRST_PASS * early
 
@@ -44,8 +46,8 @@ def complete(
                 raise UserError("That stretch does not lie in the text.")
             if live.is_complete(*stretch):
                 raise Conflict("This text has been marked complete already.")
-            refuse_if_sealed(document, stretch)
-            shown = within(marks(document, live, stretch), stretch)
+            refuse_if_sealed(project, document, stretch)
+            shown = within(marks(project, document, live, stretch), stretch)
             if fingerprint(shown).removesuffix(_FIRST_PASS) != seen.removesuffix(_FIRST_PASS):
                 raise Conflict("The mentions in this text have changed since it was shown. Look again first.")
             undecided = [mark for mark in shown if mark.undecided]
@@ -54,13 +56,12 @@ def complete(
             unusable = succession.unusable(project, {code for mark in undecided for code in mark.codes})
             if stale := next((mark for mark in undecided if unusable.intersection(mark.codes)), None):
                 raise UserError(f"“{stale.quote}” has a code that can no longer be used. Decide it first.")
-            accepted = [Annotation(mark.segments, mark.codes, mark.denied) for mark in undecided]
             action.add(
                 Decision(document=document, kind=Decision.Kind.COMPLETE, start=stretch[0], end=stretch[1])
             )
             decider = Decider(action, [mark.record for mark in undecided if mark.record])
-            for mark, mention in zip(undecided, accepted, strict=True):
-                row = decider.decide(mark.subject(document), [mention], Decision.Way.COMPLETION)
+            for mark in undecided:
+                row = decider.decide(mark.subject(document), [mark.as_annotation()], Decision.Way.COMPLETION)
                 row.shown = {FIRST_PASS: True} if seen.endswith(_FIRST_PASS) else {}
                 row.shown |= (
                     {"answer": mark.record.answer_kind, "code": mark.record.code} if mark.record else {}

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
 
-from pipeline.documents import Status
+from pipeline.attribute import Choices, as_choices
+from pipeline.documents import Annotation, Status
 from pipeline.records import AnswerKind
 from pipeline.text.spans import Segments, Span, as_segments
 from reviewapp.certificates.sealing import not_sealed
-from reviewapp.conditions import among
+from reviewapp.conditions import among, of_type
 from reviewapp.prepared import prepared
-from reviewapp.projects.models import Document
+from reviewapp.projects.models import Document, Project
 from reviewapp.review.live_decisions import LiveDecisions, live_decisions_by_document
 from reviewapp.review.models import Decision
 from reviewapp.review.settling import standings
@@ -34,6 +35,10 @@ class CurrentMention:
     """Set exactly when the status is reviewed."""
     disputed: bool = False
     """Held because two reviews disagree. The codes are the run's, not either reviewer's."""
+    attributes: Choices = ()
+
+    def as_annotation(self) -> Annotation:
+        return Annotation(self.segments, self.codes, self.denied, attributes=self.attributes)
 
     @property
     def answer(self) -> AnswerKind:
@@ -45,6 +50,7 @@ class CurrentMention:
 
 
 def current_mentions(
+    project: Project,
     documents: Sequence[Document],
     decided: Mapping[int, LiveDecisions] | None = None,
     near: Span | None = None,
@@ -55,21 +61,29 @@ def current_mentions(
     stretches, passes them as `decided`. `near` is for the desk: it leaves out the records that start
     outside a stretch, and those in an open audit's sample.
     """
-    decided = live_decisions_by_document(documents) if decided is None else decided
+    decided = live_decisions_by_document(project, documents) if decided is None else decided
     records: dict[int, list[Record]] = defaultdict(list)
     ids = [each.pk for each in documents]
-    for record in _near(documents=ids, start=near[0], end=near[1]) if near else _active(ids):
+    found = (
+        _near(project=project.pk, documents=ids, start=near[0], end=near[1])
+        if near
+        else _active(project.pk, ids)
+    )
+    for record in found:
         records[record.document_id].append(record)
     return {each.pk: _mentions(each, decided[each.pk], records[each.pk]) for each in documents}
 
 
-def _active(documents: list[int]) -> QuerySet[Record]:
-    return Record.objects.filter(among("document", documents), run__active=True).order_by("pk")
+def _active(project: int, documents: list[int]) -> QuerySet[Record]:
+    own = of_type(project, "run__project_id")
+    return Record.objects.filter(among("document", documents), own, run__active=True).order_by("pk")
 
 
 @prepared
-def _near(*, documents: list[int], start: int, end: int) -> QuerySet[Record]:
-    return _active(documents).filter(Q(start__gte=start, start__lte=end) | Q(start=None), not_sealed())
+def _near(*, project: int, documents: list[int], start: int, end: int) -> QuerySet[Record]:
+    return _active(project, documents).filter(
+        Q(start__gte=start, start__lte=end) | Q(start=None), not_sealed()
+    )
 
 
 def _mentions(document: Document, live: LiveDecisions, records: list[Record]) -> list[CurrentMention]:
@@ -82,7 +96,7 @@ def _mentions(document: Document, live: LiveDecisions, records: list[Record]) ->
     mentions = [
         CurrentMention(
             segments, each.quote, each.wording, tuple(each.codes), each.denied, Status.REVIEWED,
-            by_place.get(segments) or asked_about(decision), decision,
+            by_place.get(segments) or asked_about(decision), decision, attributes=as_choices(each.attributes),
         )
         for segments, (decision, each) in live.mentions.items()
     ]  # fmt: skip
@@ -96,11 +110,10 @@ def _mentions(document: Document, live: LiveDecisions, records: list[Record]) ->
 
 
 def _of_record(record: Record, status: Status, disputed: bool = False) -> CurrentMention:
-    codes = (record.code,) if record.code else ()
-    segments = as_segments(record.segments)
     return CurrentMention(
-        segments, record.quote, record.wording, codes, record.denied, status, record, disputed=disputed
-    )
+        as_segments(record.segments), record.quote, record.wording, record.codes, record.denied, status,
+        record, disputed=disputed, attributes=as_choices(record.attributes),
+    )  # fmt: skip
 
 
 def _disputed(first: Decision, record: Record | None) -> CurrentMention:

@@ -10,14 +10,15 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
+from pipeline.attribute import as_choices
 from pipeline.documents import Annotation
 from pipeline.text.spans import Segments, as_segments
 from reviewapp.accounts.models import User
 from reviewapp.certificates.sealing import sealed_places
-from reviewapp.conditions import among
+from reviewapp.conditions import among, of_type
 from reviewapp.errors import UserError
 from reviewapp.prepared import prepared
-from reviewapp.projects.access import Can
+from reviewapp.projects.access import Can, require
 from reviewapp.projects.models import Project
 from reviewapp.review import assignments, sent_mentions
 from reviewapp.review.actions import Action, Conflict, acting
@@ -25,6 +26,7 @@ from reviewapp.review.groups import ReviewGroup
 from reviewapp.review.lines import pass_of
 from reviewapp.review.live_decisions import LiveDecisions
 from reviewapp.review.models import DecidedMention, Decision, Lease
+from reviewapp.review.repeats import identical_texts
 from reviewapp.runs.models import Record
 
 _ON_ANOTHER_SCREEN = "Someone else has this record on their screen now."
@@ -60,26 +62,31 @@ def decide(
     """Put the mentions in the subject's place; none says that it is not a mention.
 
     The same codes, or the rejection, go to each of `repeats` that is still open, marked as bulk.
+    In whole-text coding they go to the identical texts too, unasked.
     Sending a token again writes nothing, and returns the same rows.
     """
+    if project.whole_text and subject.record:
+        require(user, project, Can.REVIEW)
+        repeats = [*repeats, *identical_texts(project.memberships.get(user=user), subject.record)]
     with acting(
         user, project, token, [subject.document_id, *(each.document_id for each in repeats)]
     ) as action:
         if not action.repeated:
             sent_mentions.check_codes(action.vocabulary, project.branches, mentions)
-            repeats = _outside_audits(subject, mentions, repeats)
+            sent_mentions.check_attributes(project, mentions)
+            repeats = _outside_audits(project, subject, mentions, repeats)
             decider = Decider(action, [each for each in (subject.record, *repeats) if each])
             row = decider.decide(subject, mentions, Decision.Way.SINGLE)
             row.shown, row.seconds = dict(shown or row.shown), seconds
             _repeat(decider, subject, mentions, repeats)
-    return action.rows
+    return [row for row in action.rows if row.kind == Decision.Kind.MENTIONS]
 
 
 def _outside_audits(
-    subject: Subject, mentions: Sequence[Annotation], repeats: Sequence[Record]
+    project: Project, subject: Subject, mentions: Sequence[Annotation], repeats: Sequence[Record]
 ) -> list[Record]:
     """A decision on a sampled record would show its answer, and teach, before the audit is closed."""
-    sealed = sealed_places({subject.document_id, *(each.document_id for each in repeats)})
+    sealed = sealed_places(project, {subject.document_id, *(each.document_id for each in repeats)})
     places = (subject.segments, *(mention.segments for mention in mentions))
     if any((subject.document_id, place) in sealed for place in places):
         raise UserError("These words are in an open audit's sample, and are decided there. Skip them here.")
@@ -99,10 +106,11 @@ def _repeat(
         raise UserError("A moved boundary belongs to one place, so it cannot be applied to repeats.")
     for record in dict.fromkeys(each for each in repeats if each != subject.record):
         repeat = Subject.of(record)
-        # Denial is a matter of each sentence, so it is not copied.
-        copies = [
-            replace(each, segments=as_segments(record.segments), denied=record.denied) for each in mentions
-        ]
+        copies = [replace(each, segments=as_segments(record.segments)) for each in mentions]
+        if not decider.project.whole_text:
+            # Denial and attributes are a matter of each sentence, so they are not copied.
+            own = as_choices(record.attributes)
+            copies = [replace(each, denied=record.denied, attributes=own) for each in copies]
         try:
             decider.decide(repeat, copies, Decision.Way.BULK)
         except Conflict:
@@ -120,23 +128,27 @@ def _leased(*, records: list[int], besides: int) -> QuerySet[Lease, int]:
 
 
 @prepared
-def _records_starting(*, document: int, start: int) -> QuerySet[Record]:
+def _records_starting(*, project: int, document: int, start: int) -> QuerySet[Record]:
     """The active run's, and those of earlier runs that still wait for somebody."""
     in_review = Q(run__active=True) | Q(pending__isnull=False)
-    return Record.objects.filter(in_review, document=document, start=start).order_by("-pk")
+    return Record.objects.filter(
+        in_review, of_type(project, "run__project_id"), document=document, start=start
+    ).order_by("-pk")
 
 
 class Decider:
     """Adds decisions to an action, each in its right relation to those that are there already."""
 
     def __init__(self, action: Action, records: Sequence[Record]) -> None:
-        self._action = action
+        self._action, self.project = action, action.project
         self._seen = {pk: live.as_seen_by(action.user) for pk, live in action.live_decisions.items()}
         self._taken = set(_leased(records=[each.pk for each in records], besides=action.user.pk))
         self._superseded: set[int] = set()
 
     def decide(self, subject: Subject, mentions: Sequence[Annotation], way: Decision.Way) -> Decision:
         document, seen = self._action.documents[subject.document_id], self._seen[subject.document_id]
+        if self.project.whole_text and not mentions:
+            raise UserError("Every text has a record here. If no code fits, say that no concept exists.")
         row = Decision(document=document, way=way, record=subject.record, shown=pass_of(subject.record))
         changed: ReviewGroup | None = None
         kept: list[DecidedMention] = []
@@ -151,7 +163,7 @@ class Decider:
         else:
             raise Conflict("The decision that you were changing has been undone.")
         new = sent_mentions.rows(
-            document.text, mentions, row.record if subject.segments is None else subject.record
+            self.project, document.text, mentions, row.record if subject.segments is None else subject.record
         )
         for mention in new:
             if any(each.segments == mention.segments for each in kept):
@@ -159,6 +171,9 @@ class Decider:
             if not (changed and mention.segments in changed.answered):
                 self._take_place(row, mention, seen)
         self._action.add(row, [*kept, *new])
+        if self.project.whole_text and not seen.is_complete(0, end := len(document.text)):
+            # Nothing can be missing from a text whose one record is decided.
+            self._action.add(Decision(document=document, kind=Decision.Kind.COMPLETE, start=0, end=end))
         return row
 
     @staticmethod
@@ -176,14 +191,16 @@ class Decider:
         if not mentions:
             raise UserError("Select the words of the mention to add.")
         for segments in (mention.segments for mention in mentions):
-            sent_mentions.check_segments(row.document.text, segments)
+            sent_mentions.check_segments(self.project, row.document.text, segments)
             if group := seen.group_at(segments):
                 [first, *_] = group.rows
                 if group.awaiting and first.is_about(segments, ""):
                     self._supersede(row, group, first, seen)
                     return [sent_mentions.copy(each) for each in first.resulting]
             elif not seen.covers(segments, row.document.text):
-                nearby = _records_starting(document=row.document_id, start=segments[0][0])
+                nearby = _records_starting(
+                    project=self.project.pk, document=row.document_id, start=segments[0][0]
+                )
                 if record := next((each for each in nearby if as_segments(each.segments) == segments), None):
                     if _leased(records=[record.pk], besides=self._action.user.pk):
                         raise Conflict(_ON_ANOTHER_SCREEN)
@@ -263,7 +280,8 @@ class Decider:
 
     def _drawn(self, row: Decision) -> bool:
         # By document and words: were only one of two repeats drawn, the other would show the first answer.
-        return zlib.crc32(f"{row.document_id} {row.wording}".encode()) % 100 < self._second_share
+        key = row.wording if self.project.whole_text else f"{row.document_id} {row.wording}"
+        return zlib.crc32(key.encode()) % 100 < self._second_share
 
     @cached_property
     def _second_share(self) -> int:

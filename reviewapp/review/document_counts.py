@@ -52,11 +52,11 @@ class DocumentCounts:
 
 
 def of_project(project: Project) -> DocumentCounts:
-    return summed(by_corpus(project.corpora.values_list("pk", flat=True)).values())
+    return summed(by_corpus(project, project.corpora.values_list("pk", flat=True)).values())
 
 
-def of_corpus(corpus: Corpus) -> DocumentCounts:
-    return by_corpus([corpus.pk])[corpus.pk]
+def of_corpus(project: Project, corpus: Corpus) -> DocumentCounts:
+    return by_corpus(project, [corpus.pk])[corpus.pk]
 
 
 def summed(counts: Collection[DocumentCounts]) -> DocumentCounts:
@@ -68,18 +68,19 @@ def summed(counts: Collection[DocumentCounts]) -> DocumentCounts:
     )
 
 
-def by_corpus(corpus_ids: Iterable[int]) -> dict[int, DocumentCounts]:
+def by_corpus(project: Project, corpus_ids: Iterable[int]) -> dict[int, DocumentCounts]:
     ids = list(corpus_ids)
     sizes = DocumentTally.objects.filter(corpus__in=ids).values_list("corpus").annotate(counted())
     totals = dict.fromkeys(ids, 0) | dict(sizes)
     incomplete = {pk: Counter(documents=size) for pk, size in totals.items()}
-    work = WorkTally.objects.filter(run__corpus__in=ids, run__active=True).values_list("run__corpus")
+    active = Q(run__project=project, run__active=True)
+    work = WorkTally.objects.filter(active, run__corpus__in=ids).values_list("run__corpus")
     tallied = work.annotate(**{name: counted(where) for name, where in _OUTCOMES.items()})
     for pk, *figures in tallied:
         incomplete[pk].update(dict(zip(_OUTCOMES, figures, strict=True)))
-    own_work = Work.objects.filter(document=OuterRef("pk"), run__active=True)
+    own_work = Work.objects.filter(active, document=OuterRef("pk"))
     outcomes = {name: Count("pk", filter=Exists(own_work.filter(where))) for name, where in _OUTCOMES.items()}
-    complete = Document.objects.filter(is_complete(), corpus__in=ids).values_list("corpus")
+    complete = Document.objects.filter(is_complete(project), corpus__in=ids).values_list("corpus")
     for pk, documents, *figures in complete.annotate(documents=Count("pk"), **outcomes):
         incomplete[pk].subtract(dict(zip(_OUTCOMES, figures, strict=True), documents=documents))
     return {

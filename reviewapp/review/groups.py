@@ -10,12 +10,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from pipeline.attribute import Choices
 from pipeline.text.spans import Segments
 from reviewapp.review.models import DecidedMention, Decision
 
 PAIRED = (Decision.Stage.FIRST, Decision.Stage.SECOND)
 
-Outcome = frozenset[tuple[Segments, frozenset[str], bool]]
+Outcome = frozenset[tuple[Segments, frozenset[str], bool, Choices]]
 _Place = tuple[int, Segments | str]
 """A document's id, with segments or, for a quote that has no place, its wording."""
 _Link = tuple[Decision, Decision]
@@ -42,8 +43,14 @@ class ReviewGroup:
         return [mention for row in self.by_person.get(user_id, ()) for mention in row.resulting]
 
     def outcome_by(self, user_id: int) -> Outcome:
-        """Two people agree when this is equal: the same segments, codes and denial."""
-        return frozenset((m.segments, frozenset(m.codes), m.denied) for m in self.mentions_by(user_id))
+        """Two people agree when this is equal: the same segments, codes, denial and attributes."""
+        given = [set(mention.attributes) for row in self.rows for mention in row.resulting]
+        # An attribute that the lead switched on between two reviews is no disagreement.
+        asked = sorted(set.intersection(*given)) if given else []
+        return frozenset(
+            (m.segments, frozenset(m.codes), m.denied, tuple((name, m.attributes[name]) for name in asked))
+            for m in self.mentions_by(user_id)
+        )
 
     @cached_property
     def disputed(self) -> bool:

@@ -78,7 +78,7 @@ def of_record(
     verdicts = {"built-in" if is_built_in(each) else "model": each for each in record.judgements}
     lines = []
     for n, (code, (name, matched)) in enumerate(listed.items(), 1):
-        pick = code == record.answer.code
+        pick = code in record.answer.codes
         votes = tuple(vote.code == code for vote in cast)
         judges = tuple(
             f"{kind} judge" if len(verdicts) > 1 else "judge"
@@ -99,7 +99,7 @@ def told_apart(lines: Sequence[ChoiceLine], vocabulary_id: int) -> list[ChoiceLi
 
 
 def codes_in(record: Record) -> list[str]:
-    return [code for code in (record.answer.code, *(vote.code for vote in record.votes)) if code]
+    return [code for code in (*record.answer.codes, *(vote.code for vote in record.votes)) if code]
 
 
 def shown(lines: Sequence[ChoiceLine], record: Record | None = None) -> dict[str, Any]:

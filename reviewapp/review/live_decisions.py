@@ -9,9 +9,9 @@ from django.db.models import QuerySet
 
 from pipeline.text.spans import Segments, Span
 from reviewapp.accounts.models import User
-from reviewapp.conditions import among
+from reviewapp.conditions import among, of_type
 from reviewapp.prepared import prepared
-from reviewapp.projects.models import Document
+from reviewapp.projects.models import Document, Project
 from reviewapp.review.groups import ReviewGroup, grouped
 from reviewapp.review.models import DecidedMention, Decision
 
@@ -168,11 +168,11 @@ class LiveDecisions:
 
 
 def live_decisions_by_document(
-    documents: Sequence[Document], up_to: int | None = None, *, with_shown: bool = False
+    project: Project, documents: Sequence[Document], up_to: int | None = None, *, with_shown: bool = False
 ) -> dict[int, LiveDecisions]:
     """By each document's pk, in two queries. `up_to` is the newest decision id to count."""
     rows: dict[int, list[Decision]] = {document.pk: [] for document in documents}
-    live = _live_rows(up_to, with_shown, documents=list(rows))
+    live = _live_rows(up_to, with_shown, project=project.pk, documents=list(rows))
     mentions = defaultdict(list)
     for mention in _mentions(decisions=[row.pk for row in live]) if live else ():
         mentions[mention.decision_id].append(mention)
@@ -182,13 +182,15 @@ def live_decisions_by_document(
     return {pk: LiveDecisions(tuple(each)) for pk, each in rows.items()}
 
 
-def live_decisions_of(document: Document) -> LiveDecisions:
-    return live_decisions_by_document([document])[document.pk]
+def live_decisions_of(project: Project, document: Document) -> LiveDecisions:
+    return live_decisions_by_document(project, [document])[document.pk]
 
 
 @prepared
-def _live_rows(up_to: int | None, with_shown: bool, *, documents: list[int]) -> QuerySet[Decision]:
-    live = Decision.objects.filter(among("document", documents)).live(up_to)
+def _live_rows(
+    up_to: int | None, with_shown: bool, *, project: int, documents: list[int]
+) -> QuerySet[Decision]:
+    live = Decision.objects.filter(among("document", documents), of_type(project)).live(up_to)
     live = live.select_related("user").order_by("pk")
     # What was shown is a whole menu for each decision, and a key press reads the decisions three times.
     return live if with_shown else live.defer("shown")

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from pipeline.attribute import Choices, as_choices
+from pipeline.documents import Annotation
 from pipeline.records import AnswerKind
 from pipeline.text.spans import Segments, Span, as_segments, quote_of
-from reviewapp.projects.models import Document
+from reviewapp.projects.models import Document, Project
 from reviewapp.review.current import CurrentMention, current_mentions
 from reviewapp.review.deciding import Subject
 from reviewapp.review.live_decisions import LiveDecisions
@@ -34,15 +36,17 @@ class Mark:
     record: Record | None = None
     decision: Decision | None = None
     """Of a dispute, the newest review: to adjudicate is to have seen them all."""
+    attributes: Choices = ()
 
     @classmethod
     def of(cls, record: Record) -> "Mark":
         state = (
             State.SHIPPED if record.shipped and record.standing != Record.Standing.CONFLICT else State.HELD
         )
-        codes, no_concept = (record.code,) if record.code else (), record.answer_kind == AnswerKind.NO_CONCEPT
-        segments = as_segments(record.segments)
-        return cls(segments, record.quote, record.wording, state, codes, record.denied, no_concept, record)
+        return cls(
+            as_segments(record.segments), record.quote, record.wording, state, record.codes, record.denied,
+            record.answer_kind == AnswerKind.NO_CONCEPT, record, attributes=as_choices(record.attributes),
+        )  # fmt: skip
 
     @property
     def start(self) -> int:
@@ -52,16 +56,20 @@ class Mark:
     def undecided(self) -> bool:
         return self.decision is None
 
+    def as_annotation(self) -> Annotation:
+        return Annotation(self.segments, self.codes, self.denied, attributes=self.attributes)
+
     def subject(self, document: Document) -> Subject:
         return Subject(document.pk, self.segments, self.record, self.decision.pk if self.decision else 0)
 
 
-def marks(document: Document, seen: LiveDecisions, near: Span) -> list[Mark]:
+def marks(project: Project, document: Document, seen: LiveDecisions, near: Span) -> list[Mark]:
     """In the order of the text, unplaced quotes last. `seen` has the decisions that the person may see."""
     # The records next to the stretch decide whether those inside it are nested or in conflict.
     reach = (near[0] - LONGEST_MENTION, near[1] + LONGEST_MENTION)
     found = [
-        _mark(each, seen) for each in current_mentions([document], {document.pk: seen}, reach)[document.pk]
+        _mark(each, seen)
+        for each in current_mentions(project, [document], {document.pk: seen}, reach)[document.pk]
     ]
     for decision in seen.in_force:
         if not decision.resulting:
@@ -92,5 +100,5 @@ def _mark(mention: CurrentMention, seen: LiveDecisions) -> Mark:
         state, decision = State.DISPUTED, group.rows[-1]
     return Mark(
         mention.segments, mention.quote, mention.wording, state, mention.codes, mention.denied,
-        mention.answer is AnswerKind.NO_CONCEPT, mention.record, decision,
+        mention.answer is AnswerKind.NO_CONCEPT, mention.record, decision, mention.attributes,
     )  # fmt: skip

@@ -8,6 +8,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from pipeline.attribute import Choices, as_choices
+from pipeline.documents import Annotation
 from pipeline.text.spans import Segments, as_segments
 from reviewapp.conditions import Where
 from reviewapp.projects.models import Document, Project
@@ -166,6 +168,8 @@ class DecidedMention(models.Model):
     codes = ArrayField(models.TextField(), default=list)
     """Empty means that no concept exists."""
     denied = models.BooleanField(default=False)
+    attributes = models.JSONField(default=dict, db_default={})
+    """A choice by each attribute's name. One that is left out was not asked."""
 
     class Meta:
         ordering = ["pk"]
@@ -176,6 +180,13 @@ class DecidedMention(models.Model):
     @property
     def segments(self) -> Segments:
         return as_segments(self.spans)
+
+    @property
+    def attribute_choices(self) -> Choices:
+        return as_choices(self.attributes)
+
+    def as_annotation(self) -> Annotation:
+        return Annotation(self.segments, tuple(self.codes), self.denied, attributes=self.attribute_choices)
 
 
 class Pending(models.Model):

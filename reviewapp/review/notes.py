@@ -38,7 +38,7 @@ def leave(
                 subject.record,
             )
             if segments or not record:
-                sent_mentions.check_segments(document.text, segments)
+                sent_mentions.check_segments(project, document.text, segments)
             words = record.wording if record else ""
             live = action.live_decisions[document.pk]
             if for_lead and (not record or live.as_seen_by(user).settling(segments, words)):

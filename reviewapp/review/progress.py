@@ -44,12 +44,16 @@ def held(project: Project) -> int:
 
 def by_document(member: Membership, documents: Sequence[int]) -> dict[int, dict[str, int]]:
     """Each document's `held` and `shipped`. Disagreements are held, as are the person's second reviews."""
-    records = Record.objects.filter(document__in=documents, run__active=True).values_list("document")
+    records = Record.objects.filter(
+        document__in=documents, run__project=member.project_id, run__active=True
+    ).values_list("document")
     tallies = records.annotate(held=Count("pk", filter=HELD), ships=Count("pk", filter=SHIPPED))
     found = {pk: {"held": 0, "shipped": 0} for pk in documents}
     found |= {pk: {"held": held, "shipped": shipped} for pk, held, shipped in tallies}
     second = Q(needs=Pending.Needs.SECOND) & ~Q(decision__user=member.user_id)
-    waiting = Pending.objects.filter(second | Q(needs=Pending.Needs.ADJUDICATION), document__in=documents)
+    waiting = Pending.objects.filter(
+        second | Q(needs=Pending.Needs.ADJUDICATION), project=member.project_id, document__in=documents
+    )
     for pk in waiting.values_list("document", flat=True):
         found[pk]["held"] += 1
     return found

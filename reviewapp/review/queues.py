@@ -110,7 +110,8 @@ _PENDING = """{0} IN (
 _NOT_REFERRED = "NOT EXISTS (SELECT FROM review_pending WHERE record_id = {0} AND needs = 'lead')"
 _NO_HIDDEN_REVIEW = """NOT EXISTS (
     SELECT FROM review_pending waiting JOIN review_decision made ON made.id = waiting.decision_id
-    WHERE waiting.document_id = {0} AND waiting.needs = 'second' AND made.user_id <> {1}
+    WHERE waiting.document_id = {0} AND waiting.project_id = {2} AND waiting.needs = 'second'
+    AND made.user_id <> {1}
 )"""
 _ASSIGNED = "EXISTS (SELECT FROM review_assignment given WHERE given.document_id = {0} AND given.user_id"
 _WHOSE: dict[str, str] = {
@@ -172,7 +173,7 @@ def _not_telling(member: Membership, queue: Queue) -> Q:
 
     So it waits until the person has no second review to give in its document.
     """
-    nothing_hidden = Q(Where(_NO_HIDDEN_REVIEW, "document_id", member.user_id))
+    nothing_hidden = Q(Where(_NO_HIDDEN_REVIEW, "document_id", member.user_id, member.project_id))
     return nothing_hidden if queue.reason == ReasonFilter.CONFLICT else Q(shipped=False) | nothing_hidden
 
 
@@ -191,7 +192,7 @@ def count(member: Membership, queue: Queue) -> int:
         .values("document")
         .union(
             Draw.objects.filter(audit__project=member.project_id, sealed=True).order_by().values("document"),
-            Assignment.objects.filter(document__corpus__project=member.project_id)
+            Assignment.objects.filter(document__corpus__project=member.project.home_id)
             .exclude(user=None)
             .values("document"),
         )
@@ -239,7 +240,8 @@ def _filters(member: Membership, queue: Queue) -> list[Q]:
     if queue.concept:
         concepts = Concept.objects.filter(vocabulary__project=member.project_id, vocabulary__current=True)
         named = concepts.filter(name__icontains=queue.concept)
-        filters.append(Q(code__iexact=queue.concept) | Q(code__in=named.values("code")))
+        exact = Q(code__iexact=queue.concept) | Q(further_codes__contains=[queue.concept])
+        filters.append(exact | Q(code__in=named.values("code")))
     if queue.text:
         filters.append(_worded(queue.text) | Q(document__key=queue.text))
     if queue.metadata:

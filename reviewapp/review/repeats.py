@@ -24,6 +24,11 @@ def of(member: Membership, record: Record, *, second_review: bool) -> QuerySet[R
     return rows.order_by(Where("{0} <> {1}", "document_id", record.document_id), *queues.DOCUMENT_ORDER)
 
 
+def identical_texts(member: Membership, record: Record) -> list[Record]:
+    """In whole-text coding, the records that a decision on this one goes to."""
+    return list(of(member, record, second_review=is_second_review(member, record))[:MOST])
+
+
 def offered(member: Membership, record: Record, *, second_review: bool) -> tuple[int, list[tuple[int, Any]]]:
     """Their number, cut off past `COUNTED`, and the id and segments of the first in its own document."""
     runs, pk, words = _runs(member, second_review), record.pk, record.wording

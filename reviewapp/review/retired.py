@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -120,7 +120,7 @@ def recode(
                 codes = tuple(successor if each == code else each for each in row.codes)
                 subject = Subject(row.decision.document_id, row.segments, seen=pk)
                 try:
-                    decider.decide(subject, [Annotation(row.segments, codes, row.denied)], way)
+                    decider.decide(subject, [replace(row.as_annotation(), codes=codes)], way)
                 except Conflict:
                     continue
     return action.rows

@@ -8,6 +8,8 @@ from pipeline.text import abbreviations
 from pipeline.text.spans import Segments, as_segments, quote_of
 from pipeline.text.wording import wording
 from reviewapp.errors import UserError
+from reviewapp.projects.attributes import check_choices
+from reviewapp.projects.models import Project
 from reviewapp.review.models import DecidedMention
 from reviewapp.runs.models import Record
 from reviewapp.vocabularies import search
@@ -24,7 +26,16 @@ def check_codes(vocabulary: Vocabulary, branches: Sequence[str], mentions: Seque
         raise UserError(f"{min(unusable)} is not a current concept in {where}. Choose another.")
 
 
-def check_segments(text: str, segments: Segments) -> None:
+def check_attributes(project: Project, mentions: Sequence[Annotation]) -> None:
+    for mention in mentions:
+        check_choices(project.attributes, mention.attributes)
+
+
+def check_segments(project: Project, text: str, segments: Segments) -> None:
+    if project.whole_text:
+        if segments != ((0, len(text)),):
+            raise UserError("This project codes whole texts, so a record has all of its document's text.")
+        return
     if not segments:
         raise UserError("This quote has no place in the text yet. Place it, or say that it is not a mention.")
     offsets = [offset for span in segments for offset in span]
@@ -36,26 +47,31 @@ def check_segments(text: str, segments: Segments) -> None:
         raise UserError("A mention needs words, not only spaces.")
 
 
-def words(text: str, segments: Segments) -> str:
+def words(project: Project, text: str, segments: Segments) -> str:
     """What a run would look up for these segments: their words, with abbreviations written out."""
+    if project.whole_text:
+        return text
     quote = quote_of(text, segments)
     return abbreviations.expand(quote, text, abbreviations.definitions(text)) or quote
 
 
-def rows(text: str, mentions: Sequence[Annotation], record: Record | None) -> list[DecidedMention]:
+def rows(
+    project: Project, text: str, mentions: Sequence[Annotation], record: Record | None
+) -> list[DecidedMention]:
     if len({mention.segments for mention in mentions}) < len(mentions):
         raise UserError("Two of these mentions have the same words. Give one mention several codes instead.")
     for mention in mentions:
-        check_segments(text, mention.segments)
+        check_segments(project, text, mention.segments)
     return [
         DecidedMention(
             spans=mention.segments,
             quote=quote_of(text, mention.segments),
             wording=record.wording
             if record and as_segments(record.segments) == mention.segments
-            else wording(words(text, mention.segments)),
+            else wording(words(project, text, mention.segments)),
             codes=list(dict.fromkeys(mention.codes)),
             denied=mention.denied,
+            attributes=dict(mention.attributes),
         )
         for mention in mentions
     ]
@@ -68,4 +84,5 @@ def copy(mention: DecidedMention) -> DecidedMention:
         wording=mention.wording,
         codes=mention.codes,
         denied=mention.denied,
+        attributes=mention.attributes,
     )

@@ -7,8 +7,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from pipeline.text.spans import Segments, as_segments, overlap
+from reviewapp.conditions import of_type
 from reviewapp.prepared import execute, prepared
-from reviewapp.projects.models import Document
+from reviewapp.projects.models import Document, Project
 from reviewapp.review.live_decisions import LiveDecisions, live_decisions_of
 from reviewapp.review.models import Decision, Pending
 from reviewapp.runs.models import Record
@@ -16,13 +17,13 @@ from reviewapp.runs.models import Record
 _BLOCK = 256
 
 
-def reconcile(document: Document) -> None:
+def reconcile(project: Project, document: Document) -> None:
     """Bring `Record.standing` and the team's queues in line with the document's live decisions.
 
     Call it in the transaction that changed either, holding `select_for_update(no_key=True)` on the document.
     """
-    live = live_decisions_of(document)
-    records = _records(document=document.pk)
+    live = live_decisions_of(project, document)
+    records = _records(project=project.pk, document=document.pk)
     changed: dict[str, list[int]] = defaultdict(list)
     for record, standing in zip(records, standings(document, live, records), strict=True):
         if standing != record.standing:
@@ -30,15 +31,15 @@ def reconcile(document: Document) -> None:
             changed[standing].append(record.pk)
     for new, ids in changed.items():
         execute("UPDATE runs_record SET standing = %s WHERE id = ANY(%s)", [str(new), ids])
-    _keep_pending(document, list(_pending(live, records)))
+    _keep_pending(project, document, list(_pending(live, records)))
 
 
 def reconcile_waiting() -> None:
     """Reconcile every document that has a record in one of the team's queues."""
-    for pk in set(Pending.objects.values_list("document", flat=True)):
+    for project, pk in set(Pending.objects.values_list("project", "document")):
         with transaction.atomic():
             for document in Document.objects.filter(pk=pk).defer("gold").select_for_update(no_key=True):
-                reconcile(document)
+                reconcile(Project.objects.get(pk=project), document)
 
 
 def standings(document: Document, live: LiveDecisions, records: Sequence[Record]) -> list[Record.Standing]:
@@ -96,11 +97,11 @@ def _pending(live: LiveDecisions, records: Sequence[Record]) -> Iterator[Pending
             )
 
 
-def _keep_pending(document: Document, wanted: list[Pending]) -> None:
+def _keep_pending(project: Project, document: Document, wanted: list[Pending]) -> None:
     def key(row: Pending) -> tuple[int, int, str]:
         return row.decision_id, row.record_id, row.needs
 
-    stored = {key(row): row.pk for row in _stored(document=document.pk)}
+    stored = {key(row): row.pk for row in _stored(project=project.pk, document=document.pk)}
     if stale := stored.keys() - set(map(key, wanted)):
         Pending.objects.filter(pk__in=[stored[each] for each in stale]).delete()
     for row in wanted:
@@ -109,11 +110,11 @@ def _keep_pending(document: Document, wanted: list[Pending]) -> None:
 
 
 @prepared
-def _records(*, document: int) -> QuerySet[Record]:
-    rows = Record.objects.filter(document=document).select_related("run")
+def _records(*, project: int, document: int) -> QuerySet[Record]:
+    rows = Record.objects.filter(of_type(project, "run__project_id"), document=document).select_related("run")
     return rows.only("run__active", "segments", "wording", "standing")
 
 
 @prepared
-def _stored(*, document: int) -> QuerySet[Pending]:
-    return Pending.objects.filter(document=document)
+def _stored(*, project: int, document: int) -> QuerySet[Pending]:
+    return Pending.objects.filter(of_type(project), document=document)

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from uuid import UUID, uuid4
 
+from django.db import transaction
+
 from pipeline.text.spans import Segments
 from reviewapp.accounts.models import User
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, require
 from reviewapp.projects.models import Project
-from reviewapp.review.actions import Conflict, acting
+from reviewapp.review.actions import Conflict, acting, token_in
 from reviewapp.review.live_decisions import LiveDecisions
 from reviewapp.review.models import Decision, DecisionQuerySet
 from reviewapp.runs import scheduling
@@ -28,9 +30,30 @@ def undo(
     """Take back one of the user's actions, by default the newest that stands. Returns the rows undone.
 
     Of an action with many rows, those that somebody has since built on stay as they are: see `kept`.
+    What the action did in other entity types is taken back with it, or nothing is.
     """
-    own = Decision.objects.filter(project=project, user=user)
     token = token or uuid4()
+    if of and not Decision.objects.filter(project=project, token=of).exists():
+        # From this type's page, a mention was added to another, and nothing was written here.
+        for other in project.other_types:
+            if Decision.objects.filter(project=other, token=(part := token_in(other, project, of))).exists():
+                return undo(user=user, project=other, of=part, token=token_in(other, project, token))
+    with transaction.atomic():
+        parts = {project: (undone := _undo(user, project, of, token))}
+        for other in project.other_types:
+            part = token_in(other, project, undone[0].token)
+            if Decision.objects.filter(project=other, token=part).not_undone().exists():
+                parts[other] = _undo(user, other, part, token_in(other, project, token))
+    for each, rows in parts.items():
+        for reopened in {row.document_id for row in rows if row.kind == Decision.Kind.COMPLETE}:
+            scheduling.read_reopened(each, reopened)
+    return [
+        row for row in undone if not (project.whole_text and row.kind == Decision.Kind.COMPLETE)
+    ] or undone
+
+
+def _undo(user: User, project: Project, of: UUID | None, token: UUID) -> list[Decision]:
+    own = Decision.objects.filter(project=project, user=user)
     # A request that is sent again must not go one further back.
     of = of or own.filter(token=token, position=0).values_list("undoes__token", flat=True).first()
     of = of or own_actions(user, project).not_undone().values_list("token", flat=True).first()
@@ -47,20 +70,29 @@ def undo(
         if not action.repeated:
             standing = list(made.not_undone().order_by("position"))
             obstacles = [_obstacle(row, action.live_decisions[row.document_id], user) for row in standing]
+            if project.whole_text:
+                obstacles = _by_document(standing, obstacles)
             if all(obstacles):
                 raise Conflict(next(filter(None, obstacles), "That has been undone already."))
             for row, obstacle in zip(standing, obstacles, strict=True):
                 if not obstacle:
                     action.add(Decision(document_id=row.document_id, kind=Decision.Kind.UNDO, undoes=row))
-    undone = list(rows.filter(undo__token=action.token).prefetch_related("mentions").order_by("position"))
-    for reopened in {row.document_id for row in undone if row.kind == Decision.Kind.COMPLETE}:
-        scheduling.read_reopened(reopened)
-    return undone
+    return list(rows.filter(undo__token=action.token).prefetch_related("mentions").order_by("position"))
 
 
 def kept(undone: Sequence[Decision]) -> DecisionQuerySet:
     """The rows of the same action that `undo` had to leave."""
-    return Decision.objects.filter(token=undone[0].token).not_undone()
+    return (
+        Decision.objects.filter(token=undone[0].token)
+        .not_undone()
+        .exclude(kind=Decision.Kind.COMPLETE, position__gt=0)
+    )
+
+
+def _by_document(rows: Sequence[Decision], obstacles: Sequence[str]) -> list[str]:
+    """A whole text stays complete for as long as its decision stays."""
+    kept = {row.document_id: obstacle for row, obstacle in zip(rows, obstacles, strict=True) if obstacle}
+    return [kept.get(row.document_id, "") for row in rows]
 
 
 def _obstacle(row: Decision, live: LiveDecisions, user: User) -> str:

@@ -32,7 +32,7 @@ class Run(models.Model):
     """Counts from 1 in each project."""
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="runs")
     active = models.BooleanField(default=True)
-    """Only the records of a corpus's active run are reviewed and exported."""
+    """Only the records of a corpus's active run are reviewed and exported. Each entity type has its own."""
     takes_over = models.BooleanField(db_default=False, default=False)
     """It becomes the active run when it has coded its first document."""
     state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
@@ -70,7 +70,7 @@ class Run(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["project", "number"], name="one_run_a_number"),
             models.UniqueConstraint(
-                fields=["corpus"], condition=models.Q(active=True), name="one_active_run"
+                fields=["corpus", "project"], condition=models.Q(active=True), name="one_active_run"
             ),
         ]
 
@@ -87,6 +87,11 @@ class Run(models.Model):
     @property
     def shipping_rule(self) -> Rule:
         return Rule.parse(self.rule)
+
+    @property
+    def on_same_corpus(self) -> models.QuerySet["Run"]:
+        """The runs of its entity type on its corpus, this one included."""
+        return Run.objects.filter(project=self.project_id, corpus=self.corpus_id)
 
     @property
     def successors(self) -> models.QuerySet["Run"]:
@@ -222,11 +227,13 @@ class Record(models.Model):
     wording = models.TextField()
     """The key under which repeats are found: `wording()` of the quote, abbreviations written out."""
     denied = models.BooleanField()
+    attributes = models.JSONField(default=dict, db_default={})
     readers = ArrayField(models.TextField())
 
     answer_kind = models.CharField(max_length=12)
     source = models.CharField(max_length=12)
     code = models.TextField(blank=True)
+    further_codes = ArrayField(models.TextField(), default=list, db_default=[])
     line = models.PositiveSmallIntegerField(null=True)
     check_outcome = models.CharField(max_length=14)
     voting_outcome = models.CharField(max_length=14)
@@ -279,6 +286,10 @@ class Record(models.Model):
 
     def __str__(self) -> str:
         return self.quote
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        return (self.code, *self.further_codes) if self.code else ()
 
 
 class RecordTally(Tally):

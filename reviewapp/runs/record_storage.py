@@ -20,7 +20,7 @@ from reviewapp.runs.trust import trust_in
 
 READING = "reading"
 """The layer under which a later pass stores what it adds to a mention, since an answer never changes."""
-GAINED_BY_READING = ("readers", "alternatives", "denial_disputed", "quoted")
+GAINED_BY_READING = ("readers", "alternatives", "denial_disputed", "quoted", "opinions")
 _MENTION = TypeAdapter(values.Mention)
 _ANSWER = TypeAdapter(values.Answer)
 # By the name of the record's field that holds the layer's verdict.
@@ -129,10 +129,12 @@ def _summary(run: Run, record: values.Record) -> dict[str, Any]:
         "quote": mention.quote,
         "wording": wording(mention.words),
         "denied": mention.denied,
+        "attributes": dict(mention.attributes),
         "readers": sorted(mention.readers),
         "answer_kind": record.answer.kind,
         "source": record.answer.source,
         "code": record.answer.code,
+        "further_codes": list(record.answer.further_codes),
         "line": record.line,
         "check_outcome": record.check.outcome,
         "voting_outcome": record.voting.outcome,

@@ -7,7 +7,7 @@ from django.utils import timezone
 from reviewapp.errors import UserError
 from reviewapp.jobs import dispatch
 from reviewapp.jobs.models import LeaseLost
-from reviewapp.projects.models import Corpus
+from reviewapp.projects.models import Corpus, Project
 from reviewapp.runs.models import Handover, Record, Run, Work
 
 # Enough that a worker never idles. A document that is claimed is replaced at once, so this
@@ -67,9 +67,9 @@ def _hand_over(run: Run) -> None:
         dispatch.enqueue(handover)
 
 
-def refuse_if_busy(corpus: Corpus) -> None:
-    """Cold repeats aside, a corpus has one run going at a time."""
-    if busy := corpus.runs.filter(state=Run.State.RUNNING).first():
+def refuse_if_busy(project: Project, corpus: Corpus) -> None:
+    """Cold repeats aside, a corpus has one run of each entity type going at a time."""
+    if busy := project.runs.filter(corpus=corpus, state=Run.State.RUNNING).first():
         raise UserError(f"{busy} is still going on {corpus}. Wait for it, or cancel it.")
 
 
@@ -78,7 +78,7 @@ def restart(run: Run, *, even_if_cancelled: bool = False) -> None:
     if run.state == Run.State.CANCELLED and not even_if_cancelled:
         return
     if run.state != Run.State.RUNNING and not run.repeat_of_id:
-        refuse_if_busy(run.corpus)
+        refuse_if_busy(run.project, run.corpus)
     go_on(run)
 
 
@@ -126,10 +126,10 @@ def work_ended(work: Work) -> None:
 
 
 @transaction.atomic
-def read_reopened(document_id: int) -> None:
+def read_reopened(project: Project, document_id: int) -> None:
     """A document that a re-read passed over as complete needs records again once it no longer is."""
     in_review = Q(active=True) | Q(handover__held=None)
-    rereads = Run.objects.filter(in_review, handover__origin__work__document=document_id)
+    rereads = project.runs.filter(in_review, handover__origin__work__document=document_id)
     for run in rereads.order_by("pk"):
         lock(run)
         _, new = run.work.get_or_create(document_id=document_id, defaults={"state": Work.State.WAITING})

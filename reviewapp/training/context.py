@@ -36,11 +36,16 @@ def training_context_of(project: Project, vectors: VectorSet) -> TrainingContext
         project.entity,
         branches=tuple(project.branches),
         synonyms=local_synonyms(project),
-        similar_phrases=True,
+        language=project.language,
+        attributes=project.attributes,
+        cues=project.cues,
+        whole_text=project.whole_text,
+        lexicon=not project.whole_text,
+        similar_phrases=not project.whole_text,
         built_in_evidence=True,
     )
     encode = loading.encoder_of(vectors).encode
-    vocabulary = loading.vocabulary(release, config.branches, config.synonyms)
+    vocabulary = loading.vocabulary(release, config.branches, config.synonyms, config.language)
     index = loading.index(vectors, config.branches)
     base_model = settings.TAGGER_MODEL or vectors.encoder
     return TrainingContext(config, vocabulary, index, encode, base_model, settings.DEVICE)

@@ -7,6 +7,7 @@ from typing import BinaryIO, cast
 
 from django.conf import settings
 from django.db import connection, transaction
+from pipeline.languages import default_encoder
 
 from pipeline.formats import FormatError, Report
 from pipeline.formats.concepts import read_vocabulary_files
@@ -56,7 +57,9 @@ def _release(upload: VocabularyUpload, stream: BinaryIO, report: Report) -> Voca
         name=upload.name,
         credit=upload.credit,
         checksum=checksum,
-        encoder=previous.encoder if previous else settings.DEFAULT_ENCODER,
+        encoder=previous.encoder
+        if previous
+        else default_encoder(upload.project.language, settings.DEFAULT_ENCODER),
         adapts=upload.adapts,
     )
     _copy_concepts(upload, vocabulary, report)

@@ -14,16 +14,20 @@ from reviewapp.vocabularies.index import VectorIndex
 from reviewapp.vocabularies.models import VectorSet, Vocabulary
 
 
-@lru_cache(maxsize=2)
+# The runs of a project's entity types take turns, and must not push each other's out.
+@lru_cache(maxsize=4)
 def vocabulary(
-    row: Vocabulary, branches: tuple[str, ...] = (), synonyms: tuple[tuple[str, str], ...] = ()
+    row: Vocabulary,
+    branches: tuple[str, ...] = (),
+    synonyms: tuple[tuple[str, str], ...] = (),
+    language: str = "en",
 ) -> values.Vocabulary:
     """`synonyms`, as (code, words), become names of their concepts like any other."""
     concepts = {each.code: each.as_value() for each in row.concepts.order_by("pk").iterator(chunk_size=5000)}
     for code, words in synonyms:
         if concept := concepts.get(code):
             concepts[code] = replace(concept, synonyms=(*concept.synonyms, words))
-    return values.Vocabulary(concepts.values(), branches)
+    return values.Vocabulary(concepts.values(), branches, language)
 
 
 @lru_cache(maxsize=2)
@@ -54,7 +58,7 @@ def new_encoder(name: str, weights: str = "") -> SentenceEncoder:
         raise UserError(f"The encoder {name} could not be loaded: {str(error).splitlines()[0]}") from error
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def index(vectors: VectorSet, branches: tuple[str, ...] = ()) -> ConceptIndex:
     """One object for all of a worker's documents: the pipeline keeps what it has worked out by index."""
     # The encoder is looked up at each call, so that an index does not keep an unloaded one in memory.

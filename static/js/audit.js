@@ -79,7 +79,7 @@ function press({ key, target, repeat }) {
   const typing = target.matches("input:not([type=checkbox])");
   const control = target.matches("a, button, summary") || (key === " " && target.matches("input"));
   if (key === "ArrowDown" || key === "ArrowUp") {
-    if (target.closest("#text, #concept, #guidelines")) return false;
+    if (target.closest("#text, #concept, #guidelines, select")) return false;
     return step(key === "ArrowDown" ? 1 : -1);
   }
   if (typing) {
@@ -99,6 +99,7 @@ function press({ key, target, repeat }) {
   if (/^[1-9]$/.test(key)) return choose(lines()[key - 1]);
   const named = document.querySelector(`[data-key="${CSS.escape(key.toLowerCase())}"]`);
   if (!named) return false;
+  if (named.matches("select")) return (named.selectedIndex = (named.selectedIndex + 1) % named.length);
   return named.matches("input:not([type=checkbox])") ? named.focus() : named.click();
 }
 

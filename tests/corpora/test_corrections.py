@@ -42,8 +42,10 @@ def send(project, lead, vocabulary, corpus, work):
 
 def standing():
     document = Document.objects.get()
-    mentions = current_mentions([document])[document.pk]
-    return [(each.quote, each.codes, each.status) for each in mentions], live_decisions_of(document).complete
+    mentions = current_mentions(document.corpus.project, [document])[document.pk]
+    return [(each.quote, each.codes, each.status) for each in mentions], live_decisions_of(
+        document.corpus.project, document
+    ).complete
 
 
 def test_one_type_of_the_first_documents_becomes_decisions_on_complete_text(send):

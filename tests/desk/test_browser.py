@@ -19,7 +19,7 @@ pytestmark = pytest.mark.usefixtures("vocabulary")
 
 
 def reviewed(document):
-    mentions = current_mentions([document])[document.pk]
+    mentions = current_mentions(document.corpus.project, [document])[document.pk]
     return [(each.segments, each.codes, each.denied) for each in mentions if each.decision]
 
 

@@ -19,7 +19,7 @@ def _vocabulary(request):
 
 
 def completed(corpus):
-    return list(corpus.documents.filter(assignments.is_complete()))
+    return list(corpus.documents.filter(assignments.is_complete(corpus.project)))
 
 
 def test_completing_decides_every_mention_and_drops_what_later_runs_add(corpus, lead, caller):
@@ -71,7 +71,7 @@ def test_a_long_document_is_complete_when_all_its_pages_are(corpus, lead, caller
         assert not completed(corpus)
         caller(lead).show(document=document.pk, page=page).complete()
     assert completed(corpus) == [document]
-    assert live_decisions_of(document).complete == ((0, len(document.text)),)
+    assert live_decisions_of(document.corpus.project, document).complete == ((0, len(document.text)),)
 
 
 @given(st.text("ab \n", min_size=1, max_size=60), st.integers(1, 20000), st.floats(0, 0.999))

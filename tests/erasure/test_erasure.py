@@ -79,7 +79,7 @@ def private(lead, project, corpus, models, finish):
         run = services.start_run(user=lead, corpus=each)
         finish()
         freshness.report_of(run)
-    freshness.gatecheck_of(document.corpus)
+    freshness.gatecheck_of(document.corpus.project, document.corpus)
     models.script = Lister([[SECRET]])
     requested = planning.ExperimentRequest(
         "symptoms", models=["reader"], text=document.text, pairs=["soft"], temperatures=[0.4], trials=2

@@ -14,7 +14,7 @@ from reviewapp.review.marks import marks
 
 
 def export(user, name="", **options):
-    project = user.memberships.get().project
+    project = user.memberships.earliest("pk").project
     row = services.start_export(user=user, project=project, options=Options(**options), name=name)
     job_kinds.perform(Export, row.pk)
     row.refresh_from_db()
@@ -41,7 +41,11 @@ def unzipped(row, folder):
 
 def mark_complete(user, document):
     stretch = (0, len(document.text))
-    seen = completing.fingerprint(marks(document, live_decisions_of(document), stretch))
+    seen = completing.fingerprint(
+        marks(
+            document.corpus.project, document, live_decisions_of(document.corpus.project, document), stretch
+        )
+    )
     completing.complete(
         user=user, project=document.corpus.project, document_id=document.pk, stretch=stretch, seen=seen
     )

@@ -44,7 +44,7 @@ def of_every_page(pages):
         "texts": [each.text for each in documents],
         "mentions": [
             f"{each.segments} {each.quote} {each.codes} {each.status}"
-            for mentions in current_mentions(documents).values()
+            for mentions in current_mentions(project, documents).values()
             for each in mentions
         ],
         "counts": [counts.held, counts.shipped, counts.reviewed],

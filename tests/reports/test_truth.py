@@ -20,7 +20,15 @@ from tests.review import scene
 def complete(user, document, stretch=None):
     stretch = stretch or (0, len(document.text))
     seen = completing.fingerprint(
-        completing.within(marks(document, live_decisions_of(document), stretch), stretch)
+        completing.within(
+            marks(
+                document.corpus.project,
+                document,
+                live_decisions_of(document.corpus.project, document),
+                stretch,
+            ),
+            stretch,
+        )
     )
     completing.complete(
         user=user, project=document.corpus.project, document_id=document.pk, stretch=stretch, seen=seen

@@ -34,7 +34,7 @@ def run(corpus, lead, *texts):
 def rerun(corpus, lead, records_by_document):
     row = builders.run(corpus, lead, records_by_document)
     for document in records_by_document:
-        reconcile(document)
+        reconcile(row.project, document)
     return list(row.records.order_by("pk"))
 
 
@@ -48,7 +48,10 @@ def decide(user, record, *codes, to=None, seen=0, **options):
 
 
 def current(document):
-    return [(each.quote, each.codes, each.status.value) for each in current_mentions([document])[document.pk]]
+    return [
+        (each.quote, each.codes, each.status.value)
+        for each in current_mentions(document.corpus.project, [document])[document.pk]
+    ]
 
 
 def settled_wordings(project, up_to=None):

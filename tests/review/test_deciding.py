@@ -142,14 +142,14 @@ def test_a_data_scientist_cannot_decide(corpus, lead, scientist):
 
 
 def test_current_mentions_take_three_queries_for_any_number_of_documents(
-    corpus, lead, django_assert_num_queries
+    project, corpus, lead, django_assert_num_queries
 ):
     records = run(corpus, lead, *["[Foggy] and [sick]"] * 4)
     for record in records[::2]:
         decide(lead, record, "S:2")
     documents = list(corpus.documents.all())
     with django_assert_num_queries(3):
-        assert sum(map(len, current_mentions(documents).values())) == 8
+        assert sum(map(len, current_mentions(project, documents).values())) == 8
 
 
 def test_a_wording_is_settled_by_two_documents_until_a_decision_conflicts(corpus, lead, project):

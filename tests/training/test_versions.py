@@ -44,7 +44,9 @@ def taught(project, lead, vocabulary):
 
 def complete(user, document):
     whole = (0, len(document.text))
-    seen = completing.fingerprint(marks(document, live_decisions_of(document), whole))
+    seen = completing.fingerprint(
+        marks(document.corpus.project, document, live_decisions_of(document.corpus.project, document), whole)
+    )
     project = document.corpus.project
     return completing.complete(user=user, project=project, document_id=document.pk, stretch=whole, seen=seen)[
         0

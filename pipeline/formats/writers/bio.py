@@ -20,6 +20,7 @@ def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
         "offsets": [["int64"]],
         "codes": [["string"]],
         "denied": ["bool"],
+        **{f"attribute.{name}": ["string"] for name in folder.attribute_names},
     }
     for entry in entries:
         marked = stretches.of_complete_text(entry, folder)
@@ -27,7 +28,7 @@ def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
             inside = stretches.touching(marked, sentence)
             if stretches.cut_by(inside, sentence):
                 folder.left_out["Sentences with a mention that runs out of complete text, left out"] += 1
-            elif (row := _row(entry, sentence, inside))["tokens"]:
+            elif (row := _row(entry, sentence, inside, folder.attribute_names))["tokens"]:
                 folder.write_json(entry.split, row)
 
 
@@ -39,7 +40,7 @@ def _sentences(entry: ExportEntry, marked: list[Stretch]) -> Iterator[Span]:
         yield from pairwise([start, *edges, end])
 
 
-def _row(entry: ExportEntry, sentence: Span, marked: list[Stretch]) -> dict[str, Any]:
+def _row(entry: ExportEntry, sentence: Span, marked: list[Stretch], attributes: list[str]) -> dict[str, Any]:
     # Each piece is split by itself, so that a mention inside a word gets a token of its own.
     pieces: list[tuple[Span, Stretch | None]] = []
     at = sentence[0]
@@ -48,7 +49,7 @@ def _row(entry: ExportEntry, sentence: Span, marked: list[Stretch]) -> dict[str,
         at = each.end
     pieces.append(((at, sentence[1]), None))
     tagged = [
-        (token, mention, "O" if mention is None else "I-MENTION" if number else "B-MENTION")
+        (token, mention, "O" if mention is None else f"{'I' if number else 'B'}-{mention.label or 'MENTION'}")
         for span, mention in pieces
         for number, token in enumerate(tokens(entry.text, span))
     ]
@@ -59,4 +60,10 @@ def _row(entry: ExportEntry, sentence: Span, marked: list[Stretch]) -> dict[str,
         "offsets": [(token.start, token.end) for token, _, _ in tagged],
         "codes": [mention.codes if mention else () for _, mention, _ in tagged],
         "denied": [bool(mention and mention.denied) for _, mention, _ in tagged],
+        **{
+            f"attribute.{name}": [
+                mention.attributes.get(name, "") if mention else "" for _, mention, _ in tagged
+            ]
+            for name in attributes
+        },
     }

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from xml.sax.saxutils import escape, quoteattr
 
+from pipeline.formats.bioc_xml import ATTRIBUTE
 from pipeline.formats.writers import standoff
 from pipeline.formats.writers.entries import ExportEntry, ExportItem
 from pipeline.formats.writers.folder import Folder
@@ -32,11 +33,12 @@ def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
 
 def _annotation(number: int, item: ExportItem) -> str:
     infons = {
-        "type": "Mention",
+        "type": item.label or "Mention",
         "identifier": "|".join(item.codes) or standoff.NO_CONCEPT,
         "denied": str(item.denied).lower(),
         "status": item.status,
         "provenance": item.provenance,
+        **{ATTRIBUTE + name: choice for name, choice in item.attributes.items()},
     }
     if item.review:
         infons["reviewer"] = item.review.reviewer

@@ -15,8 +15,9 @@ def write_quotes(entries: Iterable[ExportEntry], folder: Folder) -> None:
 
 def write_picks(entries: Iterable[ExportEntry], folder: Folder) -> None:
     for entry in entries:
-        folder.left_out["Rejections, left out"] += len(entry.rejections)
+        folder.left_out["Rejections, left out"] += prompt_examples.rejections_left_out(entry)
         _write(entry, prompt_examples.picks(entry, folder), folder)
+        _write(entry, prompt_examples.attributes(entry, folder), folder)
 
 
 def _write(entry: ExportEntry, examples: Iterable[PromptExample], folder: Folder) -> None:

@@ -74,6 +74,12 @@ class Proposal:
     trust: float | None = None
     """None where the run is uncalibrated."""
     doubtful: bool = False
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    further_codes: Sequence[str] = ()
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        return (self.code, *self.further_codes) if self.code else ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +115,9 @@ class ExportItem:
     proposal: Proposal | None = None
     review: Review | None = None
     certified: bool = False
+    label: str = ""
+    """The name of its entity type. Empty in a project with one unnamed type."""
+    attributes: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def provenance(self) -> Provenance:
@@ -154,12 +163,20 @@ class ExportEntry:
     withdrawn: Sequence[int] = ()
     """Decisions that were in force at an earlier snapshot, and are no longer."""
     split: str = ""
+    label: str = ""
+    parts: Sequence["ExportEntry"] = ()
+    """In an export of several entity types: the entry of each, which this one merges."""
+
+    @property
+    def by_type(self) -> Sequence["ExportEntry"]:
+        return self.parts or (self,)
 
     @property
     def marked(self) -> bool:
         """Whether a run or a person has read the text, so that an empty list means "no mentions"."""
         read = self.reading.state in (ReadingState.READ, ReadingState.PARTLY_READ)
-        return read or bool(self.mentions or self.rejections or self.complete)
+        own = read or bool(self.mentions or self.rejections or self.complete)
+        return own or any(each.marked for each in self.parts)
 
 
 # Whatever else the desk may store could quote the document.

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -43,6 +44,8 @@ class Folder(ExitStack):
     metadata_keys: tuple[str, ...] = ()
     distinctions: Callable[[Proposal], Mapping[str, str]] = field(default=lambda proposal: {})
     """By code: what tells apart the lines of a proposal's menu that have one name."""
+    types: Mapping[str, Config] = field(default_factory=dict)
+    """The task of each entity type, by its name. Empty in a project with one unnamed type."""
     parts: dict[tuple[str, str], TableFile] = field(default_factory=dict)
     shapes: dict[str, Mapping[str, Shape]] = field(default_factory=dict)
     """Each table's columns, so that a loader need not guess them from the first rows."""
@@ -52,6 +55,14 @@ class Folder(ExitStack):
     def __post_init__(self) -> None:
         ExitStack.__init__(self)
         self._files: dict[str, BinaryIO] = {}
+
+    def config_of(self, label: str) -> Config:
+        return self.types.get(label, self.config)
+
+    @cached_property
+    def attribute_names(self) -> list[str]:
+        configs = (self.config, *self.types.values())
+        return list(dict.fromkeys(each.name for config in configs for each in config.attributes))
 
     def part(self, split: str, suffix: str, table: str = MAIN) -> TableFile:
         if (table, split) not in self.parts:

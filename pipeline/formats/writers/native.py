@@ -1,9 +1,9 @@
 """The native format, with the fields that an export adds."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
-from pipeline.formats.writers.entries import ExportEntry, ExportItem, Proposal, Review
+from pipeline.formats.writers.entries import ExportEntry, ExportItem, Proposal, ReadingSummary, Review
 from pipeline.formats.writers.folder import MAIN, Folder, Shape
 
 _SPANS: Shape = [["int64"]]
@@ -67,13 +67,27 @@ _DOCUMENT: dict[str, Shape] = {
 
 
 def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
-    folder.shapes[MAIN] = _DOCUMENT
+    item, document = dict(_ITEM), dict(_DOCUMENT)
+    proposed = dict(cast(dict[str, Shape], _ITEM["proposed"]))
+    if folder.types:
+        item["label"] = "string"
+        document["types"] = [{"label": "string", "complete": _SPANS, "reading": _DOCUMENT["reading"]}]
+    if folder.attribute_names:
+        item["attributes"] = proposed["attributes"] = "json"
+    if folder.config.whole_text:
+        proposed["further_codes"] = ["string"]
+    item["proposed"] = proposed
+    folder.shapes[MAIN] = document | {"mentions": [item], "rejections": [item]}
     for entry in entries:
         folder.write_json(entry.split, fields(entry, text=folder.text))
 
 
 def fields(entry: ExportEntry, *, text: bool = True) -> dict[str, Any]:
-    reading = entry.reading
+    types = [
+        {"label": each.label, "complete": each.complete, "reading": _reading(each.reading)}
+        for each in entry.by_type
+        if each.label
+    ]
     return {
         "id": entry.id,
         "text": entry.text if text else None,
@@ -82,18 +96,28 @@ def fields(entry: ExportEntry, *, text: bool = True) -> dict[str, Any]:
         "complete": entry.complete,
         "metadata": dict(sorted(entry.metadata.items())),
         "corpus": entry.corpus,
-        "reading": {
-            "state": reading.state,
-            "run": reading.run,
-            "cause": reading.cause,
-            "unread": reading.unread,
-            "deep_pass_ended": reading.deep_pass_ended,
-        },
+        "reading": _reading(entry.reading),
         "notes": [
             {"spans": each.segments, "reviewer": each.reviewer, "at": each.at, "note": each.text}
             for each in entry.notes
         ],
         "withdrawn": entry.withdrawn,
+        **_if_any(types=types),
+    }
+
+
+def _if_any(**fields: Any) -> dict[str, Any]:
+    """For the fields that only some kinds of project have."""
+    return {name: value for name, value in fields.items() if value}
+
+
+def _reading(reading: ReadingSummary) -> dict[str, Any]:
+    return {
+        "state": reading.state,
+        "run": reading.run,
+        "cause": reading.cause,
+        "unread": reading.unread,
+        "deep_pass_ended": reading.deep_pass_ended,
     }
 
 
@@ -105,6 +129,7 @@ def _item(item: ExportItem) -> dict[str, Any]:
         "codes": item.codes,
         "names": item.names,
         "denied": item.denied,
+        **_if_any(label=item.label, attributes=item.attributes),
         "status": item.status,
         "answer": item.answer or "not_a_mention",
         "provenance": item.provenance,
@@ -148,4 +173,5 @@ def _proposed(proposal: Proposal) -> dict[str, Any]:
         "cause": proposal.cause,
         "probabilities": proposal.probabilities,
         "doubtful": proposal.doubtful,
+        **_if_any(attributes=proposal.attributes, further_codes=proposal.further_codes),
     }

@@ -6,6 +6,7 @@ from itertools import chain
 from pipeline.formats.writers import prompt_examples, stretches
 from pipeline.formats.writers.entries import ExportEntry
 from pipeline.formats.writers.folder import MAIN, Folder
+from pipeline.formats.writers.type_changes import type_changes
 from pipeline.text.spans import extent
 
 # Such a mention still has its pick, so it is not left out here.
@@ -17,18 +18,22 @@ def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
         ("prompt", "chosen", "rejected"), prompt_examples.MESSAGES
     )
     for entry in entries:
+        retyped = [each.was for each in type_changes(entry)]
         folder.left_out["Rejections outside text marked complete, left out"] += sum(
-            not (each.segments and stretches.is_complete(entry, extent(each.segments)))
-            for each in entry.rejections
+            not (each.segments and stretches.is_complete(part, extent(each.segments)))
+            for part in entry.by_type
+            for each in part.rejections
+            if each not in retyped
         )
-        for example in chain(prompt_examples.picks(entry, folder), prompt_examples.quotes(entry, folder)):
+        kinds = prompt_examples.picks, prompt_examples.attributes, prompt_examples.quotes
+        for example in chain.from_iterable(kind(entry, folder) for kind in kinds):
             if example.given is None:
                 folder.left_out["Prompts with no reply of the run's to compare, left out"] += 1
             elif example.given == example.right:
                 folder.left_out["Prompts to which the run's reply stood, left out"] += 1
             else:
                 row = {
-                    "task": "pick" if example.template == "pick" else "quote",
+                    "task": "quote" if example.template == "read" else example.template,
                     "prompt": example.prompt,
                     "chosen": prompt_examples.reply(example.right),
                     "rejected": prompt_examples.reply(example.given),

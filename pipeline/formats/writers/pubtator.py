@@ -26,7 +26,8 @@ def write(entries: Iterable[ExportEntry], folder: Folder) -> None:
         for each in mentions:
             start, end = extent(each.segments)
             folder.left_out["Mentions in parts, written as one stretch"] += len(each.segments) > 1
-            kind = "DeniedMention" if each.denied else "Mention"
+            folder.left_out["Mentions whose attributes are left out"] += bool(each.attributes)
+            kind = "Denied" * each.denied + (each.label or "Mention")
             codes = "|".join(each.codes) or standoff.NO_CONCEPT
             lines.append(f"{identifier}\t{start}\t{end}\t{text[start:end]}\t{kind}\t{codes}")
         folder.write(entry.split, "pubtator", ("\n".join(lines) + "\n\n").encode())

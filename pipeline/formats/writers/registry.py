@@ -116,7 +116,7 @@ _ABOUT = {
     Format.CHAT_PICK: FormatInfo(
         "Chat pairs: pick",
         "chat:write_picks",
-        "Teaches a model to choose from the menu.",
+        "Teaches a model to choose from the menu, and any attributes.",
         "conversation",
         f"a concept that was off the menu (its reply is “None of these”), offsets, {_TRAINING_OMITS}",
         training=True,

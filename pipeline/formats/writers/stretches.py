@@ -1,8 +1,8 @@
 """Complete text, with its mentions as plain stretches: what a reader or a tagger may learn from."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 from pipeline.formats.writers.entries import ExportEntry, ExportItem, Proposal
 from pipeline.formats.writers.folder import Folder
@@ -15,6 +15,8 @@ class Stretch:
     end: int
     denied: bool
     codes: tuple[str, ...] = ()
+    label: str = ""
+    attributes: Mapping[str, str] = field(default_factory=dict)
 
 
 def outermost(mentions: Iterable[ExportItem | Proposal]) -> list[Stretch]:
@@ -22,11 +24,13 @@ def outermost(mentions: Iterable[ExportItem | Proposal]) -> list[Stretch]:
     found: list[Stretch] = []
     placed = [(extent(each.segments), each) for each in mentions if each.segments]
     for (start, end), each in sorted(placed, key=lambda pair: (pair[0][0], -pair[0][1])):
-        codes = each.codes if isinstance(each, ExportItem) else ()
+        codes, label = (each.codes, each.label) if isinstance(each, ExportItem) else ((), "")
         if found and start < (last := found[-1]).end:
-            found[-1] = replace(last, end=max(end, last.end), codes=tuple(dict.fromkeys(last.codes + codes)))
+            # Another type's codes are from another vocabulary.
+            joined = last.codes + codes if label == last.label else last.codes
+            found[-1] = replace(last, end=max(end, last.end), codes=tuple(dict.fromkeys(joined)))
         else:
-            found.append(Stretch(start, end, each.denied, codes))
+            found.append(Stretch(start, end, each.denied, codes, label, each.attributes))
     return found
 
 

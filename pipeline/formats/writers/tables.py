@@ -62,9 +62,11 @@ _TEXT = {"quote", "context", "text", "cause"}
 
 def columns(folder: Folder) -> dict[str, dict[str, Shape]]:
     metadata: dict[str, Shape] = {f"metadata.{key}": "string" for key in folder.metadata_keys}
+    mention = _MENTION | ({"label": "string"} if folder.types else {})
+    mention |= {f"attribute.{name}": "string" for name in folder.attribute_names}
     return {
         table: {name: shape for name, shape in own.items() if folder.text or name not in _TEXT} | metadata
-        for table, own in ((MAIN, _MENTION), (DOCUMENTS, _DOCUMENT))
+        for table, own in ((MAIN, mention), (DOCUMENTS, _DOCUMENT))
     }
 
 
@@ -92,6 +94,8 @@ def _mention(item: ExportItem, text: str) -> Row:
         "audited": item.audited,
         "trust": item.trust,
         "disputed": item.disputed,
+        "label": item.label,
+        **{f"attribute.{name}": choice for name, choice in item.attributes.items()},
     }
     if item.segments:
         row["start"], row["end"] = whole = extent(item.segments)
@@ -112,7 +116,7 @@ def _mention(item: ExportItem, text: str) -> Row:
             "readers": said.readers,
             "proposed_spans": said.segments,
             "proposed_answer": said.answer,
-            "proposed_code": said.code,
+            "proposed_code": "|".join(said.codes),
             "proposed_by": said.source,
             "check": said.verdicts.get("check", {}).get("outcome"),
             "voting": said.verdicts.get("voting", {}).get("outcome"),

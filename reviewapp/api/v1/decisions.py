@@ -10,14 +10,17 @@ from django.shortcuts import get_object_or_404
 from ninja import Query, Router
 from pydantic import Field
 
+from pipeline.attribute import as_choices
 from pipeline.documents import Annotation
 from pipeline.text.spans import Segments, as_segments
 from reviewapp.api.errors import Invalid
 from reviewapp.api.v1.paging import Page, Paging, page
 from reviewapp.api.v1.schemas import Id, Input, Name, Output, Spans
 from reviewapp.projects.access import Can, member
-from reviewapp.projects.models import Document, Membership
+from reviewapp.projects.entity_types import type_called
+from reviewapp.projects.models import Document, Membership, Project
 from reviewapp.review import deciding, models, undoing
+from reviewapp.review.across_types import change_type
 from reviewapp.review.deciding import Subject
 from reviewapp.review.live_decisions import live_decisions_by_document
 from reviewapp.review.repeats import MOST
@@ -33,6 +36,8 @@ class NewMention(Input):
     """By default, those of the record or mention that is being decided."""
     denied: bool | None = None
     """By default, as the record has it."""
+    attributes: Annotated[dict[Name, Name], Field(max_length=20)] = {}
+    """Those left out stay as the record has them."""
 
 
 class NewDecision(Input):
@@ -46,6 +51,8 @@ class NewDecision(Input):
     """The id of the decision that you are changing. If the place has moved on since, nothing is written."""
     mentions: Annotated[list[NewMention], Field(max_length=20)]
     """What stands in its place. An empty list says that it is not a mention."""
+    label: Name | None = None
+    """Another entity type. The subject is then not a mention of this one, and `mentions` are of that one."""
     repeats: Annotated[list[Id], Field(max_length=MOST)] = []
     """Other records with the same words, which get the same codes, marked as bulk."""
     action: UUID | None = None
@@ -70,6 +77,7 @@ class DecidedMention(Output):
     quote: str
     codes: list[str]
     denied: bool
+    attributes: dict[str, str]
 
 
 class Decision(Output):
@@ -80,6 +88,8 @@ class Decision(Output):
     state: DecisionState
     document: int
     document_key: str
+    label: str
+    """The name of its entity type."""
     record: int | None
     replaces: list[Segments]
     quote: str
@@ -126,15 +136,25 @@ def decide(request: HttpRequest, project_id: Id, body: NewDecision) -> Decisions
     others = list(records.filter(pk__in=body.repeats).order_by("pk"))
     if len(others) < len(set(body.repeats)):
         raise Invalid("repeats", "This project has no record with one of these ids.")
-    rows = deciding.decide(
-        user=reviewer.user,
-        project=reviewer.project,
-        subject=subject,
-        mentions=[_annotation(mention, subject) for mention in body.mentions],
-        repeats=others,
-        token=body.action,
+    user, project = reviewer.user, reviewer.project
+    to = project if body.label is None else type_called(project, body.label)
+    mentions = [_annotation(mention, subject, to) for mention in body.mentions]
+    if to == project:
+        return _decisions(
+            deciding.decide(
+                user=user,
+                project=project,
+                subject=subject,
+                mentions=mentions,
+                repeats=others,
+                token=body.action,
+            )
+        )
+    if others:
+        raise Invalid("repeats", "A change of type is about one place.")
+    return _decisions(
+        change_type(user=user, project=project, subject=subject, to=to, mentions=mentions, token=body.action)
     )
-    return _decisions(rows)
 
 
 @router.post("/{project_id}/decisions/{decision_id}/undo", response=Undone)
@@ -152,7 +172,9 @@ def _subject(reviewer: Membership, body: NewDecision, records: QuerySet[Record])
     if spans is not None and not seen:
         raise Invalid("seen", "With `spans`, send the id of the decision that you are changing.")
     if body.record is None:
-        if not Document.objects.filter(corpus__project=reviewer.project, pk=body.document or 0).exists():
+        if not Document.objects.filter(
+            corpus__project=reviewer.project.home_id, pk=body.document or 0
+        ).exists():
             raise Invalid("document", "Name a record, or a document of this project.")
         if seen and spans is None:
             raise Invalid("spans", "With `seen`, send the spans of the mention that you are changing.")
@@ -163,12 +185,14 @@ def _subject(reviewer: Membership, body: NewDecision, records: QuerySet[Record])
     return Subject.of(record, seen) if spans is None else Subject(record.document_id, spans, record, seen)
 
 
-def _annotation(mention: NewMention, subject: Subject) -> Annotation:
+def _annotation(mention: NewMention, subject: Subject, project: Project) -> Annotation:
     spans = subject.segments if mention.spans is None else as_segments(mention.spans)
     if spans is None:
         raise Invalid("mentions", "A mention that is added needs its `spans`.")
     denied = bool(subject.record and subject.record.denied) if mention.denied is None else mention.denied
-    return Annotation(spans, tuple(mention.codes), denied)
+    own = subject.record.attributes if subject.record else {}
+    kept = {each.name: own[each.name] for each in project.attributes if own.get(each.name) in each.choices}
+    return Annotation(spans, tuple(mention.codes), denied, attributes=as_choices(kept | mention.attributes))
 
 
 def _known_to(asker: Membership) -> QuerySet[models.Decision]:
@@ -191,14 +215,16 @@ def _unless_blind(asker: Membership, rows: list[models.Decision]) -> list[models
     documents = [Document(pk=pk) for pk in {row.document_id for row in rows if row.user_id != asker.user_id}]
     seen = {
         row.pk
-        for live in live_decisions_by_document(documents).values()
+        for live in live_decisions_by_document(asker.project, documents).values()
         for row in live.as_seen_by(asker.user).rows
     }
     return [row for row in rows if row.user_id == asker.user_id or row.pk in seen]
 
 
 def _loaded(rows: QuerySet[models.Decision]) -> QuerySet[models.Decision]:
-    named = rows.annotate(document_key=F("document__key"), reviewer=F("user__username"))
+    named = rows.annotate(
+        document_key=F("document__key"), reviewer=F("user__username"), label=F("project__type_name")
+    )
     return named.defer("shown").prefetch_related("mentions")
 
 

@@ -1,4 +1,5 @@
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from django.db.models.functions import Length
@@ -47,15 +48,25 @@ class CurrentMention(Output):
     quote: str
     codes: list[str]
     denied: bool
+    label: str
+    """The name of its entity type."""
+    attributes: dict[str, str]
     state: State
     record: int | None
     decision: int | None
     """To change a decided mention, send this as `seen`."""
 
     @classmethod
-    def of(cls, mark: Mark) -> "CurrentMention":
+    def of(cls, mark: Mark, label: str) -> "CurrentMention":
         record, decision = mark.record and mark.record.pk, mark.decision and mark.decision.pk
-        return cls.taken_from(mark, spans=mark.segments, record=record, decision=decision)
+        return cls.taken_from(
+            mark,
+            spans=mark.segments,
+            record=record,
+            decision=decision,
+            label=label,
+            attributes=dict(mark.attributes),
+        )
 
 
 class Document(DocumentLine):
@@ -73,11 +84,11 @@ class Document(DocumentLine):
 @router.get("/{project_id}/corpora", response=Page[Corpus])
 def list_corpora(request: HttpRequest, project_id: Id, query: Query[Paging]) -> dict[str, Any]:
     project = member(request, project_id, Can.EXPORT).project
-    return page(request, query, counted_corpora(project), _corpora)
+    return page(request, query, counted_corpora(project), partial(_corpora, project))
 
 
-def _corpora(rows: list[models.Corpus]) -> list[Corpus]:
-    counts = document_counts.by_corpus(row.pk for row in rows)
+def _corpora(project: models.Project, rows: list[models.Corpus]) -> list[Corpus]:
+    counts = document_counts.by_corpus(project, (row.pk for row in rows))
     return [Corpus.taken_from(row, coding=counts[row.pk]) for row in rows]
 
 
@@ -85,25 +96,28 @@ def _corpora(rows: list[models.Corpus]) -> list[Corpus]:
 def list_documents(request: HttpRequest, project_id: Id, query: Query[DocumentQuery]) -> dict[str, Any]:
     project = member(request, project_id).project
     wanted = query.model_dump(include={"corpus", "key"}, exclude_none=True)
-    rows = models.Document.objects.filter(corpus__project=project, **wanted).only("corpus", "key")
+    rows = models.Document.objects.filter(corpus__project=project.home_id, **wanted).only("corpus", "key")
     return page(request, query, rows.annotate(length=Length("text")), each(_line))
 
 
 @router.get("/{project_id}/documents/{document_id}", response=Document)
 def get_document(request: HttpRequest, project_id: Id, document_id: Id) -> Document:
-    """The text and its current mentions.
+    """The text and its current mentions of this entity type.
 
     Left out are an open audit's sample, and the first reviews of which you may give the second.
     """
     asker = member(request, project_id)
-    row = get_object_or_404(models.Document, corpus__project=asker.project, pk=document_id)
-    live = live_decisions_of(row)
+    row = get_object_or_404(models.Document, corpus__project=asker.project.home_id, pk=document_id)
+    live = live_decisions_of(asker.project, row)
     seen = live.as_seen_by(asker.user) if Can.REVIEW.allows(asker.role) else live
     return Document.taken_from(
         row,
         corpus=row.corpus_id,
         length=len(row.text),
-        mentions=[CurrentMention.of(mark) for mark in marks(row, seen, (0, len(row.text)))],
+        mentions=[
+            CurrentMention.of(mark, asker.project.type_name)
+            for mark in marks(asker.project, row, seen, (0, len(row.text)))
+        ],
         complete=seen.complete,
         # Annotators' decisions are measured against gold, and a file's other columns may give it away.
         **({} if Can.EXPORT.allows(asker.role) else {"gold": None, "metadata": None}),

@@ -36,6 +36,8 @@ class NewExport(Input):
     name: Text = ""
     content: Content = Content.CORRECTIONS
     format: Format = Format.NATIVE
+    types: list[Name] = []
+    """The names of entity types."""
     corpora: list[Id] = []
     metadata: dict[Text, Text] = {}
     """Values that a document must have."""
@@ -85,7 +87,7 @@ class Export(JobState):
 
 @router.get("/{project_id}/exports", response=Page[Export])
 def list_exports(request: HttpRequest, project_id: Id, query: Query[Paging]) -> dict[str, Any]:
-    exports = member(request, project_id, Can.EXPORT).project.exports.select_related("requested_by")
+    exports = member(request, project_id, Can.EXPORT).project.home.exports.select_related("requested_by")
     return page(request, query, exports, each(lambda export: Export.of(request, export)))
 
 
@@ -125,4 +127,4 @@ def download_export_file(request: HttpRequest, project_id: Id, export_id: Id, na
 
 def _export(request: HttpRequest, project_id: int, export_id: int) -> tuple[Membership, models.Export]:
     asker = member(request, project_id, Can.EXPORT)
-    return asker, get_object_or_404(asker.project.exports.select_related("requested_by"), pk=export_id)
+    return asker, get_object_or_404(asker.project.home.exports.select_related("requested_by"), pk=export_id)

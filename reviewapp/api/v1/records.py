@@ -9,6 +9,7 @@ from ninja import Query, Router
 from pydantic import Field
 
 from pipeline import verdicts
+from pipeline.attribute import Opinion
 from pipeline.readers.registry import READERS
 from pipeline.records import AnswerKind, AnswerSource, MenuLine
 from pipeline.text.spans import Segments
@@ -101,6 +102,11 @@ class Record(Output):
     alternatives: list[Segments]
     """Rival boundaries."""
     denied: bool
+    label: str
+    """The name of its entity type."""
+    attributes: dict[str, str]
+    opinions: list[Opinion]
+    """What each source says of the attributes. A record is held where they disagree."""
     readers: list[ReaderName]
     status: RecordStatus
     provisional: bool
@@ -110,6 +116,8 @@ class Record(Output):
     answer: AnswerKind
     code: str | None
     name: str | None
+    further_codes: list[str]
+    """The other codes of a whole text that has several."""
     source: AnswerSource
     """What produced the answer."""
     cause: verdicts.Cause | None
@@ -175,7 +183,11 @@ def _statuses(asker: Membership) -> dict[RecordStatus, Q]:
 
 def _records(asker: Membership) -> QuerySet[models.Record]:
     status = Case(*(When(test, Value(name.value)) for name, test in _statuses(asker).items()))
-    return _known_to(asker).annotate(status=status, document_key=F("document__key")).prefetch_related("run")
+    return (
+        _known_to(asker)
+        .annotate(status=status, document_key=F("document__key"))
+        .prefetch_related("run__project")
+    )
 
 
 def _shaped(rows: list[models.Record]) -> Iterator[Record]:
@@ -187,6 +199,8 @@ def _shaped(rows: list[models.Record]) -> Iterator[Record]:
             document=row.document_id,
             spans=row.segments,
             alternatives=record.mention.alternatives,
+            label=row.run.project.type_name,
+            opinions=record.mention.opinions,
             answer=row.answer_kind,
             code=row.code or None,
             name=named.get((row.run.vocabulary_id, row.code)),

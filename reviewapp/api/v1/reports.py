@@ -58,5 +58,5 @@ def remake_gatecheck(request: HttpRequest, project_id: Id, corpus_id: Id) -> Mea
 
 
 def _gatecheck(request: HttpRequest, project_id: int, corpus_id: int) -> models.Gatecheck:
-    corpora = member(request, project_id, Can.EXPORT).project.corpora
-    return freshness.gatecheck_of(get_object_or_404(corpora, pk=corpus_id))
+    project = member(request, project_id, Can.EXPORT).project
+    return freshness.gatecheck_of(project, get_object_or_404(project.corpora, pk=corpus_id))

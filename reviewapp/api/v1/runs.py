@@ -16,7 +16,7 @@ from reviewapp.api.v1.schemas import Count, Id, Input, Natural, Output, spelt_ou
 from reviewapp.certificates.statement import statement_of
 from reviewapp.coding import progress, services, shipping
 from reviewapp.projects.access import Can, member
-from reviewapp.projects.models import Project
+from reviewapp.projects.models import Membership, Project
 from reviewapp.runs import models
 from reviewapp.runs.access import run_of
 from reviewapp.tallies import counted
@@ -60,6 +60,8 @@ class RunProgress(Output):
 
 
 class Run(Output):
+    project: int
+    """The id of its entity type, for addresses."""
     number: int
     """Counts from 1 in each project, and names the run in addresses."""
     corpus: int
@@ -92,6 +94,7 @@ class Run(Output):
         return cls.taken_from(
             run,
             corpus=run.corpus_id,
+            project=run.project_id,
             vocabulary=run.vocabulary_id,
             encoder=run.vectors.encoder,
             adapted_weights=run.vectors.weights_digest or None,
@@ -138,9 +141,20 @@ def list_runs(request: HttpRequest, project_id: Id, query: Query[Paging]) -> dic
 def start_run(request: HttpRequest, project_id: Id, body: NewRun) -> Run:
     """It waits by itself for a vocabulary that is still being embedded."""
     lead = member(request, project_id, Can.MANAGE)
+    return Run.of(services.start_run(project=lead.project, **_arguments(lead, body)))
+
+
+@router.post("/{project_id}/types/runs", response={202: list[Run]})
+def start_every_type(request: HttpRequest, project_id: Id, body: NewRun) -> list[Run]:
+    """A run for each of the project's entity types, in their order, or none."""
+    lead = member(request, project_id, Can.MANAGE)
+    return [Run.of(run) for run in services.start_every_type(**_arguments(lead, body))]
+
+
+def _arguments(lead: Membership, body: NewRun) -> dict[str, Any]:
     if (corpus := lead.project.corpora.filter(pk=body.corpus).first()) is None:
         raise Invalid("corpus", "This project has no corpus with that id.")
-    return Run.of(services.start_run(user=lead.user, corpus=corpus, **body.model_dump(exclude={"corpus"})))
+    return body.model_dump() | {"user": lead.user, "corpus": corpus}
 
 
 @router.get("/{project_id}/runs/{number}", response=Run)

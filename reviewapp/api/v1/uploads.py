@@ -45,6 +45,8 @@ class NewCorpusUpload(_NewUpload):
     """The corpus that the documents join. By default the one called `name`, which is made if need be."""
     label: Name = ""
     """Keep the mentions of this entity type only."""
+    code_column: Name = ""
+    """In whole-text coding: the column that has the codes, or the names, of rows that are coded already."""
     limit: Count | None = None
     """Keep the first documents only."""
     as_corrections: bool = False

@@ -23,7 +23,7 @@ _SHOWN_CHARACTERS = 20_000
 def corpus_list(request: HttpRequest, project_id: int) -> HttpResponse:
     project = member(request, project_id, Can.EXPORT).project
     corpora = list(counted_corpora(project))
-    coding = document_counts.by_corpus(corpus.pk for corpus in corpora)
+    coding = document_counts.by_corpus(project, (corpus.pk for corpus in corpora))
     context = {
         "project": project,
         "corpora": [(corpus, coding[corpus.pk]) for corpus in corpora],
@@ -55,8 +55,8 @@ def corpus_page(request: HttpRequest, project_id: int, corpus_id: int) -> HttpRe
         "page": page,
         "documents": rows.values("pk", "key", opening=Left("text", 200), gold_count=gold_count),
         "counts": counts,
-        "coding": document_counts.of_corpus(corpus),
-        "run": corpus.runs.filter(active=True).first(),
+        "coding": document_counts.of_corpus(project, corpus),
+        "run": project.runs.filter(corpus=corpus, active=True).first(),
     }
     return render(request, "projects/corpora/corpus.html", context)
 
@@ -64,7 +64,7 @@ def corpus_page(request: HttpRequest, project_id: int, corpus_id: int) -> HttpRe
 def document_page(request: HttpRequest, project_id: int, document_id: int) -> HttpResponse:
     project = member(request, project_id, Can.EXPORT).project
     document = get_object_or_404(
-        Document.objects.select_related("corpus"), corpus__project=project, pk=document_id
+        Document.objects.select_related("corpus"), corpus__project=project.home_id, pk=document_id
     )
     marked = marked_text(document.text[:_SHOWN_CHARACTERS], document.gold or ())
     vocabulary = Vocabulary.current_in(project)

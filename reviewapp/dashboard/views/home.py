@@ -3,20 +3,26 @@ from typing import cast
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from pipeline import languages
 from reviewapp.accounts.models import User
-from reviewapp.dashboard.overview import project_status
+from reviewapp.dashboard.overview import project_status, type_rows
 from reviewapp.projects import refusals, services
 from reviewapp.projects.access import member
-from reviewapp.projects.forms import ProjectForm
+from reviewapp.projects.forms import NewProjectForm
 
 
 def project_list(request: HttpRequest) -> HttpResponse:
-    memberships = cast(User, request.user).memberships.select_related("project").order_by("-project_id")
+    memberships = (
+        cast(User, request.user)
+        .memberships.filter(project__first_type=None)
+        .select_related("project")
+        .order_by("-project_id")
+    )
     return render(request, "projects/list.html", {"memberships": memberships})
 
 
 def new_project(request: HttpRequest) -> HttpResponse:
-    form = ProjectForm(request.POST or None)
+    form = NewProjectForm(request.POST or None)
     if form.is_valid():
         with refusals.on_form(form):
             return redirect(services.create_project(user=cast(User, request.user), **form.cleaned_data))
@@ -26,12 +32,15 @@ def new_project(request: HttpRequest) -> HttpResponse:
 def overview(request: HttpRequest, project_id: int) -> HttpResponse:
     membership = member(request, project_id)
     project = membership.project
-    now = project_status(project)
+    now, types = project_status(project), type_rows(project)
     context = {
         "project": project,
         "role": membership.role,
         "now": now,
+        "language_limits": languages.limits(project.language),
+        "types": types,
+        "running": now.running or any(each.running for each in types),
         "steps": [(step.name.lower(), done, step is now.next_step) for step, done in now.done.items()],
-        "events": project.events.select_related("actor").order_by("-pk")[:6],
+        "events": project.home.events.select_related("actor").order_by("-pk")[:6],
     }
     return render(request, "projects/overview.html", context)

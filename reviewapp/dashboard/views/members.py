@@ -38,7 +38,7 @@ def member_list(request: HttpRequest, project_id: int) -> HttpResponse:
         "days": members.INVITATION_LIFE.days,
         "roles": Role.choices,
         "memberships": project.memberships.select_related("user").order_by("user__username"),
-        "invitations": project.invitations.order_by("-pk"),
+        "invitations": project.home.invitations.order_by("-pk"),
     }
     return render(request, "projects/settings/members.html", context)
 
@@ -74,7 +74,7 @@ def remove(request: HttpRequest, project_id: int, membership_id: int) -> HttpRes
 @require_POST
 def revoke(request: HttpRequest, project_id: int, invitation_id: int) -> HttpResponse:
     lead = member(request, project_id, Can.MANAGE)
-    invitation = get_object_or_404(lead.project.invitations, pk=invitation_id)
+    invitation = get_object_or_404(lead.project.home.invitations, pk=invitation_id)
     members.revoke_invitation(user=lead.user, invitation=invitation)
     messages.success(request, "That link no longer works.")
     return redirect("projects:members", project_id)

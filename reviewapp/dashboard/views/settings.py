@@ -77,7 +77,7 @@ def branches(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def activity(request: HttpRequest, project_id: int) -> HttpResponse:
     project = member(request, project_id, Can.MANAGE).project
-    page = Paginator(project.events.select_related("actor").order_by("-pk"), 50).get_page(
+    page = Paginator(project.home.events.select_related("actor").order_by("-pk"), 50).get_page(
         request.GET.get("page")
     )
     return render(request, "projects/settings/activity.html", {"project": project, "page": page})

@@ -45,7 +45,11 @@ def preview(request: HttpRequest, project_id: int, upload_id: int) -> HttpRespon
         return redirect("projects:corpora", project_id)
     seen, choices = previews.look(found, request.POST, columns.CORPUS, preview_corpus)
     labels = Counter(mention.label for each in seen.items for mention in each.annotations or ())
-    marks = MarksForm(request.POST, labels, can_correct=Vocabulary.current_in(project) is not None)
+    others = [
+        name for name in seen.report.columns if project.whole_text and name not in seen.report.roles.values()
+    ]
+    can_correct = Vocabulary.current_in(project) is not None
+    marks = MarksForm(request.POST, labels, can_correct=can_correct, columns=others)
     if "start" in request.POST and marks.is_valid() and not seen.error:
         previews.confirm(user=lead.user, upload=found, choices=choices, **marks.cleaned_data)
         return redirect(found)
@@ -55,7 +59,7 @@ def preview(request: HttpRequest, project_id: int, upload_id: int) -> HttpRespon
         "upload": found,
         "preview": seen,
         "columns": previews.ColumnsForm(columns.CORPUS, seen.report, choices),
-        "marks": marks if any(each.annotations is not None for each in seen.items) else None,
+        "marks": marks if others or any(each.annotations is not None for each in seen.items) else None,
         "joins": found.corpus or project.corpora.filter(name=found.name).first(),
         "rows": [
             (each, list(each.metadata.items()), sum(label in ("", m.label) for m in each.annotations or ()))

@@ -85,6 +85,7 @@ def preview(request: HttpRequest, project_id: int, upload_id: int) -> HttpRespon
         "project": lead.project,
         "upload": found,
         "preview": seen,
+        "replaces": Vocabulary.current_in(lead.project),
         "columns": previews.ColumnsForm(columns.VOCABULARY, seen.report, choices),
         "rows": seen.items[: previews.SHOWN_ROWS],
     }

@@ -14,9 +14,10 @@ from reviewapp.desk.forms import QueueForm
 from reviewapp.desk.views import protocol
 from reviewapp.desk.views.protocol import endpoint
 from reviewapp.prepared import prepared
+from reviewapp.projects import entity_types
 from reviewapp.projects.access import Can
 from reviewapp.projects.models import Document, Membership
-from reviewapp.review import completing, deciding, leases, notes, undoing
+from reviewapp.review import across_types, deciding, leases, notes, undoing
 from reviewapp.review.actions import Conflict
 from reviewapp.review.deciding import Subject
 from reviewapp.review.models import Decision
@@ -36,6 +37,12 @@ def show(member: Membership, sent: protocol.BenchRequest) -> Reply:
 def peek(member: Membership, sent: protocol.RecordRequest) -> Reply:
     """The bench that will probably follow this record, for the page to show while a decision is saved."""
     record = leases.likely_next(member, sent.view.tab, _queue(member, sent.view), after=sent.record or 0)
+    if (
+        record
+        and member.project.whole_text
+        and _records(member).filter(pk=sent.record, wording=record.wording)
+    ):
+        return {}  # The coming decision settles it.
     if record and record.provisional:
         scheduling.note_viewed(record.document_id)
         # The deep pass may have been storing just then.
@@ -47,6 +54,19 @@ def peek(member: Membership, sent: protocol.RecordRequest) -> Reply:
 def decide(member: Membership, sent: protocol.DecideRequest) -> Reply:
     repeats = list(_records(member).filter(pk__in=sent.repeats).order_by("pk")) if sent.repeats else []
     listed = unseal(sent.listed).get("menu")
+    if (to := entity_types.type_with_id(member.project, sent.type)) != member.project:
+        rows = across_types.change_type(
+            user=member.user,
+            project=member.project,
+            subject=_subject(member, sent.about),
+            to=to,
+            mentions=[mention.as_value() for mention in sent.mentions],
+            token=sent.token,
+            shown=unseal(sent.shown),
+            chosen_from={"chosen_from": listed} if listed else {},
+            seconds=sent.seconds,
+        )
+        return _bench(member, sent.view) | {"decision": rows[0].pk, "repeated": 0}
     first, *copies = deciding.decide(
         user=member.user,
         project=member.project,
@@ -58,7 +78,7 @@ def decide(member: Membership, sent: protocol.DecideRequest) -> Reply:
         seconds=sent.seconds,
     )
     message = ""
-    if missed := len(set(sent.repeats)) - len(copies):
+    if (missed := len(set(sent.repeats)) - len(copies)) > 0:
         message = (
             f"{missed} of the repeats had been taken by someone else meanwhile, and stayed as they were."
         )
@@ -80,12 +100,12 @@ def note(member: Membership, sent: protocol.NoteRequest) -> Reply:
 
 @endpoint(protocol.CompleteRequest)
 def complete(member: Membership, sent: protocol.CompleteRequest) -> Reply:
-    completing.complete(
+    across_types.complete(
         user=member.user,
         project=member.project,
         document_id=sent.document,
         stretch=sent.stretch,
-        seen=sent.fingerprint,
+        seen={member.project_id: sent.fingerprint} | sent.others,
         token=sent.token,
     )
     return _bench(member, sent.view)
@@ -130,7 +150,7 @@ def _bench(member: Membership, view: protocol.View) -> Reply:
     if view.document is None:
         bench = screens.desk(member, view.tab, _queue(member, view), record, view.context)
     else:
-        document = get_object_or_404(Document, pk=view.document, corpus__project=member.project)
+        document = get_object_or_404(Document, pk=view.document, corpus__project=member.project.home_id)
         record = record if record and record.document_id == document.pk else None
         bench = screens.reading(member, document, view.page, screens.Cursor(record, view.place, view.after))
     return _rendered(member, view, bench)

@@ -2,18 +2,19 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_GET
+from pipeline.text.scope import read_cues
 
-from pipeline.text.denial import is_denied
 from reviewapp.desk import bench
 from reviewapp.desk.views import protocol
 from reviewapp.desk.views.protocol import endpoint
 from reviewapp.errors import UserError
 from reviewapp.projects.access import member
-from reviewapp.projects.models import Document, Membership
+from reviewapp.projects.entity_types import type_with_id
+from reviewapp.projects.models import Document, Membership, Project
 from reviewapp.review import leases, lines, passages, progress, repeats, sent_mentions
 from reviewapp.runs.models import Record
 from reviewapp.vocabularies import search as finding
@@ -24,7 +25,7 @@ _LONGEST_QUERY = 200
 
 @require_GET
 def search(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = member(request, project_id).project
+    project = _asked_type(request, project_id)
     query = request.GET.get("q", "")[:_LONGEST_QUERY]
     vocabulary = Vocabulary.current_in(project)
     found = finding.search(vocabulary, query, project.branches) if vocabulary else finding.Found(())
@@ -34,19 +35,22 @@ def search(request: HttpRequest, project_id: int) -> HttpResponse:
 @endpoint(protocol.WordsRequest)
 def menu(membership: Membership, sent: protocol.WordsRequest) -> dict[str, Any]:
     """A menu for words that a person has selected."""
-    document = get_object_or_404(Document, pk=sent.document, corpus__project=membership.project)
-    sent_mentions.check_segments(document.text, sent.segments)
-    if (vocabulary := Vocabulary.current_in(membership.project)) is None:
-        raise UserError("This project has no vocabulary yet. Ask its lead to upload one.")
-    found = finding.menu(
-        vocabulary, sent_mentions.words(document.text, sent.segments), membership.project.branches
-    )
-    return _listing(found, vocabulary) | {"denied": is_denied(document.text, sent.segments)}
+    document = get_object_or_404(Document, pk=sent.document, corpus__project=membership.project.home_id)
+    project, text = type_with_id(membership.project, sent.type), document.text
+    sent_mentions.check_segments(project, text, sent.segments)
+    if (vocabulary := Vocabulary.current_in(project)) is None:
+        whose = project.type_name if project.other_types else "This project"
+        raise UserError(f"{whose} has no vocabulary yet. Ask its lead to upload one.")
+    found = finding.menu(vocabulary, sent_mentions.words(project, text, sent.segments), project.branches)
+    place = () if project.whole_text else sent.segments
+    cued = read_cues(text, place, project.language, project.attributes, project.cues)
+    chosen = {each.name: cued.choice(each) for each in project.attributes}
+    return _listing(found, vocabulary) | {"denied": cued.denied, "attributes": chosen}
 
 
 @require_GET
 def concept(request: HttpRequest, project_id: int) -> HttpResponse:
-    vocabulary = Vocabulary.current_in(member(request, project_id).project)
+    vocabulary = Vocabulary.current_in(_asked_type(request, project_id))
     details = bench.concept_details(vocabulary, request.GET.get("code", "").replace("\0", ""))
     return JsonResponse({"html": render_to_string("review/bench/concept.html", details)})
 
@@ -69,6 +73,15 @@ def pulse(membership: Membership, sent: protocol.RecordRequest) -> dict[str, Any
         "held": progress.held(membership.project),
         "done": progress.done_today(membership.project, membership.user_id),
     }
+
+
+def _asked_type(request: HttpRequest, project_id: int) -> Project:
+    project, asked = member(request, project_id).project, request.GET.get("type")
+    if asked in (None, str(project.pk)):
+        return project
+    if (other := next((each for each in project.other_types if str(each.pk) == asked), None)) is None:
+        raise Http404
+    return other
 
 
 def _listing(found: finding.Found, vocabulary: Vocabulary | None) -> dict[str, Any]:

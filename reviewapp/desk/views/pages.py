@@ -38,7 +38,7 @@ def desk(request: HttpRequest, project_id: int) -> HttpResponse:
 @never_cache
 def document(request: HttpRequest, project_id: int, document_id: int) -> HttpResponse:
     project = member(request, project_id, Can.REVIEW).project
-    found = get_object_or_404(Document.objects.only("key"), pk=document_id, corpus__project=project)
+    found = get_object_or_404(Document.objects.only("key"), pk=document_id, corpus__project=project.home_id)
     return render(request, "review/desk.html", {"document": found, "csrf_cookie": settings.CSRF_COOKIE_NAME})
 
 

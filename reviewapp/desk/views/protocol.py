@@ -10,6 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_POST
 from pydantic import BaseModel, Field, ValidationError
 
+from pipeline.attribute import as_choices
 from pipeline.documents import Annotation
 from reviewapp.errors import UserError
 from reviewapp.projects.access import Can, member
@@ -58,14 +59,17 @@ class SentMention(BaseModel):
     segments: Place
     codes: tuple[Code, ...] = Field((), max_length=20)
     denied: bool = False
+    attributes: dict[Code, Code] = Field({}, max_length=20)
 
     def as_value(self) -> Annotation:
-        return Annotation(self.segments, self.codes, self.denied)
+        return Annotation(self.segments, self.codes, self.denied, attributes=as_choices(self.attributes))
 
 
 class DecideRequest(ChangeRequest):
     about: SentSubject
     mentions: list[SentMention] = Field(max_length=20)
+    type: Id | None = None
+    """The mentions' entity type, if the person chose another."""
     repeats: list[Id] = Field([], max_length=repeats.MOST)
     shown: str = ""
     listed: str = ""
@@ -83,6 +87,8 @@ class CompleteRequest(ChangeRequest):
     document: Id
     stretch: tuple[Offset, Offset]
     fingerprint: str
+    others: dict[Id, str] = Field({}, max_length=20)
+    """The fingerprint of each other entity type that the text is complete for, by its id."""
 
 
 class UndoRequest(ChangeRequest):
@@ -97,6 +103,7 @@ class RecordRequest(BenchRequest):
 class WordsRequest(BenchRequest):
     document: Id
     segments: Place
+    type: Id | None = None
 
 
 Payload = TypeVar("Payload", bound=BenchRequest)

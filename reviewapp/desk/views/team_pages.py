@@ -25,7 +25,7 @@ def documents(request: HttpRequest, project_id: int) -> HttpResponse:
     form = DocumentsForm(membership, request.GET)
     paginator = Paginator(form.documents().values_list("pk", flat=True), ROWS)
     if not any(form.given().values()):
-        paginator.count = total(DocumentTally.objects.filter(corpus__project=membership.project))
+        paginator.count = total(DocumentTally.objects.filter(corpus__project=membership.project.home_id))
     page = paginator.get_page(request.GET.get("page"))
     ids = list(page)
     by_document = progress.by_document(membership, ids)
@@ -36,7 +36,7 @@ def documents(request: HttpRequest, project_id: int) -> HttpResponse:
         opening=Left("text", 160),
         assignee=F("assignment__user__username"),
         in_full=F("assignment__in_full"),
-        complete=assignments.is_complete(),
+        complete=assignments.is_complete(membership.project),
     )
     mine = Q(assignment__user=membership.user) | Q(assignment__user=None)
     context = {

@@ -21,7 +21,7 @@ from reviewapp.runs.models import Splitting
 def gatecheck(request: HttpRequest, project_id: int, corpus_id: int) -> HttpResponse:
     membership = member(request, project_id, Can.EXPORT)
     corpus = get_object_or_404(membership.project.corpora, pk=corpus_id)
-    job = freshness.gatecheck_of(corpus)
+    job = freshness.gatecheck_of(membership.project, corpus)
     if request.method == "POST":
         freshness.measure_again(job)
         return redirect(request.path)
@@ -55,7 +55,7 @@ def splits(request: HttpRequest, project_id: int, corpus_id: int) -> HttpRespons
         "splitting": splitting,
         "sizes": [(each, splitting.documents(each).count()) for each in Split] if splitting else [],
         "fixed": corpus.runs.exclude(split="").exists(),
-        "scorings": held_out_scorings(corpus).select_related("started_by"),
+        "scorings": held_out_scorings(membership.project, corpus).select_related("started_by"),
     }
     if splitting and (shown := next((each for each in Split if each == request.GET.get("show")), None)):
         documents = splitting.documents(shown).order_by("pk").values("pk", "key", opening=Left("text", 200))

@@ -142,7 +142,7 @@ def _extras(request: HttpRequest, name: str, run: Run, sheet: Sheet) -> dict[str
 
 def _noise(request: HttpRequest, run: Run) -> dict[str, Any]:
     cold = services.cold_runs(run)
-    others = list(run.corpus.runs.exclude(pk=run.pk).order_by("-number"))
+    others = list(run.on_same_corpus.exclude(pk=run.pk).order_by("-number"))
     other = next((each for each in others if str(each.number) == request.GET.get("against")), None)
     context: dict[str, Any] = {
         "cold": [(each, progress.progress(each)) for each in cold],

@@ -3,6 +3,7 @@
 import { Draft, same } from "./draft.js";
 import { buttonFor, byId } from "./elements.js";
 import { Menu } from "./menu.js";
+import { drawQualities } from "./qualities.js";
 import { Repeats } from "./repeats.js";
 import { csrfToken, post } from "./server.js";
 import { Text, paint, tag } from "./text.js";
@@ -49,8 +50,7 @@ export class Bench {
   repeats;
   /** Which of the marks is the focus. */
   current = -1;
-  /** @type {number[][]} */
-  #menuFor = [];
+  #menuFor = { segments: /** @type {number[][]} */ ([]), type: 0 };
 
   /**
    * @param {Reply} reply
@@ -75,9 +75,9 @@ export class Bench {
     }
     this.current = state.marks.findIndex((mark) => same(mark, this.focus));
     this.text = new Text(state);
-    this.draft = new Draft(this.text, this.focus);
-    this.#menuFor = structuredClone(this.draft.segments);
-    this.menu = new Menu(element, this.focus, { onChange: () => this.drawChoice(), onError: complain });
+    this.draft = this.#newDraft(this.focus);
+    this.#menuFor = { segments: structuredClone(this.focus?.segments ?? []), type: this.draft.type.id };
+    this.menu = new Menu(element, this.focus, { type: this.draft.type.id, onChange: () => this.drawChoice(), onError: complain });
     this.repeats = new Repeats(element, () => this.drawChoice());
     element.querySelector("form")?.addEventListener("formdata", ({ formData }) => {
       formData.set("csrfmiddlewaretoken", csrfToken());
@@ -133,8 +133,18 @@ export class Bench {
    * @param {Mark | null} mark
    */
   restart(mark = this.focus) {
-    this.draft = new Draft(this.text, mark);
+    this.draft = this.#newDraft(mark);
     this.menu.tickCodesOf(mark);
+  }
+
+  /** @param {Mark | null} mark */
+  #newDraft(mark) {
+    const draft = new Draft(this.text, mark, this.state.types);
+    if (this.state.wholeText && !mark) {
+      draft.set([[0, this.state.length]]);
+      draft.whole = true;
+    }
+    return draft;
   }
 
   /** Call it after any change to the draft. */
@@ -143,16 +153,16 @@ export class Bench {
     paint(byId("text"), this.text, { ...state, draft, current: draft.mark ? this.current : -1 }, scrolled);
     byId("editor").hidden = !draft.editing;
     setPressed("letters", draft.letters);
-    if (!same(draft.segments, this.#menuFor)) this.#followWords();
+    if (!same({ segments: draft.segments, type: draft.type.id }, this.#menuFor)) this.#followWords();
     this.drawChoice();
   }
 
   drawChoice() {
     const { draft, menu } = this;
     const part = draft.parts.length + 1;
-    byId("draft-words").textContent = draft.quote ? `“${draft.quote}”` : "Concepts";
+    byId("draft-words").textContent = draft.quote && !this.state.wholeText ? `“${draft.quote}”` : "Concepts";
     const badges = [
-      !draft.mark && draft.quote && badge("New", "badge-accent"),
+      !draft.mark && draft.quote && !draft.whole && badge("New", "badge-accent"),
       draft.mark && !draft.pieces.length && badge("Not in the text: e places it", "badge-warn"),
       (draft.splitting || part > 1) && badge(`Part ${part} of ${part + Number(draft.splitting)}`, "badge-accent"),
       draft.denied && badge("Denied", "badge-warn"),
@@ -160,6 +170,7 @@ export class Bench {
     byId("draft-state").replaceChildren(...badges.filter((each) => each instanceof HTMLElement));
     byId("ticked").textContent = menu.ticked ? [...menu.ticked.values()].join(" + ") || "Tick each line." : "";
     setPressed("several", menu.ticked);
+    drawQualities(draft, { decidable: this.hasSubject, wholeText: this.state.wholeText });
     this.repeats.draw(draft.plain);
     if (!this.hasUnsavedWork) byId("draft-warning").hidden = true;
     this.#drawCommands();
@@ -188,18 +199,20 @@ export class Bench {
 
   #followWords() {
     const { draft, state, view } = this;
-    const segments = (this.#menuFor = structuredClone(draft.segments));
-    if (same(segments, this.focus?.segments ?? [])) return this.menu.rebase();
+    const { segments, type } = (this.#menuFor = { segments: structuredClone(draft.segments), type: draft.type.id });
+    this.menu.type = type;
+    if (!segments.length || (same(segments, this.focus?.segments) && !draft.retyped)) return this.menu.rebase();
     const request = async () => {
-      const listing = await post("menu", { view, document: state.document, segments });
-      // A new mention starts as denied where the text says so, unless the person has said otherwise.
-      if (!draft.mark && !draft.denialChosen && same(segments, draft.segments) && draft.denied !== listing.denied) {
-        draft.denied = listing.denied;
+      const listing = await post("menu", { view, document: state.document, segments, type });
+      // A new mention starts as the text's cues have it, unless the person has said otherwise.
+      if (!draft.mark && same(segments, draft.segments)) {
+        draft.cued = listing.attributes;
+        if (!draft.denialChosen) draft.denied = listing.denied;
         if (this.menu.box.isConnected) this.draw();
       }
       return listing;
     };
-    this.menu.rebase(request, draft.mark?.codes[0]);
+    this.menu.rebase(request, draft.retyped ? undefined : draft.mark?.codes[0]);
   }
 
   #listUnplaced() {

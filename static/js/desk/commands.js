@@ -10,8 +10,14 @@ import { change, elsewhere, exchange, here, lookUp, onward, refresh, session, sh
 
 /** @import { Bench } from "./bench.js" */
 /** @import { Draft } from "./draft.js" */
-/** @import { Mark, Mention } from "./protocol.js" */
+/** @import { EntityType, Mark, Mention } from "./protocol.js" */
 /** @typedef {(bench: Bench, argument?: any) => unknown} Command The argument comes from the key or button. */
+
+const LONGEST_QUOTE = 60;
+/** The commands that a whole text has no use for. */
+const ABOUT_SPANS = new Set(
+  "add addPiece complete deny edit find hop moveEnd moveStart nextType preview reject rival select split".split(" "),
+);
 
 /**
  * What was typed in a note that was then cancelled or refused, by mention.
@@ -32,7 +38,23 @@ function about({ state, draft: { mark } }) {
  */
 function restates(mark, [mention]) {
   if (!mention) return mark.state === "rejected";
-  return mark.state === "reviewed" && same(mark.codes, mention.codes) && mark.denied === mention.denied;
+  const described = Object.entries(mention.attributes).every(([name, choice]) => mark.attributes[name] === choice);
+  return mark.state === "reviewed" && same(mark.codes, mention.codes) && mark.denied === mention.denied && described;
+}
+
+/**
+ * The draft's words, and all that is unusual about it, for a message.
+ * @param {Draft} draft
+ * @param {string} names
+ */
+function described(draft, names) {
+  const letters = [...draft.quote];
+  const quote = letters.length > LONGEST_QUOTE ? `${letters.slice(0, LONGEST_QUOTE).join("")}…` : draft.quote;
+  /** @type {EntityType} */
+  const { name, attributes } = draft.type;
+  const unusual = attributes.filter((each) => draft.attributes[each.name] !== each.choices[0]);
+  const notes = [...(draft.denied ? ["denied"] : []), ...unusual.map((each) => `${each.name}: ${draft.attributes[each.name]}`)];
+  return `“${quote}” → ${draft.retyped ? `${name}: ` : ""}${names}${notes.length ? ` (${notes.join(", ")})` : ""}`;
 }
 
 /**
@@ -50,6 +72,7 @@ function decide(bench, mentions, label) {
     view: draft.mark ? onward() : added,
     about: about(bench),
     mentions,
+    type: mentions.length ? draft.type.id : null,
     repeats,
     shown: draft.mark ? state.shown : "",
     listed: bench.menu.listed,
@@ -71,8 +94,9 @@ function answer(bench, concepts) {
     return commands.edit(bench);
   }
   const names = concepts.map(([, name]) => name).join(" + ") || "No concept";
-  const label = `“${draft.quote}” → ${names}${draft.denied ? " (denied)" : ""}`;
-  const mention = { segments: draft.segments, codes: concepts.map(([code]) => code), denied: draft.denied, label };
+  const label = described(draft, names);
+  const { segments, denied, attributes } = draft;
+  const mention = { segments, codes: concepts.map(([code]) => code), denied, attributes, label };
   if (!draft.splitting) {
     const mentions = [...draft.parts, mention];
     return decide(bench, mentions, mentions.map((each) => each.label).join("; "));
@@ -191,6 +215,13 @@ const onSubject = {
     return decide(bench, review, `“${bench.draft.mark.quote}” as in the ${["first", "second"][which] ?? "later"} review`);
   },
   deny: shaping((draft) => Object.assign(draft, { denied: !draft.denied, denialChosen: true })),
+  nextChoice: shaping((draft, which) => draft.nextChoice(which)),
+  nextType: shaping((draft, _, { menu }) => {
+    if (draft.types.length < 2) return;
+    if (draft.parts.length) return say("The parts of a split have one type. Add the other as a mention of its own.");
+    draft.nextType();
+    menu.tickCodesOf(draft.retyped ? null : draft.mark);
+  }),
   edit: editing(() => {}),
   moveEnd: editing((draft, forward) => draft.moveEnd(forward)),
   moveStart: editing((draft, forward) => draft.moveStart(forward)),
@@ -268,9 +299,13 @@ const onText = {
   async complete(bench) {
     if (!session.reading || !bench.mayDropDraft()) return;
     byId("complete-words").textContent = byId("to-complete").textContent;
-    if (!(await ask("complete"))) return;
+    byId("complete-others").replaceChildren(byId("to-complete-too", HTMLTemplateElement).content.cloneNode(true));
+    const button = byId("complete").querySelector("button") ?? undefined;
+    if (!(await ask("complete", button))) return;
+    const ticked = [...byId("complete-others").querySelectorAll("input")].filter((box) => box.checked);
+    const others = Object.fromEntries(ticked.map((box) => [box.name, box.value]));
     const { document, stretch, fingerprint } = bench.state;
-    await change("complete", { view: here(), document, stretch, fingerprint }, "the text is complete");
+    await change("complete", { view: here(), document, stretch, fingerprint, others }, "the text is complete");
   },
 };
 
@@ -302,6 +337,6 @@ const commands = { ...onSubject, ...onText, ...always };
  */
 export function perform(name, argument) {
   const { bench, busy } = session;
-  if (!bench || busy) return;
+  if (!bench || busy || (bench.state.wholeText && ABOUT_SPANS.has(name))) return;
   if (name in onSubject ? bench.hasSubject : name in always || !bench.empty) commands[name](bench, argument);
 }

@@ -13,13 +13,49 @@ export class Draft {
   denialChosen = false;
   /** The next selection becomes a piece of its own, not the whole mention. */
   piecing = false;
+  /** It is all of a text that has no record yet. */
+  whole = false;
+  /** The attributes that the person has set. */
+  chosen = {};
+  /** What the text's cues say of a new mention's attributes. */
+  cued = {};
 
-  /** With no `mark`, a mention that is being added. */
-  constructor(text, mark) {
+  /** With no `mark`, a mention that is being added. `types` begins with the page's own. */
+  constructor(text, mark, types) {
+    this.types = types;
+    this.type = types[0];
     this.text = text;
     this.mark = mark;
     this.pieces = structuredClone(mark?.segments ?? []);
     this.denied = mark?.denied ?? false;
+  }
+
+  get retyped() {
+    return this.type.id !== this.types[0].id;
+  }
+
+  /** A choice for each attribute of its type. */
+  get attributes() {
+    return this.#choices({ ...(this.mark?.attributes ?? this.cued), ...this.chosen });
+  }
+
+  #choices(given) {
+    const pairs = this.type.attributes.map(({ name, choices }) => [name, choices.includes(given[name]) ? given[name] : choices[0]]);
+    return Object.fromEntries(pairs);
+  }
+
+  /** Whether it has these attributes. */
+  hasAttributes(given) {
+    return Object.entries(this.attributes).every(([name, choice]) => given[name] === choice);
+  }
+
+  nextChoice(which) {
+    const { name, choices } = this.type.attributes[which] ?? {};
+    if (name) this.chosen[name] = choices[(choices.indexOf(this.attributes[name]) + 1) % choices.length];
+  }
+
+  nextType() {
+    this.type = this.types[(this.types.findIndex(({ id }) => id === this.type.id) + 1) % this.types.length];
   }
 
   get piece() {
@@ -44,12 +80,13 @@ export class Draft {
 
   /** Whether it differs from the mention as it came. */
   get changed() {
-    return this.moved || this.inSplit || this.denied !== (this.mark?.denied ?? false);
+    const described = this.denied !== (this.mark?.denied ?? false) || !this.hasAttributes(this.#choices(this.mark?.attributes ?? this.cued));
+    return (this.moved && !this.whole) || this.inSplit || this.retyped || described;
   }
 
   /** Whether the decision would be about the record's own words, and so could go for its repeats. */
   get plain() {
-    return Boolean(this.mark) && !this.moved && !this.inSplit;
+    return Boolean(this.mark) && !this.moved && !this.inSplit && !this.retyped;
   }
 
   get #units() {

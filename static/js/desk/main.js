@@ -49,6 +49,7 @@ const KEYS = {
   t: ["tickRepeats"],
   u: ["undo"],
   x: ["reject"],
+  y: ["nextType"],
 };
 const WHILE_EDITING = {
   ArrowUp: ["hop", false],
@@ -117,7 +118,8 @@ document.addEventListener("keydown", (event) => {
   }
   const name = key.length === 1 ? key.toLowerCase() : `${event.shiftKey && key.startsWith("Arrow") ? "Shift+" : ""}${key}`;
   const numbered = /^[1-9]$/.test(key) && ["choose", bench.menu?.lines[key - 1]];
-  const command = numbered || (bench.draft?.editing && WHILE_EDITING[name]) || KEYS[name];
+  const attribute = bench.draft?.type.attributes.findIndex((each) => each.key === name);
+  const command = numbered || (bench.draft?.editing && WHILE_EDITING[name]) || KEYS[name] || (attribute >= 0 && ["nextChoice", attribute]);
   if (!command) return;
   event.preventDefault();
   if (!event.repeat || REPEATABLE.has(command[0])) press(name, ...command);
@@ -137,7 +139,7 @@ document.addEventListener("mousedown", (event) => {
 
 function takeSelection(extra) {
   const text = document.getElementById("text");
-  const span = text?.contains(getSelection().anchorNode) && selected(text, session.bench.text);
+  const span = !session.bench?.state.wholeText && text?.contains(getSelection().anchorNode) && selected(text, session.bench.text);
   if (!span) return false;
   getSelection().removeAllRanges();
   document.activeElement.blur();

@@ -17,13 +17,15 @@ export class Menu {
   listed = "";
   #turn = 0;
 
-  constructor(bench, mark, { onChange, onError }) {
+  constructor(bench, mark, { type, onChange, onError }) {
     Object.assign(this, { onChange, onError });
+    /** The id of the entity type whose vocabulary is listed. */
+    this.type = type;
     this.box = bench.querySelector("#listing");
     this.input = bench.querySelector("#search");
     this.details = bench.querySelector("#concept");
     this.more = bench.querySelector("#unfold");
-    if (mark?.codes.length) concepts.set(mark.codes[0], this.details.innerHTML);
+    if (mark?.codes.length) concepts.set(`${type} ${mark.codes[0]}`, this.details.innerHTML);
     // In a disagreement the run's pick is nobody's answer, so Enter must not take it.
     const code = mark?.state === "disputed" ? undefined : mark?.codes[0];
     this.own = this.base = this.listing = { html: this.box.innerHTML, shown: "", code };
@@ -87,6 +89,7 @@ export class Menu {
   resume(earlier) {
     const current = (listing) => (listing === earlier.own ? this.own : listing);
     this.ticked = earlier.ticked;
+    this.type = earlier.type;
     this.base = current(earlier.base);
     this.input.value = earlier.input.value;
     this.#show(current(earlier.listing), earlier.marked?.dataset.code);
@@ -109,7 +112,7 @@ export class Menu {
   #search() {
     const q = this.input.value.trim();
     if (!q) return this.endSearch();
-    this.#load(() => get("search", { q }));
+    this.#load(() => get("search", { q, type: this.type }));
   }
 
   #load(request, keep, prefer) {
@@ -153,11 +156,12 @@ export class Menu {
   }
 
   async #describe(code) {
-    if (!concepts.has(code)) {
-      const reply = await get("concept", { code }).catch(() => null);
-      if (reply) concepts.set(code, reply.html);
+    const key = `${this.type} ${code}`;
+    if (!concepts.has(key)) {
+      const reply = await get("concept", { code, type: this.type }).catch(() => null);
+      if (reply) concepts.set(key, reply.html);
     }
     // A definition must never stand beside another concept's line.
-    if (this.marked?.dataset.code === code) this.details.innerHTML = concepts.get(code) ?? "";
+    if (this.marked?.dataset.code === code) this.details.innerHTML = concepts.get(key) ?? "";
   }
 }

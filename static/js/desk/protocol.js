@@ -15,7 +15,17 @@
  * @property {number} [after]
  */
 
-/** @typedef {{ segments: Segments, codes: string[], denied: boolean }} Mention */
+/** @typedef {{ segments: Segments, codes: string[], denied: boolean, attributes: Choices }} Mention */
+
+/** @typedef {Record<string, string>} Choices By the name of each attribute. */
+
+/**
+ * @typedef {object} EntityType
+ * @property {number} id
+ * @property {string} name
+ * @property {string} colour
+ * @property {{ name: string, choices: string[], key: string }[]} attributes
+ */
 
 /**
  * A mention in the text as it stands.
@@ -27,6 +37,7 @@
  * @property {string[]} names
  * @property {boolean} noConcept
  * @property {boolean} denied
+ * @property {Choices} attributes
  * @property {number} [record]
  * @property {number} seen The decision that it shows, or 0.
  */
@@ -39,6 +50,10 @@
  * @property {number} offset
  * @property {Mark[]} marks
  * @property {Mark | null} focus
+ * @property {number} length Of the whole document.
+ * @property {boolean} wholeText
+ * @property {EntityType[]} types This page's own comes first.
+ * @property {object[]} others The mentions of the other types.
  * @property {number} [record] The record that the desk has leased.
  * @property {boolean} [locked]
  * @property {boolean} [referred]

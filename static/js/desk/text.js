@@ -64,7 +64,7 @@ export class Text {
   }
 }
 
-function run(text, start, end, { marks, draft, stretch }) {
+function run(text, start, end, { marks, others, draft, stretch }) {
   const chosen = covers(draft.segments, start);
   const element = document.createElement(chosen ? "mark" : "span");
   // As a text node, a CRLF stays two characters; HTML's parser would fold it into one.
@@ -81,6 +81,11 @@ function run(text, start, end, { marks, draft, stretch }) {
     classes.add("mention", `is-${marks[index].state}`);
     element.title = `${marks[index].label} (${marks[index].state})`;
   }
+  const other = others.find((mark) => covers(mark.segments, start));
+  if (other) {
+    classes.add("other-type", `colour-${other.colour}`);
+    element.title = [element.title, `${other.type}: ${other.label} (${other.state})`].filter(Boolean).join("\n");
+  }
   if (stretch && !covers([stretch], start)) classes.add("outside");
   return element;
 }
@@ -96,19 +101,28 @@ export function tag(mark, index, current) {
   return button;
 }
 
+/** A link to a mention of another entity type. */
+function otherTag({ state, colour, type, label, denied, address }) {
+  const link = document.createElement("a");
+  link.className = `tag is-${state} of-type colour-${colour}`;
+  link.textContent = `${type}: ${denied ? "denied: " : ""}${label}`;
+  return Object.assign(link, { href: address, title: `${type} · ${label} · ${state}`, tabIndex: -1 });
+}
+
 /** Draw the text with its marks and the draft. In a `stretch`, each mark is followed by its concept. */
 export function paint(element, text, scene, scrolled) {
-  const { marks, draft, stretch, current } = scene;
-  const spans = [...marks, ...draft.parts, draft].flatMap((each) => each.segments);
+  const { marks, others, draft, stretch, current, wholeText } = scene;
+  const spans = [...marks, ...others, ...draft.parts, draft].flatMap((each) => each.segments);
   const edges = [text.start, text.end, ...spans.flat(), ...(draft.piece ?? []), ...(stretch ?? [])];
   const cuts = [...new Set(edges)].filter((at) => text.start <= at && at <= text.end).sort((a, b) => a - b);
   const nodes = text.start > 0 ? ["… "] : [];
   cuts.slice(1).forEach((end, n) => {
     nodes.push(run(text, cuts[n], end, scene));
-    if (!stretch) return;
+    if (!stretch || wholeText) return;
     marks.forEach((mark, index) => {
       if (mark.segments.at(-1)?.[1] === end) nodes.push(tag(mark, index, index === current));
     });
+    nodes.push(...others.filter((mark) => mark.segments.at(-1)[1] === end).map(otherTag));
   });
   element.replaceChildren(...nodes, text.end < scene.length ? " …" : "");
   element.scrollTop = scrolled;

@@ -91,9 +91,13 @@ def test_a_nearly_faultless_run_takes_fewer_audits_than_allowed():
     assert plan.audits < 150
 
 
-def test_right_means_the_same_segments_and_denial_and_an_accepted_code():
+def test_right_means_the_same_segments_and_denial_codes_and_claimed_attributes():
     here, record = ((0, 4),), Annotation(((0, 4),), ("A",))
-    assert is_right(record, Annotation(here, ("B", "A")))
+    assert is_right(Annotation(here, ("A", "B")), Annotation(here, ("B", "A")))
+    assert not is_right(record, Annotation(here, ("B", "A")))
+    past, present = (Annotation(here, ("A",), attributes=(("time", each),)) for each in ("past", "present"))
+    assert [is_right(each, past) for each in (record, past, present)] == [True, True, False]
+    assert not is_right(past, record)
     assert is_right(Annotation(here), Annotation(here))
     others = [None, Annotation(here), Annotation(here, ("B",)), Annotation(here, ("A",), denied=True)]
     assert not any(is_right(record, each) for each in (*others, Annotation(((0, 5),), ("A",))))

@@ -5,12 +5,14 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
+from pipeline.attribute import BUILT_IN
 from reviewapp.accounts.models import User
 from reviewapp.coding.services import start_run
 from reviewapp.console import headless
 from reviewapp.demo import task
 from reviewapp.errors import UserError
 from reviewapp.projects.access import led_by
+from reviewapp.projects.attributes import set_attributes
 from reviewapp.projects.examples import save_example
 from reviewapp.projects.models import Project
 from reviewapp.projects.services import create_project
@@ -80,6 +82,7 @@ def _add_models(user: User, project: Project) -> None:
 @transaction.atomic
 def _create(user: User) -> Project:
     project = create_project(user=user, name=task.NAME, entity=task.ENTITY, guidelines=task.GUIDELINES)
+    set_attributes(user=user, project=project, attributes=list(BUILT_IN.values()))
     for text, mentions in task.examples().items():
         save_example(user=user, project=project, text=text, mentions=mentions)
     return project

@@ -38,6 +38,7 @@ class Command(BaseCommand):
         add("--split", metavar="80/10/10", type=_shares, help="train, validation and test, as percentages")
         add("--seed", type=arguments.seed, default=0, help="of the split")
         add = parser.add_argument_group("filters", "The first four can be given several times.").add_argument
+        add("--type", metavar="NAME", action="append", default=[], help="these entity types")
         add("--corpus", metavar="NAME", action="append", default=[], help="these corpora")
         add(
             "--status",
@@ -93,7 +94,7 @@ def _options(project: Project, given: dict[str, Any]) -> Options:
     if unknown := set(given["corpus"]) - {name for name, _ in corpora}:
         listed = ", ".join(name for name, _ in corpora) or "none"
         raise UserError(f"{project} has no corpus called “{min(unknown)}”. It has: {listed}.")
-    since = project.exports.filter(name=given["since"]).first() if given["since"] else None
+    since = project.home.exports.filter(name=given["since"]).first() if given["since"] else None
     if given["since"] and not since:
         raise UserError(f"{project} has no export called “{given['since']}”.")
     if len(metadata := dict(given["metadata"])) < len(given["metadata"]):
@@ -101,6 +102,7 @@ def _options(project: Project, given: dict[str, Any]) -> Options:
     return Options(
         content=Content(given["content"]),
         format=Format(given["format"]),
+        types=tuple(given["type"]),
         corpora=tuple(pk for name, pk in corpora if name in given["corpus"]),
         metadata=metadata,
         statuses=tuple(map(Status, given["status"])),

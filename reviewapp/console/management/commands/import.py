@@ -12,11 +12,12 @@ from reviewapp.accounts.models import User
 from reviewapp.console import arguments, headless, table_options
 from reviewapp.corpora.uploads import upload_corpus
 from reviewapp.errors import UserError
+from reviewapp.projects.entity_types import type_called
 from reviewapp.projects.models import Project
 from reviewapp.stack.session import running_stack
 from reviewapp.stack.terminal import say
 
-_OF_A_CORPUS = ("type", "limit", "corrections")
+_OF_A_CORPUS = ("limit", "corrections", "code_column")
 _OF_A_VOCABULARY = ("release", "credit", "no_adapt")
 
 
@@ -29,9 +30,17 @@ class Command(BaseCommand):
         add = parser.add_argument
         add("files", metavar="FILE", type=Path, nargs="+", help="a file or a folder")
         add("--name", default="", help="of the corpus or vocabulary; by default the file's")
+        add(
+            "--type",
+            metavar="LABEL",
+            default="",
+            help="keep one entity type of a file, or give it the vocabulary",
+        )
         table_options.add_to(parser)
         add = parser.add_argument_group("a corpus").add_argument
-        add("--type", metavar="LABEL", default="", help="keep one entity type of an annotated file")
+        add(
+            "--code-column", metavar="HEADING", default="", help="in whole-text coding: the column with codes"
+        )
         add("--limit", metavar="N", type=arguments.count, help="keep the first N documents only")
         add("--corrections", action="store_true", help="marked mentions become decisions, not gold")
         add = parser.add_argument_group("a vocabulary").add_argument
@@ -51,11 +60,20 @@ class Command(BaseCommand):
                 details = {"name": given["name"], "choices": choices}
                 if given["vocabulary"]:
                     details["adapt"] = not given["no_adapt"]
+                    project = _type_for_vocabulary(
+                        project, given["type"], by_number=given["project"].isdecimal()
+                    )
                     _vocabulary(
                         user, project, files[0], version=given["release"], credit=given["credit"], **details
                     )
                 else:
-                    details |= {"label": given["type"], "limit": given["limit"]}
+                    details |= {
+                        "label": given["type"],
+                        "limit": given["limit"],
+                        "code_column": given["code_column"],
+                    }
+                    if given["type"] and given["code_column"]:
+                        project, details["label"] = type_called(project, given["type"]), ""
                     _corpus(user, project, files, as_corrections=given["corrections"], **details)
         except (UserError, PermissionDenied) as error:
             raise CommandError(str(error)) from error
@@ -72,6 +90,15 @@ def _check(files: Sequence[Path], given: dict[str, Any]) -> None:
         if given[option]:
             fault = "does not go with" if given["vocabulary"] else "needs"
             raise UserError(f"--{option.replace('_', '-')} {fault} --vocabulary.")
+
+
+def _type_for_vocabulary(project: Project, name: str, *, by_number: bool) -> Project:
+    if name:
+        return type_called(project, name)
+    if project.other_types and not by_number:
+        names = ", ".join(each.type_name for each in project.types)
+        raise UserError(f"Say with --type whose vocabulary this replaces. {project} has: {names}.")
+    return project
 
 
 def _corpus(user: User, project: Project, paths: Sequence[Path], **details: Any) -> None:

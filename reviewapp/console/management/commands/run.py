@@ -14,6 +14,7 @@ from reviewapp.certificates.statement import statement_of
 from reviewapp.coding import services, shipping
 from reviewapp.console import arguments, headless
 from reviewapp.errors import UserError
+from reviewapp.projects.entity_types import type_called
 from reviewapp.projects.models import Corpus, Project
 from reviewapp.review import document_counts
 from reviewapp.runs.models import Run
@@ -32,6 +33,7 @@ class Command(BaseCommand):
         which("--corpus", metavar="NAME", help="needed if the project has several")
         which("--resume", metavar="N", type=arguments.count, help="go on with run N, as it was started")
         which("--retry", metavar="N", type=arguments.count, help="try the failures of run N again")
+        add("--type", metavar="NAME", help="only this entity type; by default all")
         add("--no-model", action="store_true", help="call no language model")
         add("--no-learner", action="store_true", help="do not read with what the project has trained")
         add("--mode", choices=[each.value for each in Mode], default=Mode.STANDARD)
@@ -58,19 +60,25 @@ class Command(BaseCommand):
                 models = bool(earlier.config.reader) if earlier else asked
                 # A project may have chosen a model on an instance that has no default one.
                 with running_stack(models, defaults=bool(settings.DEFAULT_READER_MODEL)):
-                    run = _restart(user, earlier, given) if earlier else _start(user, project, given)
-                    headless.see_through(user, run, f"Go on with --resume {run.number}.")
-                    self.stdout.write(str(run.number))
-                    if given["rule"]:
-                        _set_rule(user, run, Rule.of(given["rule"]))
-                    _say_what_it_leaves(run)
-                    headless.sum_up(run, f"{run} has ended.", f"Try them again with --retry {run.number}.")
+                    runs = [_restart(user, earlier, given)] if earlier else _start(user, project, given)
+                    later = " and ".join(f"--resume {run.number}" for run in runs)
+                    headless.see_all_through(user, runs, f"Go on with {later}.")
+                    for run in runs:
+                        self._conclude(user, run, given["rule"])
         except (UserError, PermissionDenied) as error:
             raise CommandError(str(error)) from error
 
+    def _conclude(self, user: User, run: Run, rule: list[str] | None) -> None:
+        self.stdout.write(str(run.number))
+        if rule:
+            _set_rule(user, run, Rule.of(rule))
+        _say_what_it_leaves(run)
+        opening = f"{run} ({run.project.type_name})" if run.project.other_types else str(run)
+        headless.sum_up(run, f"{opening} has ended.", f"Try them again with --retry {run.number}.")
+
 
 def _earlier(project: Project, number: int | None) -> Run | None:
-    run = project.runs.filter(number=number).first() if number else None
+    run = Run.objects.filter(project__in=project.types, number=number).first() if number else None
     if number and not run:
         raise UserError(f"{project} has no run {number}.")
     return run
@@ -85,19 +93,22 @@ def _corpus(project: Project, name: str | None) -> Corpus:
     return fitting[0]
 
 
-def _start(user: User, project: Project, given: dict[str, Any]) -> Run:
-    return services.start_run(
-        user=user,
-        corpus=_corpus(project, given["corpus"]),
-        mode=Mode(given["mode"]),
-        use_models=not given["no_model"],
-        use_learner=not given["no_learner"],
-        seed=given["seed"],
-        cold=given["cold"],
-        insist=given["insist"],
-        limit=given["limit"],
-        split=given["split"] and Split(given["split"]),
-    )
+def _start(user: User, project: Project, given: dict[str, Any]) -> list[Run]:
+    options: dict[str, Any] = {
+        "user": user,
+        "corpus": _corpus(project, given["corpus"]),
+        "mode": Mode(given["mode"]),
+        "use_models": not given["no_model"],
+        "use_learner": not given["no_learner"],
+        "seed": given["seed"],
+        "cold": given["cold"],
+        "insist": given["insist"],
+        "limit": given["limit"],
+        "split": given["split"] and Split(given["split"]),
+    }
+    if given["type"]:
+        return [services.start_run(project=type_called(project, given["type"]), **options)]
+    return services.start_every_type(**options)
 
 
 def _restart(user: User, run: Run, given: dict[str, Any]) -> Run:
@@ -116,7 +127,7 @@ def _say_what_it_leaves(run: Run) -> None:
         say(str(statement))
     if not run.active:
         say(f"{run} is not the active run of {run.corpus}, so its records are not reviewed or exported.")
-    elif gaps := document_counts.of_corpus(run.corpus).sentence:
+    elif gaps := document_counts.of_corpus(run.project, run.corpus).sentence:
         say(f"{run.corpus}: {gaps}")
 
 

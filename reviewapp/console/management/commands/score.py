@@ -50,7 +50,7 @@ class Command(BaseCommand):
 
 
 def _of_type(document: Document, label: str) -> Document:
-    """A run looks for one type and does not label its records, so only another label is left out."""
+    """A run of one unnamed type does not label its records, so only another label is left out."""
     if not label:
         return document
     wanted = {"", label.casefold()}

@@ -11,7 +11,7 @@ import regex
 from pipeline.memory import Memory
 from pipeline.text import abbreviations
 from pipeline.text.abbreviations import Definitions
-from pipeline.text.normalising import Lemmas, is_common_word, is_function_word, lemmas, lemmas_of_word, zipf
+from pipeline.text.normalising import Lemmas, Normaliser, normaliser_of
 from pipeline.text.spans import Span
 from pipeline.text.wording import wording
 from pipeline.text.words import is_possessive, words
@@ -43,8 +43,11 @@ class Word:
 
 
 class Lexicon:
-    def __init__(self, concepts: Sequence[Sequence[str]] = (), *, shouted: bool = False) -> None:
+    def __init__(
+        self, concepts: Sequence[Sequence[str]] = (), *, shouted: bool = False, language: str = "en"
+    ) -> None:
         """From the names of each concept. Where they are all `shouted`, capitals mark no acronym."""
+        self.normaliser = normaliser_of(language)
         self.uses: Counter[str] = Counter()
         """How many concepts have each lemma in a name."""
         self.endings: Counter[str] = Counter()
@@ -61,7 +64,9 @@ class Lexicon:
         self._written = {wording(name) for names in concepts for name in names}
         modified: Counter[str] = Counter()
         for names in concepts:
-            keys = {name: lemmas(name) for name in names if len(name) > 1 and not name.isdigit()}
+            keys = {
+                name: self.normaliser.lemmas(name) for name in names if len(name) > 1 and not name.isdigit()
+            }
             for name, key in keys.items():
                 if not shouted and is_acronym(name):
                     self._acronyms.add(name)
@@ -70,7 +75,7 @@ class Lexicon:
                     self._numbered.update([(name[0].isdigit(), key)] if key[0].isdigit() else [])
                 self._openings.update(key[:length] for length in range(1, len(key) + 1))
                 self.pairs.update(pairwise(key))
-                for at in (at for at, word in enumerate(key) if at and word == "and"):
+                for at in (at for at, word in enumerate(key) if at and word in self.normaliser.grammar.ands):
                     self._coordinations.update(key[at - 1 : end] for end in range(at + 3, len(key) + 1))
             self.uses.update({word for key in keys.values() for word in key})
             self.endings.update({key[-1] for key in keys.values() if key})
@@ -81,16 +86,17 @@ class Lexicon:
         self._names -= {(word,) for word in self.generic}
 
     def __or__(self, other: "Lexicon") -> "Lexicon":
-        both = Lexicon()
-        vars(both).update({name: part | vars(other)[name] for name, part in vars(self).items()})
+        both = Lexicon(language=self.normaliser.language)
+        parts = (name for name in vars(self) if name != "normaliser")
+        vars(both).update({name: vars(self)[name] | vars(other)[name] for name in parts})
         return both
 
     def is_name(self, quote: str) -> bool:
-        return quote.removesuffix("s") in self._acronyms or lemmas(quote) in self._names
+        return quote.removesuffix("s") in self._acronyms or self.normaliser.lemmas(quote) in self._names
 
     def lists_together(self, words: str) -> bool:
         """Whether a coordination is part of one name, as "breast and ovarian cancer" is of its syndrome's."""
-        return lemmas(words) in self._coordinations
+        return self.normaliser.lemmas(words) in self._coordinations
 
     def longest_matches(self, text: str, defined: Definitions) -> list[Span]:
         spans: list[Span] = []
@@ -101,7 +107,7 @@ class Lexicon:
         return sorted(with_abbreviations(text, spans, defined, self))
 
     def every_match(self, text: str, defined: Definitions) -> Iterator[Span]:
-        run = words_to_match(text, defined)
+        run = words_to_match(text, defined, self.normaliser)
         for first in range(len(run)):
             key: Lemmas = ()
             last = first
@@ -114,13 +120,15 @@ class Lexicon:
         start, end = run[0].start, run[-1].end
         quote = text[start:end]
         if key not in self._names:
-            return quote.removesuffix("s") in self._acronyms and not _is_shouted_word(text, run[0])
+            return quote.removesuffix("s") in self._acronyms and not _is_shouted_word(
+                text, run[0], self.normaliser
+            )
         # "Type II" is "type 2", but "4 infusions" is no IV infusion.
         if key[0].isdigit() and (quote[0].isdigit(), key) not in self._numbered:
             return False
         if len(run) == 1:
-            return not is_function_word(run[0].key) or (
-                quote in self._acronyms and not _is_shouted_word(text, run[0])
+            return not self.normaliser.is_function_word(run[0].key) or (
+                quote in self._acronyms and not _is_shouted_word(text, run[0], self.normaliser)
             )
         as_written = wording(quote) in self._written
         if is_article_or_pronoun(text, run[-1]) and not (as_written and run[-1].key == "i"):
@@ -142,33 +150,37 @@ def is_article_or_pronoun(text: str, word: Word) -> bool:
     return (letter == "a" and follows is not None) or bool(_ARTICLE_IN_CAPITALS.match(text, word.start))
 
 
-def _is_shouted_word(text: str, word: Word) -> bool:
+def _is_shouted_word(text: str, word: Word, normaliser: Normaliser) -> bool:
     """An everyday word in capitals, right beside another: "ALL CLEAR" has no acronym."""
-    if not (is_function_word(word.key) or (zipf(word.key) >= _EVERYDAY and is_common_word(word.key))):
+    everyday = normaliser.is_function_word(word.key) or (
+        normaliser.zipf(word.key) >= _EVERYDAY and normaliser.is_common_word(word.key)
+    )
+    if not everyday:
         return False
     beside = (_CAPITALS_BEFORE.match(text, 0, word.start), _CAPITALS_AFTER.match(text, word.end))
-    return any(each and is_common_word(each[1].lower()) for each in beside)
+    return any(each and normaliser.is_common_word(each[1].lower()) for each in beside)
 
 
 @lru_cache(maxsize=2)
 def lexicon_of(vocabulary: Vocabulary) -> Lexicon:
     concepts = [concept.names for concept in vocabulary.usable]
     capitals = [name.isupper() for names in concepts for name in names]
-    return Lexicon(concepts, shouted=sum(capitals) > 0.9 * len(capitals))
+    return Lexicon(concepts, shouted=sum(capitals) > 0.9 * len(capitals), language=vocabulary.language)
 
 
 @lru_cache(maxsize=2)
-def remembered_lexicon(memory: Memory) -> Lexicon:
-    return Lexicon([(words,) for words in memory.proposals])
+def remembered_lexicon(memory: Memory, language: str) -> Lexicon:
+    return Lexicon([(words,) for words in memory.proposals], language=language)
 
 
 @lru_cache(maxsize=2)
 def extended_lexicon(vocabulary: Vocabulary, memory: Memory) -> Lexicon:
     """The vocabulary's names, and the wordings that people confirmed."""
-    return lexicon_of(vocabulary) | remembered_lexicon(memory) if memory.proposals else lexicon_of(vocabulary)
+    names = lexicon_of(vocabulary)
+    return names | remembered_lexicon(memory, vocabulary.language) if memory.proposals else names
 
 
-def words_to_match(text: str, defined: Definitions) -> list[Word]:
+def words_to_match(text: str, defined: Definitions, normaliser: Normaliser) -> list[Word]:
     """A name reads on across a possessive, or a short form in brackets."""
     run: list[Word] = []
     reached = 0
@@ -183,7 +195,7 @@ def words_to_match(text: str, defined: Definitions) -> list[Word]:
             reached = word.end + 1
         else:
             joined = bool(run) and _joins(text, run[-1].start, reached, word.start)
-            run.append(Word(word.start, word.end, word.key, lemmas_of_word(word.key), joined))
+            run.append(Word(word.start, word.end, word.key, normaliser.lemmas_of_word(word.key), joined))
             reached = word.end
     return run
 
@@ -210,7 +222,8 @@ def with_abbreviations(text: str, spans: list[Span], defined: Definitions, lexic
             continue
         # After "von Hippel-Lindau (VHL) disease", the name is "VHL disease", or "VHL" if that is one too.
         rest = text[end : name[1]].partition(")")[2]
-        stands_alone = name[1] == end or (lexicon.is_name(short) and set(lemmas(rest)) <= lexicon.generic)
+        ends_generically = set(lexicon.normaliser.lemmas(rest)) <= lexicon.generic
+        stands_alone = name[1] == end or (lexicon.is_name(short) and ends_generically)
         for start, to in uses:
             whole = (start, to + len(rest)) if rest and text.startswith(rest, to) else None
             place = whole or ((start, to) if stands_alone else None)

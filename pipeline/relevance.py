@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from pipeline.context import Context
 from pipeline.embedding.index import ConceptIndex
-from pipeline.text.normalising import is_common_word, lemmas, zipf
 from pipeline.text.wording import wording
 from pipeline.variants import variants_of
 from pipeline.vocabulary import Vocabulary
@@ -61,7 +60,8 @@ def asked_branches(entity: str, vocabulary: Vocabulary, index: ConceptIndex) -> 
 
 def is_unwanted(context: Context, words: str) -> bool:
     """Whether these are ordinary words that name no concept that the lead asked for."""
-    vocabulary, found = context.vocabulary, lemmas(words)
+    vocabulary = context.vocabulary
+    found, zipf = vocabulary.normaliser.lemmas(words), vocabulary.normaliser.zipf
     if min(map(zipf, found), default=0) < _ORDINARY or context.memory.recall(words).answers:
         return False
     # A stray word in a file's synonyms, such as "included", turns up under one concept after another.
@@ -80,6 +80,7 @@ def _is_asked_for(context: Context, code: str) -> bool:
         return True
     if code in roots(vocabulary):
         # "Findings" heads a large vocabulary. "Germany" is a place, and a short list's "Pain" a symptom.
-        is_heading = all(map(is_common_word, lemmas(vocabulary[code].name)))
+        normaliser = vocabulary.normaliser
+        is_heading = all(map(normaliser.is_common_word, normaliser.lemmas(vocabulary[code].name)))
         return not (is_heading and len(vocabulary) > _LARGE_VOCABULARY)
     return not asked or not asked.isdisjoint(vocabulary.lineage(code))

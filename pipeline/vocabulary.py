@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from pipeline.text.normalising import Normaliser, normaliser_of
 from pipeline.text.wording import wording
 
 
@@ -36,9 +37,13 @@ def code_spellings(code: str) -> tuple[str, ...]:
 class Vocabulary:
     """One release, in memory. `branches` are the codes that answers must be or descend from."""
 
-    def __init__(self, concepts: Iterable[Concept], branches: Iterable[str] = ()) -> None:
+    def __init__(
+        self, concepts: Iterable[Concept], branches: Iterable[str] = (), language: str = "en"
+    ) -> None:
         self._concepts = {concept.code: concept for concept in concepts}
         self.branches = frozenset(branches)
+        self.language = language
+        """The ISO 639-1 code of the language in which its names are compared with texts."""
         self._ancestors: dict[str, frozenset[str]] = {}
 
     def __iter__(self) -> Iterator[Concept]:
@@ -49,6 +54,10 @@ class Vocabulary:
 
     def __getitem__(self, code: str) -> Concept:
         return self._concepts[code]
+
+    @property
+    def normaliser(self) -> Normaliser:
+        return normaliser_of(self.language)
 
     def get(self, code: str) -> Concept | None:
         return self._concepts.get(code)

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from pipeline.lexicon import Lexicon, lexicon_of, remembered_lexicon
 from pipeline.memory import Memory
 from pipeline.text import abbreviations
-from pipeline.text.normalising import lemmas_of_word
 from pipeline.text.spans import Span
 from pipeline.text.words import Token, sentences, tokens
 from pipeline.vocabulary import Vocabulary
@@ -79,7 +78,7 @@ def text_features(text: str, vocabulary: Vocabulary, memory: Memory) -> TextFeat
             if column is not None:
                 of_tokens[run[0] : run[1] + 1, column] = [1] if run[0] == run[1] else _edges(run)
 
-    names, remembered = lexicon_of(vocabulary), remembered_lexicon(memory)
+    names, remembered = lexicon_of(vocabulary), remembered_lexicon(memory, vocabulary.language)
     mark(names.every_match(text, defined), SpanFeature.NAME)
     mark(names.longest_matches(text, defined), SpanFeature.LONGEST_NAME, column=0)
     mark(remembered.every_match(text, defined), SpanFeature.REMEMBERED)
@@ -122,5 +121,5 @@ def _shape(text: str, token: Token) -> int:
 
 def _commonness(lexicon: Lexicon, token: Token) -> tuple[int, int]:
     """How many concepts have this word in a name, and at the end of one."""
-    key = next(iter(lemmas_of_word(token.key)), "")
+    key = next(iter(lexicon.normaliser.lemmas_of_word(token.key)), "")
     return bisect_right(_STEPS, lexicon.uses[key]), bisect_right(_STEPS, lexicon.endings[key])

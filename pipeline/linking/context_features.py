@@ -11,7 +11,7 @@ import regex
 from pipeline.context import Context
 from pipeline.embedding.closeness import closeness
 from pipeline.records import Mention, Menu
-from pipeline.text.normalising import lemmas, root, zipf
+from pipeline.text.normalising import Normaliser
 from pipeline.text.spans import Segments, extent
 from pipeline.vocabulary import Vocabulary
 
@@ -30,7 +30,7 @@ NAMES = (
 
 # Lines this near to the first are what a wording may mean, when it is evidence for another one.
 _TIED = 0.002
-_BESIDE = regex.compile(r"\W{1,3}| in ")
+_BESIDE = regex.compile(r"\W{1,3}| (?P<word>\w+) ")
 """Between two mentions, as in "Paris, Texas" or "Paris in Texas"."""
 _TELLING_BELOW = 5.3
 """The Zipf frequency."""
@@ -52,7 +52,8 @@ class ContextFeatures:
         self._beside: dict[Segments, list[str]] = defaultdict(list)
         placed = sorted((each for each in mentions if each.segments), key=lambda each: each.segments)
         for left, right in pairwise(placed):
-            if _BESIDE.fullmatch(context.text, extent(left.segments)[1], extent(right.segments)[0]):
+            gap = _BESIDE.fullmatch(context.text, extent(left.segments)[1], extent(right.segments)[0])
+            if gap and gap["word"] in (None, self._vocabulary.normaliser.grammar.inside):
                 self._beside[left.segments] += self._meanings.get(right.words, ())
                 self._beside[right.segments] += self._meanings.get(left.words, ())
         self._in_document = lru_cache(maxsize=None)(self._of_wording)
@@ -61,8 +62,8 @@ class ContextFeatures:
         """A value for each of `NAMES`, for each line."""
         vocabulary, beside = self._vocabulary, self._beside.get(mention.segments, ())
         above_neighbours = {ancestor for code in beside for ancestor in vocabulary.ancestors(code)}
-        own = _telling_roots(mention.words)
-        sentence = _telling_roots(self._context.sentence_of(mention)) - own
+        own = _telling_roots(mention.words, vocabulary.normaliser)
+        sentence = _telling_roots(self._context.sentence_of(mention), vocabulary.normaliser) - own
         rows = []
         for line, in_document in zip(
             self._menus[mention.words], self._in_document(mention.words), strict=True
@@ -104,7 +105,7 @@ class ContextFeatures:
 
     @cached_property
     def _document_roots(self) -> frozenset[str]:
-        return _telling_roots(self._context.text)
+        return _telling_roots(self._context.text, self._vocabulary.normaliser)
 
 
 def _meanings(menu: Menu) -> list[str]:
@@ -120,11 +121,12 @@ def _specificity(vocabulary: Vocabulary, code: str) -> float:
 def _description(vocabulary: Vocabulary, code: str) -> frozenset[str]:
     concept = vocabulary[code]
     parents = (parent.name for parent in map(vocabulary.get, concept.parents) if parent)
-    return _roots_of_description(" ".join((concept.definition, *parents)))
+    return _roots_of_description(" ".join((concept.definition, *parents)), vocabulary.normaliser)
 
 
-def _telling_roots(text: str) -> frozenset[str]:
-    return frozenset(root(lemma) for lemma in lemmas(text) if len(lemma) > 2 and zipf(lemma) < _TELLING_BELOW)
+def _telling_roots(text: str, normaliser: Normaliser) -> frozenset[str]:
+    long = (lemma for lemma in normaliser.lemmas(text) if len(lemma) > 2)
+    return frozenset(normaliser.root(lemma) for lemma in long if normaliser.zipf(lemma) < _TELLING_BELOW)
 
 
 _roots_of_description = lru_cache(maxsize=2**15)(_telling_roots)

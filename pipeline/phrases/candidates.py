@@ -6,9 +6,6 @@ from enum import StrEnum
 
 from pipeline.context import Context
 from pipeline.lexicon import Word, extended_lexicon, is_article_or_pronoun, words_to_match
-from pipeline.text.coordination import CONJUNCTIONS
-from pipeline.text.normalising import is_function_word, root
-from pipeline.text.normalising import lemmas as lemmas_of
 from pipeline.text.spans import Span
 from pipeline.variants import variants_of
 
@@ -43,7 +40,7 @@ class Phrase:
 def candidates(context: Context) -> Iterator[Phrase]:
     """Without the short forms that the document defines, which go the way of their long forms."""
     text, defined = context.text, context.abbreviations
-    words = words_to_match(text, defined)
+    words = words_to_match(text, defined, context.vocabulary.normaliser)
     starting, ending = ({getattr(word, edge): n for n, word in enumerate(words)} for edge in ("start", "end"))
     matches = extended_lexicon(context.vocabulary, context.memory).every_match(text, defined)
     names = {(starting[start], ending[end]) for start, end in matches}
@@ -61,14 +58,16 @@ def candidates(context: Context) -> Iterator[Phrase]:
 
 def _variants(context: Context, words: list[Word]) -> Iterator[tuple[int, int]]:
     """The positions of each one's first and last words."""
-    variants = variants_of(context.vocabulary)
+    variants, normaliser = variants_of(context.vocabulary), context.vocabulary.normaliser
+    root, is_function_word = normaliser.root, normaliser.is_function_word
+    conjunctions = normaliser.grammar.conjunctions
     generic = set(map(root, extended_lexicon(context.vocabulary, context.memory).generic))
     for first, opening in enumerate(words):
         if len(opening.key) < 2 or is_function_word(opening.key):
             continue
         lemmas: list[str] = []
         for last, word in enumerate(words[first : first + _MOST_WORDS], first):
-            if (lemmas and not word.joined) or word.key in CONJUNCTIONS or _is_pronoun(context.text, word):
+            if (lemmas and not word.joined) or word.key in conjunctions or _is_pronoun(context.text, word):
                 break
             if lemmas and context.text[word.start - 1] == "/":
                 break
@@ -92,11 +91,11 @@ def _stretches_a_name(
     if not inside:
         return False
     ours = [lemma for word in words[first : last + 1] for lemma in word.lemmas]
-    variants = variants_of(context.vocabulary)
-    content = {variants.corrected(lemma) for lemma in ours if not is_function_word(lemma)}
+    variants, normaliser = variants_of(context.vocabulary), context.vocabulary.normaliser
+    content = {variants.corrected(lemma) for lemma in ours if not normaliser.is_function_word(lemma)}
     all_names = all(any(a <= at <= b for a, b in inside) for at in range(first, last + 1))
     return all_names or not any(
-        content <= set(lemmas_of(name)) for name in variants.names_like(ours).values()
+        content <= set(normaliser.lemmas(name)) for name in variants.names_like(ours).values()
     )
 
 

@@ -7,7 +7,6 @@ from functools import lru_cache
 from pipeline.context import Context
 from pipeline.lexicon import Lexicon, Word, lexicon_of
 from pipeline.phrases.candidates import Kind, Phrase
-from pipeline.text.normalising import is_common_word, is_function_word, lemmas, zipf
 from pipeline.text.spans import Span
 from pipeline.text.words import sentences
 from pipeline.variants import variants_of
@@ -21,7 +20,7 @@ _RARE = 3.5
 class PhraseFeatures:
     def __init__(self, context: Context, phrases: Sequence[Phrase]) -> None:
         self._text, self._vocabulary = context.text, context.vocabulary
-        self._lexicon = lexicon_of(context.vocabulary)
+        self._lexicon, self._normaliser = lexicon_of(context.vocabulary), context.vocabulary.normaliser
         # The longest comes last, and so stays.
         by_length = sorted(phrases, key=lambda each: each.span[1] - each.span[0])
         self._longest_at = {
@@ -65,13 +64,13 @@ class PhraseFeatures:
         quote, words = self._text[slice(*phrase.span)], phrase.words
         alone, last, unusual = len(words) == 1, phrase.lemmas[-1], _share_of_unusual_names(self._lexicon)
         acronym = alone and quote.isupper()
-        plain = quote.islower() and all(is_common_word(word.key) for word in words)
+        plain = quote.islower() and all(self._normaliser.is_common_word(word.key) for word in words)
         return {
             "one_word": alone,
             "acronym": acronym,
             "acronym_with_digit": acronym and not quote.isalpha(),
             "acronym_of_two": acronym and len(quote) == 2,
-            "ordinary": alone and not acronym and max(zipf(words[0].key) - _RARE, 0),
+            "ordinary": alone and not acronym and max(self._normaliser.zipf(words[0].key) - _RARE, 0),
             "plain_among_unusual": plain and unusual,
             "capitalised_among_unusual": self._is_capitalised(words[0]) and unusual,
             "ends_names": self._lexicon.endings[last] / (self._lexicon.uses[last] + 1),
@@ -79,21 +78,25 @@ class PhraseFeatures:
 
     def _variation(self, phrase: Phrase) -> Features:
         variants, ours = variants_of(self._vocabulary), phrase.lemmas
-        content = {lemma for lemma in ours if not is_function_word(lemma)}
+        content = {lemma for lemma in ours if not self._normaliser.is_function_word(lemma)}
         return {
-            "reordered": any(content <= set(lemmas(name)) for name in variants.names_like(ours).values()),
+            "reordered": any(
+                content <= set(self._normaliser.lemmas(name)) for name in variants.names_like(ours).values()
+            ),
             "slip": any(variants.corrected(lemma) != lemma for lemma in ours),
-            "function_words": sum(map(is_function_word, ours)),
+            "function_words": sum(map(self._normaliser.is_function_word, ours)),
         }
 
     def _neighbour(self, side: str, word: Word, left: Word, right: Word) -> Features:
         """A neighbour that belongs with the phrase suggests that the mention is longer."""
-        if is_function_word(word.key) or len(word.key) == 1:
+        if self._normaliser.is_function_word(word.key) or len(word.key) == 1:
             return {}
         lexicon, lemma = self._lexicon, word.lemmas[-1]
         uses = lexicon.uses[lemma]
         # How much more often names have the word than ordinary text does, in Zipf's units.
-        typical = uses and math.log10(uses / len(self._vocabulary)) + 8 - max(zipf(word.key), 2)
+        typical = uses and math.log10(uses / len(self._vocabulary)) + 8 - max(
+            self._normaliser.zipf(word.key), 2
+        )
         return {
             side: 1,
             f"{side}_typical": max(min(typical, 3), -3) / 2,
@@ -104,13 +107,14 @@ class PhraseFeatures:
         }
 
     def _is_capitalised(self, word: Word) -> bool:
-        """By choice, and not because it opens a sentence."""
-        written = self._text[word.start : word.end]
-        return written.istitle() and not (word.start in self._sentence_starts and is_common_word(word.key))
+        """By choice, and not because it opens a sentence or is a German noun."""
+        written, normaliser = self._text[word.start : word.end], self._normaliser
+        by_rule = word.start in self._sentence_starts or normaliser.grammar.capitalises_nouns
+        return written.istitle() and not (by_rule and normaliser.is_common_word(word.key))
 
 
 @lru_cache(maxsize=2)
 def _share_of_unusual_names(lexicon: Lexicon) -> float:
     """Those that end in a proper noun, or in a word that no dictionary has."""
-    usual = sum(count for lemma, count in lexicon.endings.items() if is_common_word(lemma))
+    usual = sum(count for lemma, count in lexicon.endings.items() if lexicon.normaliser.is_common_word(lemma))
     return 1 - usual / max(lexicon.endings.total(), 1)

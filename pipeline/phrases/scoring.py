@@ -5,7 +5,6 @@ from pipeline.phrases.candidates import Kind, candidates
 from pipeline.phrases.features import PhraseFeatures
 from pipeline.priors import probability
 from pipeline.relevance import is_unwanted
-from pipeline.text.normalising import lemmas
 from pipeline.text.spans import Span
 from pipeline.variants import variants_of
 
@@ -33,5 +32,6 @@ def probabilities(context: Context) -> dict[Span, float]:
 
 
 def _is_listed_with_a_capital(context: Context, quote: str) -> bool:
-    listed = variants_of(context.vocabulary).names_like(lemmas(quote)).values()
+    vocabulary = context.vocabulary
+    listed = variants_of(vocabulary).names_like(vocabulary.normaliser.lemmas(quote)).values()
     return not any(name[:1].islower() for name in listed)

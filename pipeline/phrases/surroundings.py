@@ -10,7 +10,6 @@ from pipeline.phrases.candidates import Kind, Phrase
 from pipeline.phrases.features import Features, PhraseFeatures
 from pipeline.priors import probability
 from pipeline.records import Mention
-from pipeline.text.normalising import lemmas
 from pipeline.text.spans import Span, extent, overlap
 from pipeline.variants import variants_of
 
@@ -20,7 +19,7 @@ _STRETCH = 256
 class Surroundings:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._words = words_to_match(context.text, context.abbreviations)
+        self._words = words_to_match(context.text, context.abbreviations, context.vocabulary.normaliser)
         self._features = PhraseFeatures(context, ())
         self.features = lru_cache(maxsize=None)(self._of)
 
@@ -37,11 +36,8 @@ class Surroundings:
         if extended_lexicon(context.vocabulary, context.memory).is_name(mention.words):
             kind = Kind.NAME
         else:
-            kind = (
-                Kind.VARIANT
-                if variants_of(context.vocabulary).names_like(lemmas(mention.words))
-                else Kind.OTHER
-            )
+            lemmas = context.vocabulary.normaliser.lemmas(mention.words)
+            kind = Kind.VARIANT if variants_of(context.vocabulary).names_like(lemmas) else Kind.OTHER
         before = words[first - 1] if first and words[first].joined else None
         return Phrase(
             kind, words[first:after], before, next((w for w in words[after : after + 1] if w.joined), None)

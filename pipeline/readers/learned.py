@@ -36,7 +36,9 @@ def read(context: Context, found: Sequence[Mention]) -> Reading:
 
 def _parts(context: Context, whole: Mention) -> list[Mention]:
     text, is_name = context.text, extended_lexicon(context.vocabulary, context.memory).is_name
-    places = coordination.split(text, whole.segments[0], is_name) if len(whole.segments) == 1 else []
+    if len(whole.segments) > 1:
+        return [whole]
+    places = coordination.split(text, whole.segments[0], is_name, context.vocabulary.language)
     if len(places) < 2:
         return [whole]
     return [

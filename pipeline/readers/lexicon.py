@@ -18,7 +18,7 @@ def read(context: Context, found: Sequence[Mention]) -> Reading:
     spans = lexicon.longest_matches(text, context.abbreviations)
     wanted = [span for span in spans if not is_unwanted(context, text[slice(*span)])]
     places: set[Segments] = {(span,) for span in wanted}
-    for conjunct in coordination.conjuncts(text, wanted, lexicon.is_name):
+    for conjunct in coordination.conjuncts(text, wanted, lexicon.is_name, context.vocabulary.language):
         if lexicon.lists_together(text[slice(*(whole := extent(conjunct)))]):
             places = {each for each in places if len(each) > 1 or each[0][1] != whole[1]} | {(whole,)}
         else:

@@ -9,7 +9,6 @@ from pipeline.readers import lexicon
 from pipeline.readers.protocol import Merge, Reader, Reading
 from pipeline.records import Mention
 from pipeline.text import coordination
-from pipeline.text.normalising import lemmas
 from pipeline.text.spans import Segments, Span, quote_of
 from pipeline.variants import variants_of
 
@@ -31,8 +30,10 @@ def read(context: Context, found: Sequence[Mention]) -> Reading:
     )
     longer = {at: match for match in matches for at in range(*match)}
     new = [span for span in spans if (span,) not in known and not _lies_in(span, longer.get(span[0]), scores)]
-    variants = variants_of(context.vocabulary)
-    parts = coordination.conjuncts(text, spans, lambda words: bool(variants.names_like(lemmas(words))))
+    variants, lemmas = variants_of(context.vocabulary), context.vocabulary.normaliser.lemmas
+    parts = coordination.conjuncts(
+        text, spans, lambda words: bool(variants.names_like(lemmas(words))), context.vocabulary.language
+    )
     places: dict[Segments, list[Segments]] = {(span,): rivals.get(span, []) for span in new}
     places |= {part: [] for part in parts if part not in known and part[0][0] not in longer}
     mentions = tuple(

@@ -6,7 +6,6 @@ from pipeline.config import MENU_LINES
 from pipeline.context import Context
 from pipeline.records import Menu, MenuLine
 from pipeline.retrievers.protocol import Retriever
-from pipeline.text.normalising import lemmas
 from pipeline.variants import variants_of
 
 # Below an exact name, and above nearly all that lies near in meaning.
@@ -18,7 +17,8 @@ def retrieve(context: Context, texts: Sequence[str]) -> list[Menu]:
 
 
 def _lines(context: Context, text: str) -> Menu:
-    ours, vocabulary = lemmas(text), context.vocabulary
+    vocabulary, lemmas = context.vocabulary, context.vocabulary.normaliser.lemmas
+    ours = lemmas(text)
     lines = (
         MenuLine(code, vocabulary[code].name, name, _SAME_LEMMAS if lemmas(name) == ours else _SAME_ROOTS)
         for code, name in variants_of(vocabulary).names_like(ours).items()

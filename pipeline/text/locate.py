@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
 
 from rapidfuzz import fuzz
 
-from pipeline.text.coordination import JOINERS
-from pipeline.text.normalising import is_function_word, lemmas_of_word, root
+from pipeline.text.grammar import grammar_of
+from pipeline.text.normalising import Normaliser, normaliser_of
 from pipeline.text.spans import Segments, Span, overlap
 from pipeline.text.words import Token, tokens, words
 
@@ -23,14 +24,14 @@ class Quote:
     before: str = ""
 
 
-def locate(text: str, within: Span, quotes: Sequence[Quote]) -> list[Segments]:
+def locate(text: str, within: Span, quotes: Sequence[Quote], language: str = "en") -> list[Segments]:
     """A place for each quote, or no segments for one that is not in the text.
 
     Quotes of the same words take different occurrences for as long as there are any.
     """
-    passage = tokens(text, within)
+    passage, joiners = tokens(text, within), grammar_of(language).joiners
     options = [
-        {place: _agreement(passage, place, quote.before) for place in _places(passage, quote.words)}
+        {place: _agreement(passage, place, quote.before) for place in _places(passage, quote.words, joiners)}
         for quote in quotes
     ]
     placed: list[Segments] = [()] * len(quotes)
@@ -47,24 +48,27 @@ def locate(text: str, within: Span, quotes: Sequence[Quote]) -> list[Segments]:
     return placed
 
 
-def nearest_words(text: str, within: Span, quote: str) -> Segments:
+def nearest_words(text: str, within: Span, quote: str, language: str) -> Segments:
     """For a quote that is not in the text: the same words in another form or order, if any are there."""
     passage, sought = tokens(text, within), words(quote)
-    wanted, best, place = _roots(sought), float(_ALIKE), None
+    roots = partial(_roots, normaliser_of(language))
+    wanted, best, place = roots(sought), float(_ALIKE), None
     for first, opening in enumerate(passage):
-        run = passage[first : first + len(sought) + _SPARE_WORDS] if _roots([opening]) else []
+        run = passage[first : first + len(sought) + _SPARE_WORDS] if roots([opening]) else []
         for count, closing in enumerate(takewhile(lambda token: token.key not in _SENTENCE_MARKS, run), 1):
-            if _roots([closing]) and (likeness := fuzz.ratio(wanted, _roots(run[:count]))) > best:
+            if roots([closing]) and (likeness := fuzz.ratio(wanted, roots(run[:count]))) > best:
                 best, place = likeness, (opening.start, closing.end)
     return (place,) if place else ()
 
 
-def _roots(run: Sequence[Token]) -> str:
-    content = (token.key for token in run if token.is_word and not is_function_word(token.key))
-    return " ".join(sorted(root(lemma) for key in content for lemma in lemmas_of_word(key)))
+def _roots(normaliser: Normaliser, run: Sequence[Token]) -> str:
+    content = (token.key for token in run if token.is_word and not normaliser.is_function_word(token.key))
+    return " ".join(
+        sorted(normaliser.root(lemma) for key in content for lemma in normaliser.lemmas_of_word(key))
+    )
 
 
-def _places(passage: list[Token], quote: str) -> list[Segments]:
+def _places(passage: list[Token], quote: str, joiners: frozenset[str]) -> list[Segments]:
     """Where the quote stands: as written, else with other punctuation, else as part of a coordination."""
     wanted = tokens(quote.strip(_WRAPPING))
     bare = [token for token in wanted if token.is_word]
@@ -77,7 +81,7 @@ def _places(passage: list[Token], quote: str) -> list[Segments]:
         for cut in range(1, len(wanted))
         for a, b in _runs(passage, wanted[:cut])
         for c, d in _runs(passage, wanted[cut:])
-        if 0 < c - b <= _LONGEST_GAP and _coordinates(passage[b + 1 : c])
+        if 0 < c - b <= _LONGEST_GAP and _coordinates(passage[b + 1 : c], joiners)
     ]
 
 
@@ -87,9 +91,9 @@ def _runs(among: list[Token], sought: list[Token]) -> list[tuple[int, int]]:
     return [(n, n + len(wanted) - 1) for n in starts if keys[n : n + len(wanted)] == wanted]
 
 
-def _coordinates(gap: list[Token]) -> bool:
+def _coordinates(gap: list[Token], joiners: frozenset[str]) -> bool:
     keys = {token.key for token in gap}
-    return bool(keys & JOINERS) and not keys & _SENTENCE_MARKS
+    return bool(keys & joiners) and not keys & _SENTENCE_MARKS
 
 
 def _agreement(passage: list[Token], place: Segments, before: str) -> int:

@@ -33,7 +33,7 @@ class Side(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Cue:
-    """Words that give the mentions in their scope a choice, as "history of" gives `time` the choice `past`."""
+    """Words that give the mentions in their scope a choice, as "history of" makes `time` `past`."""
 
     words: str
     attribute: str
@@ -56,6 +56,8 @@ class Opinion:
     by: Source
     cue: str = ""
     """The words of the text that it rests on."""
+    failure: str = ""
+    """The `Cause`, if a model was asked and gave no answer. There is then no choice."""
 
 
 def as_choices(chosen: Mapping[str, str]) -> Choices:

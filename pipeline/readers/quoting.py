@@ -12,9 +12,9 @@ from pipeline.lexicon import lexicon_of
 from pipeline.readers.protocol import Reading, UnreadPassage
 from pipeline.records import Mention
 from pipeline.text import coordination
-from pipeline.text.denial import is_denied, without_cue
 from pipeline.text.locate import Quote, locate, nearest_words
 from pipeline.text.passages import Passage, passages
+from pipeline.text.scope import read_cues, without_cue
 from pipeline.text.spans import Segments, Span, extent, quote_of
 from pipeline.text.wording import printable
 from pipeline.text.words import words
@@ -46,7 +46,15 @@ def quote_passages(
     for passage in passages(context.text, context.config.passage_bytes):
         shown = {"passage": quote_of(context.text, (passage.span,)), **values(passage.span)}
         try:
-            placed = placed_quotes(context.text, passage.span, ask, prompt, shown, is_brief(context.config))
+            placed = placed_quotes(
+                context.text,
+                passage.span,
+                ask,
+                prompt,
+                shown,
+                is_brief(context.config),
+                context.vocabulary.language,
+            )
         except CallFailed as failure:
             unread.append(UnreadPassage(reader, passage.span, failure.cause))
             continue
@@ -64,6 +72,7 @@ def placed_quotes(
     prompt: str,
     shown: Mapping[str, object],
     brief: bool = False,
+    language: str = "en",
 ) -> list[tuple[Quoted, Segments]]:
     # Small models repeat themselves until they are stopped, so the list has an end. If it fills up
     # with real mentions there may be more, and the passage is read again with more room.
@@ -80,7 +89,7 @@ def placed_quotes(
             quoted = [Quoted(quote=each, before="") for each in ask(question)[0].quotes]
         else:
             quoted = ask(Question(prompt, shown, _shape(most), _TOKENS_A_MENTION * most))[0].mentions
-        places = locate(text, span, [Quote(each.quote, each.before) for each in quoted])
+        places = locate(text, span, [Quote(each.quote, each.before) for each in quoted], language)
         if len(set(places) - {()}) < most:
             return list(zip(quoted, places, strict=True))
         most *= 2
@@ -100,21 +109,23 @@ def _brief_shape(most: int) -> type[Any]:
 def _mentions(
     context: Context, passage: Passage, placed: Iterable[tuple[Quoted, Segments]], reader: str
 ) -> list[Mention]:
-    text, readers = context.text, frozenset({reader})
-    mentions = []
+    text, config, readers = context.text, context.config, frozenset({reader})
+    language, mentions = context.vocabulary.language, []
     for each, found in placed:
-        paraphrased = not found and context.config.adds_to_first_pass
-        place = nearest_words(text, passage.span, each.quote) if paraphrased else found
+        paraphrased = not found and config.adds_to_first_pass
+        place = nearest_words(text, passage.span, each.quote, language) if paraphrased else found
         if not place:
             if quote := printable(each.quote):
                 mentions.append(Mention((), quote, readers, each.denied, passage=passage.span))
         # The next passage overlaps this one, and sees the whole of a mention that an edge has cut.
         elif set(extent(place)).isdisjoint(passage.cuts):
             is_name = lexicon_of(context.vocabulary).is_name
-            parts = coordination.split(text, place[0], is_name) if len(place) == 1 else [place]
-            parts = [without_cue(text, part, is_name) for part in parts]
+            parts = coordination.split(text, place[0], is_name, language) if len(place) == 1 else [place]
+            parts = [without_cue(text, part, is_name, config.language, config.cues) for part in parts]
             whole = (place,) if len(parts) > 1 else ()
             for part in parts:
-                denied = is_denied(text, part) if is_brief(context.config) else each.denied
+                denied = each.denied
+                if is_brief(config):
+                    denied = read_cues(text, part, config.language, cues=config.cues).denied
                 mentions.append(Mention(part, quote_of(text, part), readers, denied, whole))
     return mentions

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from pipeline.attributes.choosing import with_attributes
 from pipeline.context import Context
 from pipeline.readers import given, whole_text
 from pipeline.readers.merge import merge_reading
@@ -10,13 +11,15 @@ from pipeline.readers.protocol import Merge, Reading, UnreadPassage
 from pipeline.readers.registry import READERS, readers_of
 from pipeline.records import Mention
 from pipeline.text.abbreviations import expand
-from pipeline.text.denial import is_denied
+from pipeline.text.scope import Cued, read_cues
 from pipeline.text.spans import Segments
 
 
 def read(context: Context) -> Reading:
     if context.config.whole_text:
-        return whole_text.read(context)
+        # No words are left around a whole text for a cue to stand in.
+        whole = whole_text.read(context)
+        return replace(whole, mentions=tuple(_described(context, each, Cued()) for each in whole.mentions))
     if context.config.given:
         return Reading(tuple(in_context(context, mention) for mention in given.read(context).mentions))
     found: list[Mention] = []
@@ -39,9 +42,17 @@ def read(context: Context) -> Reading:
 
 
 def in_context(context: Context, mention: Mention) -> Mention:
-    """Add what the rest of the document says about a mention: its denial and its abbreviations."""
-    cued = bool(mention.segments) and is_denied(context.text, mention.segments)
+    """Add what the rest of the document says about a mention: its denial, attributes and abbreviations."""
+    config = context.config
+    cued = read_cues(context.text, mention.segments, config.language, config.attributes, config.cues)
     expansion = expand(mention.quote, context.text, context.abbreviations)
     model_said = bool(mention.segments) and any(reader.language_model for reader in readers_of(mention))
-    disputed = model_said and cued != mention.denied
-    return replace(mention, denied=mention.denied or cued, denial_disputed=disputed, expansion=expansion)
+    disputed = model_said and cued.denied != mention.denied
+    mention = replace(
+        mention, denied=mention.denied or cued.denied, denial_disputed=disputed, expansion=expansion
+    )
+    return _described(context, mention, cued)
+
+
+def _described(context: Context, mention: Mention, cued: Cued) -> Mention:
+    return with_attributes(context, mention, cued, classifiers=())

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_GET
 
-from pipeline.text.denial import is_denied
+from pipeline.text.scope import read_cues
 from reviewapp.desk import bench
 from reviewapp.desk.views import protocol
 from reviewapp.desk.views.protocol import endpoint
@@ -41,7 +41,7 @@ def menu(membership: Membership, sent: protocol.WordsRequest) -> dict[str, Any]:
     found = finding.menu(
         vocabulary, sent_mentions.words(document.text, sent.segments), membership.project.branches
     )
-    return _listing(found, vocabulary) | {"denied": is_denied(document.text, sent.segments)}
+    return _listing(found, vocabulary) | {"denied": read_cues(document.text, sent.segments).denied}
 
 
 @require_GET

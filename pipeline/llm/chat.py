@@ -20,6 +20,7 @@ class Purpose(StrEnum):
     CORRECT = "correct"
     VOTE = "vote"
     JUDGE = "judge"
+    DESCRIBE = "describe"
     PROBE = "probe"
 
 

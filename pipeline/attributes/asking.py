@@ -10,8 +10,9 @@ from pipeline.attribute import Attribute, Opinion, Source, as_choices
 from pipeline.attributes.choosing import silent_cues
 from pipeline.context import CallFailed, Context, Question
 from pipeline.llm.chat import Purpose
+from pipeline.measure.consistency.marking import marked
 from pipeline.records import Mention
-from pipeline.text.spans import extent
+from pipeline.text.spans import Segments, extent
 from pipeline.text.words import sentence_around
 
 _SHOWN_BEFORE = 200
@@ -43,12 +44,16 @@ def with_model_opinions(context: Context, mention: Mention) -> Mention:
     return replace(mention, attributes=as_choices(chosen), opinions=tuple(opinions))
 
 
-def _ask(context: Context, mention: Mention) -> list[str]:
-    text, attributes = context.text, context.config.attributes
-    start, end = extent(mention.segments)
+def shown_text(text: str, segments: Segments) -> dict[str, object]:
+    """The values of the prompt."""
+    start, end = extent(segments)
     first, last = sentence_around(text, (start, end))
     first = sentence_around(text, (max(first - 1, 0), end), _SHOWN_BEFORE)[0]
     marked = f"{text[first:start]}[[{text[start:end][:_LONGEST_MENTION]}]]{text[end:last]}".strip()
+
+
+def _ask(context: Context, mention: Mention) -> list[str]:
+    attributes, values = context.config.attributes, shown_text(context.text, mention.segments)
     room = sum(_TOKENS_AN_ATTRIBUTE + len(each.name) + max(map(len, each.choices)) for each in attributes)
     question = Question("attributes", {"sentence": marked}, _shape(attributes), room, states_shape=True)
     reply, _ = context.ask(context.config.reader, Purpose.DESCRIBE, question)

@@ -20,6 +20,7 @@ STEPS = {
     Purpose.CORRECT: "Self-correction",
     Purpose.VOTE: "Voting",
     Purpose.JUDGE: "Judging",
+    Purpose.DESCRIBE: "Attributes",
 }
 _PACE_DOCUMENTS = 20
 

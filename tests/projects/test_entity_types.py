@@ -116,8 +116,10 @@ def test_a_vocabulary_upload_says_what_it_replaces(project, lead, vocabulary):
     assert "It replaces Symptoms 1" in words_on(page)
 
 
-PUBTATOR = ("7|t|Aspirin gave a rash.\n7\t0\t7\tAspirin\tdrug\tD:1\n"
-"7\t15\t19\trash\tEvent\tS:6\n7\t8\t12\tgave\tVerb\t-\n")
+PUBTATOR = (
+    "7|t|Aspirin gave a rash.\n7\t0\t7\tAspirin\tdrug\tD:1\n"
+    "7\t15\t19\trash\tEvent\tS:6\n7\t8\t12\tgave\tVerb\t-\n"
+)
 
 
 def send(lead, project, work, content=PUBTATOR, **details):

@@ -6,8 +6,8 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_GET
-from pipeline.text.scope import read_cues
 
+from pipeline.text.scope import read_cues
 from reviewapp.desk import bench
 from reviewapp.desk.views import protocol
 from reviewapp.desk.views.protocol import endpoint

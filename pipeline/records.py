@@ -38,7 +38,8 @@ class Mention:
     @property
     def disputed_attributes(self) -> tuple[str, ...]:
         """The names of the attributes on which a source differs from the mention's choice."""
-        differing = (each for each in self.opinions if (each.attribute, each.choice) not in self.attributes)
+        given = (each for each in self.opinions if not each.failure)
+        differing = (each for each in given if (each.attribute, each.choice) not in self.attributes)
         return tuple(dict.fromkeys(each.attribute for each in differing))
 
     @property
@@ -137,9 +138,10 @@ class Record:
 
     @property
     def incomplete(self) -> bool:
-        """A model call failed, and left this record without its answer, a vote or a verdict."""
+        """A model call failed, and left this record without its answer, a vote, a verdict or an opinion."""
         votes = (vote.cause for vote in self.voting.votes)
-        return any((self.answer.cause, self.correction.cause, self.judgement.cause, *votes))
+        opinions = (each.failure for each in self.mention.opinions)
+        return any((self.answer.cause, self.correction.cause, self.judgement.cause, *votes, *opinions))
 
     @property
     def history(self) -> tuple["Record", ...]:

@@ -76,6 +76,10 @@ class Script:
         prompt = messages[-1]
         kinds = {"mentions": "read", "quote": "requote", "line": "pick", "verdict": "judge", "ready": "probe"}
         asked = next(iter(schema["properties"]))
+        if "[[" in prompt:
+            self.calls.append(Call("attributes", prompt, temperature))
+            usual = {name: each["enum"][0] for name, each in schema["properties"].items()}
+            return json.dumps(usual | self.replies.get("attributes", {}))
         kind = (
             "second" if "Already found" in prompt else (kinds | {"right": "judge", "quotes": "read"})[asked]
         )
@@ -102,7 +106,7 @@ def context(text, script=None, *, concepts=SYMPTOMS, settled=None, **config):
     """Everything that `process` needs, in memory. With a script, the reader and the judge follow it."""
     models = {"reader": READER, "judge": JUDGE} if script else {}
     config = Config("symptoms", prompts=current_prompts(), **models | config)
-    vocabulary = Vocabulary(concepts, config.branches)
+    vocabulary = Vocabulary(concepts, config.branches, config.language)
     memory = Memory({words: ruled(words, codes) for words, codes in (settled or {}).items()})
     return Context(Document("doc", text), config, vocabulary, ExactIndex(vocabulary), memory, script)
 

@@ -35,15 +35,16 @@ def drugs(project, lead, annotator, teammate, scientist, vocabulary):
 
 
 @pytest.fixture
-def survey(project, letters):
+def survey(project, vocabulary):
     """The project codes whole texts."""
     project.whole_text, project.entity = True, "the customer's complaint"
     project.save()
+    project.vocabularies.update(current=False)
     builders.vocabulary(project, TOPICS)
 
 
 @pytest.fixture
-def coded(corpus, lead, work):
+def run_over(corpus, lead, work):
     """Call it with texts to run every type over them. It gives a function that finds a record."""
 
     def run(*texts):

@@ -93,7 +93,9 @@ def abstracts() -> Iterator[Figure]:
 
 def _against_none(task: Task, documents: Sequence[Document], *, finds_more: bool) -> Iterator[Figure]:
     none = accuracy(without_labels(task), documents)
-    models, chat = with_models(task, documents, default_config(task))
+    # Votes and verdicts change no answer, and would take most of the time.
+    config = replace(default_config(task), left_out=("voter:model", "judge:model"))
+    models, chat = with_models(task, documents, config)
     yield Figure(f"{task.name}, no model: F1", none.exact.f1)
     yield Figure(f"{task.name}, default models: F1", models.exact.f1, at_least=none.exact.f1)
     yield Figure("Gold mentions touched: no model", none.touched)
@@ -103,7 +105,7 @@ def _against_none(task: Task, documents: Sequence[Document], *, finds_more: bool
     yield Figure("With the models", len(models.records))
     yield Figure("Of those, doubtful", len(doubtful))
     yield Figure("Of the doubtful, right", doubtful.count(Kind.RIGHT))
-    yield Figure("Model seconds a document", chat.seconds.total() / len(documents), "s")
+    yield Figure("Model seconds of reading a document", chat.seconds.total() / len(documents), "s")
 
 
 def starters() -> Iterator[Figure]:

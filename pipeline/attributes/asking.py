@@ -10,8 +10,7 @@ from pipeline.attribute import Attribute, Opinion, Source, as_choices
 from pipeline.attributes.choosing import silent_cues
 from pipeline.context import CallFailed, Context, Question
 from pipeline.llm.chat import Purpose
-from pipeline.measure.consistency.marking import marked
-from pipeline.records import Mention
+from pipeline.records import Mention, Record
 from pipeline.text.spans import Segments, extent
 from pipeline.text.words import sentence_around
 
@@ -19,6 +18,11 @@ _SHOWN_BEFORE = 200
 """Characters before the sentence, where its heading may be."""
 _LONGEST_MENTION = 1000
 _TOKENS_AN_ATTRIBUTE = 12
+
+
+def described_by_model(context: Context, record: Record) -> Record:
+    mention = with_model_opinions(context, record.mention)
+    return record if mention == record.mention else replace(record, mention=mention)
 
 
 def with_model_opinions(context: Context, mention: Mention) -> Mention:
@@ -44,16 +48,16 @@ def with_model_opinions(context: Context, mention: Mention) -> Mention:
     return replace(mention, attributes=as_choices(chosen), opinions=tuple(opinions))
 
 
-def shown_text(text: str, segments: Segments) -> dict[str, object]:
-    """The values of the prompt."""
+def marked_sentence(text: str, segments: Segments) -> str:
+    """What the model is shown."""
     start, end = extent(segments)
     first, last = sentence_around(text, (start, end))
     first = sentence_around(text, (max(first - 1, 0), end), _SHOWN_BEFORE)[0]
-    marked = f"{text[first:start]}[[{text[start:end][:_LONGEST_MENTION]}]]{text[end:last]}".strip()
+    return f"{text[first:start]}[[{text[start:end][:_LONGEST_MENTION]}]]{text[end:last]}".strip()
 
 
 def _ask(context: Context, mention: Mention) -> list[str]:
-    attributes, values = context.config.attributes, shown_text(context.text, mention.segments)
+    attributes, marked = context.config.attributes, marked_sentence(context.text, mention.segments)
     room = sum(_TOKENS_AN_ATTRIBUTE + len(each.name) + max(map(len, each.choices)) for each in attributes)
     question = Question("attributes", {"sentence": marked}, _shape(attributes), room, states_shape=True)
     reply, _ = context.ask(context.config.reader, Purpose.DESCRIBE, question)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pipeline.documents import Annotation
 from pipeline.formats.report import Report, shown
 from pipeline.text.spans import Segments, quote_of
-from pipeline.text.wording import wording
+from pipeline.text.wording import folded
 
 _NO_CONCEPT = {"", "-", "-1"}
 
@@ -65,4 +65,4 @@ def joined(quote: str, segments: Segments) -> str:
 
 
 def _letters(words: str) -> str:
-    return "".join(filter(str.isalnum, wording(words)))
+    return "".join(filter(str.isalnum, folded(words)))

@@ -12,7 +12,7 @@ from pipeline.llm import prompts
 from pipeline.llm.chat import Message, Purpose
 from pipeline.measure.findings import Level, Remark, verdict
 from pipeline.records import Mention, MenuLine
-from pipeline.text.wording import wording
+from pipeline.text.wording import folded
 
 _FIRST_LIST = "list, for the first reader"
 _TEMPLATES = {
@@ -22,6 +22,7 @@ _TEMPLATES = {
     Purpose.CORRECT: ("requote", "pick", "choose"),
     Purpose.VOTE: ("read", "pick", "choose"),
     Purpose.JUDGE: ("judge", "verdict", "objection"),
+    Purpose.DESCRIBE: ("attributes",),
 }
 _SAMPLE: dict[str, object] = {
     "passage": "text",
@@ -81,8 +82,8 @@ class Received:
 
 def overlaps_example(config: Config, text: str) -> bool:
     """Whether a document is part of a worked example, or has one as its part."""
-    document = wording(text) if config.reader and config.examples else ""
-    examples = (wording(example.text) for example in config.examples)
+    document = folded(text) if config.reader and config.examples else ""
+    examples = (folded(example.text) for example in config.examples)
     return bool(document) and any(each in document or document in each for each in examples)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from pipeline.attributes.asking import described_by_model
 from pipeline.context import Context
 from pipeline.judges.assessment import assess
 from pipeline.layers.evidence import vote_and_judge, with_built_in_evidence
@@ -94,7 +95,7 @@ class _Steps:
         return checked(context, Record(record.mention, record.menu, answer))
 
     def _with_evidence(self, record: Record) -> Record:
-        record = with_built_in_evidence(self.context, record)
+        record = with_built_in_evidence(self.context, described_by_model(self.context, record))
         return record if DEFAULT_RULE.ships(record) else vote_and_judge(self.context, record)
 
 

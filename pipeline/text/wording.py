@@ -1,13 +1,23 @@
 """When two pieces of text count as the same words."""
 
+import hashlib
 import unicodedata
 
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u02bc\u2010\u2011\u2013", "'''---")
+# A key must fit an entry of a database index. Only a whole text is longer than this.
+_LONGEST = 650
+
+
+def folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).casefold().split())
 
 
 def wording(words: str) -> str:
     """The strict key: letter case, spacing and typography aside, the words are identical."""
-    return " ".join(unicodedata.normalize("NFKC", words).translate(_TYPOGRAPHY).casefold().split())
+    if len(key := folded(words)) <= _LONGEST:
+        return key
+    digest = hashlib.sha256(key.encode(errors="replace")).hexdigest()[:32]
+    return f"{key[: _LONGEST - 50].rstrip()} #{digest}"
 
 
 def printable(words: str) -> str:

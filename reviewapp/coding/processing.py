@@ -119,9 +119,11 @@ def _last_pass(work: Work) -> None:
 def _changes_any(
     places: frozenset[Segments], stored: later_passes.Stored, found: Sequence[values.Record]
 ) -> bool:
-    claims = {(each.mention.segments, each.answer, each.mention.denied) for each in found}
+    def claim(record: values.Record) -> object:
+        return record.mention.segments, record.answer, record.mention.denied, record.mention.attributes
+
     asked = (each for _, each in stored if each.mention.segments in places)
-    return any((each.mention.segments, each.answer, each.mention.denied) not in claims for each in asked)
+    return not set(map(claim, asked)) <= set(map(claim, found))
 
 
 @contextmanager

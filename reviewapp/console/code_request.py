@@ -116,7 +116,7 @@ def _types(entities: list[str], vocabularies: list[Path], labels: list[str]) -> 
     if not all(each.strip() for each in entities):
         raise UserError('--entity says what to look for, such as "diseases". It cannot be empty.')
     if len(entities) == len(vocabularies) == 1 and len(labels) <= 1:
-        return (AskedType(entities[0], vocabularies[0], *labels),)
+        return (AskedType(entities[0], vocabularies[0], labels[0] if labels else ""),)
     if not len(entities) == len(vocabularies) == len(labels):
         raise UserError(
             "For several entity types, give --entity, --vocabulary and --type once for each. There are "

@@ -55,7 +55,7 @@ def _take_out_examples(run: Run, texts: set[str]) -> str:
         each for each in run.configuration["examples"] if each["text"] not in texts
     ]
     run.save(update_fields=["configuration"])
-    count, _ = run.calls.exclude(purpose__in=[Purpose.PICK, Purpose.JUDGE]).delete()
+    count, _ = run.calls.exclude(purpose__in=[Purpose.PICK, Purpose.JUDGE, Purpose.DESCRIBE]).delete()
     return (
         f"{run} had a worked example from it. The example and {count:,} stored call{pluralize(count)} "
         "went, and the run's answers stay. If it was running, resume it."

@@ -25,8 +25,8 @@ def audited(lead, run, change=lambda claim: claim, **terms):
     return audit
 
 
-def test_a_wrong_attribute_makes_a_record_wrong(described, vocabulary, coded, lead):
-    run = coded(*TEXTS)("rash").run
+def test_a_wrong_attribute_makes_a_record_wrong(described, vocabulary, run_over, lead):
+    run = run_over(*TEXTS)("rash").run
     audit = audited(
         lead, run, lambda claim: replace(claim, attributes=(("time", "past"),)), attributes=("time",)
     )
@@ -35,25 +35,25 @@ def test_a_wrong_attribute_makes_a_record_wrong(described, vocabulary, coded, le
 
 @pytest.mark.parametrize(("checked", "still_covered"), [(("time",), False), (("subject",), True), ((), True)])
 def test_a_later_run_is_covered_only_if_it_keeps_the_audited_attributes(
-    project, described, vocabulary, coded, lead, checked, still_covered
+    project, described, vocabulary, run_over, lead, checked, still_covered
 ):
-    run = coded(*TEXTS)("rash").run
+    run = run_over(*TEXTS)("rash").run
     assert audited(lead, run, attributes=checked).certified
     said = str(statement_of(Run.objects.get(pk=run.pk)))
     assert ("That includes their time." in said) == ("time" in checked)
     assert "It says nothing of their" in said
     attributes.set_cues(user=lead, project=project, cues=[Cue("such a", "time", "past")])
-    later = coded()("rash").run
+    later = run_over()("rash").run
     assert bool(statement_of(later).records) is still_covered
 
 
-def test_an_attribute_that_the_run_lacks_cannot_be_audited(vocabulary, coded, lead):
+def test_an_attribute_that_the_run_lacks_cannot_be_audited(vocabulary, run_over, lead):
     with pytest.raises(UserError, match="no attribute"):
-        start(lead, coded(*TEXTS)("rash").run, attributes=("time",))
+        start(lead, run_over(*TEXTS)("rash").run, attributes=("time",))
 
 
-def test_each_type_has_its_own_audit_sample_budget_and_certificate(project, drugs, coded, corpus, lead):
-    record = coded(*(each.replace("rash", "cold") for each in TEXTS))
+def test_each_type_has_its_own_audit_sample_budget_and_certificate(project, drugs, run_over, corpus, lead):
+    record = run_over(*(each.replace("rash", "cold") for each in TEXTS))
     events, medicines = record("cold").run, record("cold", drugs).run
     open_audit = start(lead, events)
     assert medicines.records.filter(not_sealed()).count() == 60 > events.records.filter(not_sealed()).count()

@@ -282,3 +282,15 @@ def test_a_judge_that_passes_everything_is_marked_and_then_left_out(
     services.start_run(user=lead, corpus=corpus, insist=True)
     work()
     assert "this judge does not tell right from wrong" in Caller(project, annotator).show().words
+
+
+def test_a_model_that_disagrees_on_an_attribute_holds_the_record(
+    project, described, vocabulary, corpus, lead, models, work
+):
+    models.script = Script(read=quotes("rash"), attributes={"subject": "self"})
+    for text in ("Her mother has a rash.", "I have a rash."):
+        builders.document(corpus, text)
+    run = services.start_run(user=lead, corpus=corpus)
+    work()
+    said = [(each.attributes["subject"], each.shipped) for each in run.records.order_by("document")]
+    assert said == [("other", False), ("self", True)]

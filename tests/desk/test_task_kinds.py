@@ -7,8 +7,8 @@ from tests.desk.drivers import Desk
 from tests.projects.test_entity_types import mentions
 
 
-def test_a_key_gives_the_next_choice_of_an_attribute(described, coded, open_desk, annotator):
-    coded("Her mother has a rash.")
+def test_a_key_gives_the_next_choice_of_an_attribute(described, run_over, open_desk, annotator):
+    run_over("Her mother has a rash.")
     desk = open_desk(annotator)
     assert "subject: other" in desk.text("#qualities")
     assert "by the words “mother”" in desk.text("#evidence").replace("Her mother", "mother")
@@ -18,8 +18,8 @@ def test_a_key_gives_the_next_choice_of_an_attribute(described, coded, open_desk
     assert DecidedMention.objects.get().attributes == {"time": "past", "subject": "other"}
 
 
-def test_a_key_changes_the_type_and_the_menu_follows(project, drugs, coded, open_desk, annotator):
-    document = coded("A rash.")("rash").document
+def test_a_key_changes_the_type_and_the_menu_follows(project, drugs, run_over, open_desk, annotator):
+    document = run_over("A rash.")("rash").document
     desk = open_desk(annotator).press("y")
     assert "Aspirin" in desk.text("#listing")
     desk.choose("warfarin")
@@ -28,8 +28,8 @@ def test_a_key_changes_the_type_and_the_menu_follows(project, drugs, coded, open
     assert (desk.highlighted, mentions(drugs, document)) == (["rash"], [])
 
 
-def test_a_document_shows_every_type_and_is_completed_for_all(project, drugs, coded, open_desk, annotator):
-    document = coded("Aspirin gave me a rash.")("rash").document
+def test_a_document_shows_every_type_and_is_completed_for_all(project, drugs, run_over, open_desk, annotator):
+    document = run_over("Aspirin gave me a rash.")("rash").document
     desk = open_desk(annotator, f"documents/{document.pk}/")
     assert desk.text(".tag.of-type") == "Drug: Aspirin"
     desk.press("f", "Enter")
@@ -40,9 +40,9 @@ def test_a_document_shows_every_type_and_is_completed_for_all(project, drugs, co
 
 
 def test_a_whole_text_has_its_columns_and_no_keys_for_spans(
-    project, survey, coded, live_server, new_page, lead
+    project, survey, run_over, live_server, new_page, lead
 ):
-    record = coded("Slow and dear", "Slow and dear")("Slow and dear")
+    record = run_over("Slow and dear", "Slow and dear")("Slow and dear")
     project.corpora.get().documents.update(metadata={"shop": "North", "answer": "T:1"})
     services.show_columns(user=lead, project=project, columns=["shop"])
     desk = Desk(new_page(), f"{live_server.url}/projects/{project.pk}/review/")

@@ -21,9 +21,9 @@ PAST = (("subject", "self"), ("time", "past"))
 
 
 @pytest.fixture
-def corrected(project, described, drugs, coded, annotator):
+def corrected(project, described, drugs, run_over, annotator):
     """A person changed the time of "rash", the type of "ache", and confirmed a denied drug."""
-    record = coded("Never took warfarin. A rash came. Ache helps.")
+    record = run_over("Never took warfarin. A rash came. Ache helps.")
     scene.decide(annotator, record("rash"), to=[Annotation(((23, 27),), ("S:6",), attributes=PAST)])
     listed = {"chosen_from": [["D:1", "Aspirin"], ["D:4", "Ibuprofen"]]}
     retype(annotator, record("Ache"), drugs, "D:4", chosen_from=listed)
@@ -107,8 +107,8 @@ def test_corrected_types_and_attributes_reach_the_triplets(corrected, lead, load
 
 
 @pytest.mark.parametrize("kind", [Format.CHAT_PICK, Format.PREFERENCES, Format.TRIPLETS, Format.NATIVE])
-def test_a_corrected_whole_text_reaches_the_training_formats(survey, coded, lead, load, kind):  # noqa: F811
-    record = coded("Late delivery driver swore at me")("Late delivery driver swore at me")
+def test_a_corrected_whole_text_reaches_the_training_formats(survey, run_over, lead, load, kind):  # noqa: F811
+    record = run_over("Late delivery driver swore at me")("Late delivery driver swore at me")
     assert record.code == "T:1"
     scene.decide(lead, record, "T:3")
     row = json.dumps(load(export(lead, format=kind))["train"][0])
@@ -116,8 +116,8 @@ def test_a_corrected_whole_text_reaches_the_training_formats(survey, coded, lead
     assert "Rude staff" in row
 
 
-def test_a_project_with_one_unnamed_type_exports_no_label_or_attributes(vocabulary, coded, lead):
-    coded("A rash.")
+def test_a_project_with_one_unnamed_type_exports_no_label_or_attributes(vocabulary, run_over, lead):
+    run_over("A rash.")
     [line] = lines(export(lead, content=Content.RECORDS))
     assert "types" not in line
     assert not {"label", "attributes"} & line["mentions"][0].keys()

@@ -5,6 +5,7 @@ import json
 import pytest
 from django.core.files.base import ContentFile
 from django.test import Client
+from django.utils.html import strip_tags
 
 from reviewapp.accounts.models import User
 from reviewapp.coding import services as runs
@@ -23,7 +24,6 @@ from reviewapp.runs.models import Run
 from tests import builders
 from tests.api.calling import Caller
 from tests.exports.reading import mark_complete
-from tests.pages import words_on
 from tests.review import scene
 from tests.task_kinds import DRUGS
 
@@ -35,8 +35,8 @@ def mentions(project, document):
     ]
 
 
-def test_one_action_runs_every_type_and_each_keeps_its_own_active_run(project, drugs, coded):
-    record = coded("Aspirin gave me a rash.")
+def test_one_action_runs_every_type_and_each_keeps_its_own_active_run(project, drugs, run_over):
+    record = run_over("Aspirin gave me a rash.")
     assert [(run.project, run.number, run.active) for run in Run.objects.order_by("pk")] == [
         (project, 1, True),
         (drugs, 2, True),
@@ -44,7 +44,7 @@ def test_one_action_runs_every_type_and_each_keeps_its_own_active_run(project, d
     document = record("rash").document
     assert [quote for quote, *_ in mentions(project, document)] == ["rash"]
     assert [quote for quote, *_ in mentions(drugs, document)] == ["Aspirin"]
-    coded()
+    run_over()
     assert list(Run.objects.filter(active=True).order_by("pk").values_list("number", flat=True)) == [3, 4]
 
 
@@ -57,9 +57,9 @@ def test_no_type_is_run_if_one_cannot_be(project, lead, drugs, corpus):
 
 
 def test_a_decision_or_a_completion_leaves_the_other_type_on_the_same_words_open(
-    project, drugs, coded, annotator
+    project, drugs, run_over, annotator
 ):
-    record = coded("A cold again.")
+    record = run_over("A cold again.")
     scene.decide(annotator, record("cold"), "S:11")
     document = record("cold").document
     mark_complete(annotator, document)
@@ -69,8 +69,8 @@ def test_a_decision_or_a_completion_leaves_the_other_type_on_the_same_words_open
     assert not live_decisions_of(drugs, document).rows
 
 
-def test_a_type_that_has_not_been_run_counts_its_documents_as_not_coded(project, lead, vocabulary, coded):
-    coded("A rash.")
+def test_a_type_that_has_not_been_run_counts_its_documents_as_not_coded(project, lead, vocabulary, run_over):
+    run_over("A rash.")
     added = entity_types.add_type(
         user=lead, project=project, type_name="Drug", entity="drugs", first_name="Event"
     )
@@ -113,7 +113,7 @@ def test_a_vocabulary_upload_says_what_it_replaces(project, lead, vocabulary):
     (client := Client()).force_login(lead)
     file = ContentFile(b"code,name\nD:1,Aspirin\n", "drugs.csv")
     page = client.post(f"/projects/{project.pk}/vocabulary/upload/", {"file": file}, follow=True)
-    assert "It replaces Symptoms 1" in words_on(page)
+    assert "It replaces Symptoms 1" in strip_tags(page.text)
 
 
 PUBTATOR = (
@@ -154,9 +154,9 @@ def test_each_type_is_scored_on_its_own_gold(project, lead, drugs, work):
 
 
 def test_deleting_a_type_keeps_the_documents_and_deleting_the_project_takes_every_type(
-    project, lead, drugs, coded, work
+    project, lead, drugs, run_over, work
 ):
-    record = coded("Aspirin gave me a rash.")
+    record = run_over("Aspirin gave me a rash.")
     scene.decide(lead, record("rash"), "S:6")
     scene.decide(lead, record("Aspirin", drugs), "D:1")
     entity_types.add_type(user=lead, project=project, type_name="Place", entity="places")
@@ -169,8 +169,8 @@ def test_deleting_a_type_keeps_the_documents_and_deleting_the_project_takes_ever
     assert not Project.objects.exists()
 
 
-def test_deleting_a_document_takes_the_decisions_of_every_type(lead, drugs, coded, work):
-    record = coded("Aspirin gave me a rash.")("Aspirin", drugs)
+def test_deleting_a_document_takes_the_decisions_of_every_type(lead, drugs, run_over, work):
+    record = run_over("Aspirin gave me a rash.")("Aspirin", drugs)
     scene.decide(lead, record, "D:1")
     request_erasure(user=lead, target=record.document)
     work()

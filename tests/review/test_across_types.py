@@ -23,8 +23,10 @@ def retype(user, record, to, code, **options):
 
 
 @pytest.mark.parametrize("undone_in", [0, 1], ids=["the old type", "the new type"])
-def test_a_change_of_type_is_one_action_that_either_type_undoes(project, drugs, coded, annotator, undone_in):
-    record, token = coded("A rash.")("rash"), uuid4()
+def test_a_change_of_type_is_one_action_that_either_type_undoes(
+    project, drugs, run_over, annotator, undone_in
+):
+    record, token = run_over("A rash.")("rash"), uuid4()
     assert retype(annotator, record, drugs, "D:1", token=token) == retype(
         annotator, record, drugs, "D:1", token=token
     )
@@ -35,16 +37,16 @@ def test_a_change_of_type_is_one_action_that_either_type_undoes(project, drugs, 
     assert mentions(drugs, record.document) == []
 
 
-def test_a_change_of_type_that_is_refused_writes_nothing(drugs, coded, annotator):
+def test_a_change_of_type_that_is_refused_writes_nothing(drugs, run_over, annotator):
     with pytest.raises(UserError, match="not a current concept"):
-        retype(annotator, coded("A rash.")("rash"), drugs, "S:6")
+        retype(annotator, run_over("A rash.")("rash"), drugs, "S:6")
     assert not Decision.objects.exists()
 
 
 def test_a_mention_added_to_another_type_shares_the_span_and_is_undone_from_here(
-    project, drugs, coded, annotator
+    project, drugs, run_over, annotator
 ):
-    document, token = coded("A rash.")("rash").document, uuid4()
+    document, token = run_over("A rash.")("rash").document, uuid4()
     added = [Annotation(((2, 6),), ("D:1",))]
     across_types.change_type(
         user=annotator, project=project, subject=Subject(document.pk), to=drugs, mentions=added, token=token
@@ -54,8 +56,8 @@ def test_a_mention_added_to_another_type_shares_the_span_and_is_undone_from_here
     assert mentions(drugs, document) == []
 
 
-def test_text_is_completed_for_all_the_types_asked_for_or_for_none(project, drugs, coded, annotator):
-    document = coded("Aspirin gave me a rash.")("rash").document
+def test_text_is_completed_for_all_the_types_asked_for_or_for_none(project, drugs, run_over, annotator):
+    document = run_over("Aspirin gave me a rash.")("rash").document
     whole, types = (0, len(document.text)), (project, drugs)
     seen = {
         each.pk: completing.fingerprint(marks(each, document, live_decisions_of(each, document), whole))

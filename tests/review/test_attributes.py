@@ -11,7 +11,6 @@ from reviewapp.projects import attributes
 from reviewapp.review import assignments
 from reviewapp.review.live_decisions import live_decisions_of
 from reviewapp.review.models import DecidedMention
-from tests.pages import words_on
 from tests.review import scene
 
 
@@ -20,8 +19,8 @@ def decide(user, record, repeats=(), **chosen):
     return scene.decide(user, record, to=[mention], repeats=repeats)
 
 
-def test_a_run_proposes_them_and_each_repeat_keeps_its_own(described, vocabulary, coded, annotator):
-    record = coded("Her mother has a rash.", "Call if a rash comes.")
+def test_a_run_proposes_them_and_each_repeat_keeps_its_own(described, vocabulary, run_over, annotator):
+    record = run_over("Her mother has a rash.", "Call if a rash comes.")
     decide(annotator, record("rash"), [record("rash", nth=1)], subject="other", time="past")
     assert [each.attributes for each in DecidedMention.objects.all()] == [
         {"subject": "other", "time": "past"},
@@ -33,10 +32,10 @@ def test_a_run_proposes_them_and_each_repeat_keeps_its_own(described, vocabulary
     ("second", "disputed"), [({"time": "past"}, False), ({"time": "present"}, True), ({}, False)]
 )
 def test_two_reviews_disagree_on_an_attribute_that_both_gave(
-    project, described, vocabulary, coded, lead, annotator, second, disputed
+    project, described, vocabulary, run_over, lead, annotator, second, disputed
 ):
     assignments.set_second_share(user=lead, project=project, share=100)
-    record = coded("A rash.")("rash")
+    record = run_over("A rash.")("rash")
     decide(annotator, record, time="past")
     decide(lead, record, **second)
     assert bool(live_decisions_of(project, record.document).disputes) is disputed
@@ -59,17 +58,17 @@ def test_an_attribute_that_could_not_work_is_refused(project, lead, bad):
 
 
 def test_the_lead_defines_an_attribute_and_its_cue_in_the_page_and_the_run_uses_them(
-    project, lead, vocabulary, coded
+    project, lead, vocabulary, run_over
 ):
     (client := Client()).force_login(lead)
     address = f"/projects/{project.pk}/settings/attributes/"
-    assert "has no colon" in words_on(client.post(address, {"action": "attributes", "own": "severity"}))
+    assert "has no colon" in client.post(address, {"action": "attributes", "own": "severity"}).text
     client.post(
         address, {"action": "attributes", "time": "on", "own": "severity: usual, bad (how bad it is)"}
     )
     cue = {"words": "raging", "side": "before", "gives": "severity: bad"}
     client.post(address, {"action": "add_cue", **cue})
-    assert coded("A raging rash.")("rash").attributes == {"severity": "bad", "time": "present"}
+    assert run_over("A raging rash.")("rash").attributes == {"severity": "bad", "time": "present"}
     client.post(address, {"action": "remove_cue", **cue})
     project.refresh_from_db()
     assert (project.cues, project.attributes[1].description) == ((), "how bad it is")

@@ -17,8 +17,8 @@ from tests.review import scene
 pytestmark = pytest.mark.usefixtures("survey")
 
 
-def test_identical_texts_are_decided_and_undone_once_and_are_then_complete(project, coded, annotator):
-    record = coded("Came late, cost a lot", "came late,  cost a lot", "Fine")("Came late, cost a lot")
+def test_identical_texts_are_decided_and_undone_once_and_are_then_complete(project, run_over, annotator):
+    record = run_over("Came late, cost a lot", "came late,  cost a lot", "Fine")("Came late, cost a lot")
     scene.decide(annotator, record, "T:1", "T:2")
     assert [each.codes for each in DecidedMention.objects.all()] == [["T:1", "T:2"]] * 2
     assert (
@@ -30,9 +30,9 @@ def test_identical_texts_are_decided_and_undone_once_and_are_then_complete(proje
     assert not Decision.objects.live().exists()
 
 
-def test_identical_texts_get_their_second_review_together(project, coded, lead, annotator):
+def test_identical_texts_get_their_second_review_together(project, run_over, lead, annotator):
     assignments.set_second_share(user=lead, project=project, share=100)
-    record = coded("So slow", "So slow")
+    record = run_over("So slow", "So slow")
     scene.decide(annotator, record("So slow"), "T:1")
     scene.decide(lead, record("So slow", nth=1), "T:3")
     assert [len(live_decisions_of(project, record("So slow", nth=n).document).disputes) for n in (0, 1)] == [
@@ -41,19 +41,19 @@ def test_identical_texts_get_their_second_review_together(project, coded, lead, 
     ]
 
 
-def test_a_very_long_text_has_a_record_that_can_be_decided(coded, annotator):
+def test_a_very_long_text_has_a_record_that_can_be_decided(run_over, annotator):
     text = " ".join(f"word{n}" for n in range(3000))
-    assert scene.decide(annotator, coded(text)(text), "T:1").resulting[0].quote == text
+    assert scene.decide(annotator, run_over(text)(text), "T:1").resulting[0].quote == text
 
 
 @pytest.mark.parametrize("mentions", [[], [Annotation(((0, 2),), ("T:1",))]], ids=["rejected", "cut"])
-def test_no_row_can_be_left_out_or_cut(coded, annotator, mentions):
+def test_no_row_can_be_left_out_or_cut(run_over, annotator, mentions):
     with pytest.raises(UserError):
-        scene.decide(annotator, coded("So slow")("So slow"), to=mentions)
+        scene.decide(annotator, run_over("So slow")("So slow"), to=mentions)
 
 
-def test_an_audits_answer_is_never_copied_and_no_decision_reaches_its_sample(coded, lead, annotator):
-    audit = start(lead, coded(*["Late delivery again"] * 60)("Late delivery again").run)
+def test_an_audits_answer_is_never_copied_and_no_decision_reaches_its_sample(run_over, lead, annotator):
+    audit = start(lead, run_over(*["Late delivery again"] * 60)("Late delivery again").run)
     drawn = set(audit.draws.values_list("document", flat=True))
     while draw := auditing.next_draw(user=lead, audit=audit):
         auditing.answer(user=lead, draw=draw, accepted=draw.claim)

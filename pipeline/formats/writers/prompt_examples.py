@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from pipeline.attributes.asking import shown_text
+from pipeline.attributes.asking import marked_sentence
 from pipeline.config import MENU_LINES, Config
 from pipeline.documents import Status
 from pipeline.formats.writers import stretches
@@ -120,7 +120,7 @@ def attributes(entry: ExportEntry, folder: Folder) -> Iterator[PromptExample]:
                 json.dumps({name: each.get(name) for name in names}, ensure_ascii=False)
                 for each in (item.attributes, said)
             )
-            values = shown_text(entry.text, item.segments)
+            values: dict[str, object] = {"sentence": marked_sentence(entry.text, item.segments)}
             yield PromptExample(
                 config, "attributes", values, right, given if said.keys() >= set(names) else None
             )

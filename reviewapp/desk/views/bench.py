@@ -40,7 +40,7 @@ def peek(member: Membership, sent: protocol.RecordRequest) -> Reply:
     if (
         record
         and member.project.whole_text
-        and _records(member).filter(pk=sent.record, wording=record.wording)
+        and _records(member).filter(pk=sent.record or 0, wording=record.wording)
     ):
         return {}  # The coming decision settles it.
     if record and record.provisional:

@@ -105,6 +105,11 @@ def _against_none(task: Task, documents: Sequence[Document], *, finds_more: bool
     yield Figure("With the models", len(models.records))
     yield Figure("Of those, doubtful", len(doubtful))
     yield Figure("Of the doubtful, right", doubtful.count(Kind.RIGHT))
+    right, counts = (
+        sum(kind is Kind.RIGHT for _, kind in models.records) - doubtful.count(Kind.RIGHT),
+        models.exact,
+    )
+    yield Figure("F1 without the doubtful", 2 * right / (counts.predicted - len(doubtful) + counts.gold))
     yield Figure("Model seconds of reading a document", chat.seconds.total() / len(documents), "s")
 
 

@@ -75,7 +75,7 @@ def _marks(source: Source, report: Report) -> _Marks:
         elif line.strip() and not _UNUSED.match(line):
             marks.unreadable += 1
             report.skip(place, f"{shown(line)} is no line of brat's format, whose fields are parted by tabs")
-    marks.denied |= {trigger for event, span in triggers.items() if event in marks.denied}
+    marks.denied |= {trigger for event, trigger in triggers.items() if event in marks.denied}
     for event, trigger in triggers.items():
         marks.attributes[trigger] |= marks.attributes[event]
     return marks

@@ -1,0 +1,9 @@
+"""No part calls a language model."""
+
+from benchmarks.kept import in_kept_instance
+from benchmarks.tasks import context
+
+PARTS = {
+    "types": in_kept_instance("benchmarks.tasks.two_types:measure", models=False),
+    "context": context.measure,
+}

@@ -60,9 +60,17 @@ class Pairing:
     """Every way in which a document's predictions could be matched to its gold."""
 
     def __init__(
-        self, predictions: Sequence[Annotation], gold: Sequence[Annotation], vocabulary: Vocabulary
+        self,
+        predictions: Sequence[Annotation],
+        gold: Sequence[Annotation],
+        vocabulary: Vocabulary,
+        *,
+        whole_text: bool = False,
     ) -> None:
         self._predictions = len(predictions)
+        if whole_text:
+            self._groups = [_whole_text_pairs(predictions, gold, vocabulary)]
+            return
         self._groups = [
             [
                 pair
@@ -104,6 +112,22 @@ def _pair(
         shipped=is_shipped(prediction),
         closeness=shared / max(length(prediction.segments), length(gold.segments)),
     )
+
+
+def _whole_text_pairs(
+    predictions: Sequence[Annotation], gold: Sequence[Annotation], vocabulary: Vocabulary
+) -> list[OverlappingPair]:
+    """Segments are not compared: an empty text has no character to share, and gold may leave blanks out."""
+
+    def same_codes(ours: Annotation, theirs: Annotation) -> bool:
+        lacks_none = not theirs.codes or right_code(theirs, ours, vocabulary)
+        return lacks_none and right_code(ours, theirs, vocabulary)
+
+    return [
+        OverlappingPair(at, to, True, same_codes(ours, theirs), is_shipped(ours), closeness=1.0)
+        for at, ours in enumerate(predictions)
+        for to, theirs in enumerate(gold)
+    ]
 
 
 def _neighbourhoods(

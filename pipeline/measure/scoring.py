@@ -45,10 +45,17 @@ class CorpusScore:
 
 
 def score_document(
-    predictions: Sequence[Annotation], gold: Sequence[Annotation], vocabulary: Vocabulary
+    predictions: Sequence[Annotation],
+    gold: Sequence[Annotation],
+    vocabulary: Vocabulary,
+    *,
+    whole_text: bool = False,
 ) -> DocumentScore:
-    """Score one text's records. One with no segments matches nothing; denial is not compared."""
-    pairing = Pairing(predictions, gold, vocabulary)
+    """Score one text's records. One with no segments matches nothing; denial is not compared.
+
+    Any code that gold lists for a span is right. A `whole_text` needs all of gold's codes, and no other.
+    """
+    pairing = Pairing(predictions, gold, vocabulary, whole_text=whole_text)
     shipped = sum(map(is_shipped, predictions))
 
     def tallies(*, loose: bool) -> SpanRuleCounts:
@@ -67,7 +74,7 @@ def score_document(
 
 
 def score_corpus(
-    records: Iterable[Document], gold: Iterable[Document], vocabulary: Vocabulary
+    records: Iterable[Document], gold: Iterable[Document], vocabulary: Vocabulary, *, whole_text: bool = False
 ) -> CorpusScore:
     """Score the documents that have both a line of records and gold, and list the others.
 
@@ -83,7 +90,9 @@ def score_corpus(
             without_gold.append(document.id)
             continue
         _require_same_text(document, truth)
-        scores[document.id] = score_document(document.annotations or (), truth.annotations or (), vocabulary)
+        scores[document.id] = score_document(
+            document.annotations or (), truth.annotations or (), vocabulary, whole_text=whole_text
+        )
         codes.update(code for mention in truth.annotations or () for code in mention.codes)
     if not scores:
         theirs = f" and the records' with {without_gold[0]!r}" if without_gold else ""

@@ -188,3 +188,28 @@ def test_what_cannot_be_compared_is_refused(gold, message):
 def test_blanks_that_move_no_offset_are_the_same_text():
     result = score_corpus([document("1")], [document("1", text="A bad\nrash ")], VOCABULARY)
     assert list(result.documents) == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("ours", "gold", "for_a_span", "for_a_whole_text"),
+    [
+        ("A", "AB", 1, 0),
+        ("BA", "AB", 1, 1),
+        ("AB", "A", 0, 0),
+        ("", "", 1, 1),
+        ("", "A", 0, 0),
+        ("A", "", 0, 0),
+    ],
+)
+def test_a_whole_text_needs_exactly_the_codes_of_gold(ours, gold, for_a_span, for_a_whole_text):
+    records, truth = ([Document("1", "Hello", (mention(0, 5, codes),))] for codes in (ours, gold))
+    assert score_corpus(records, truth, VOCABULARY).counts.exact.coded.matched == for_a_span
+    assert (
+        score_corpus(records, truth, VOCABULARY, whole_text=True).counts.exact.coded.matched
+        == for_a_whole_text
+    )
+
+
+def test_an_empty_whole_text_can_be_right():
+    [match] = score_document([mention(0, 0)], [mention(0, 0)], VOCABULARY, whole_text=True).matches
+    assert match.kind is Kind.RIGHT

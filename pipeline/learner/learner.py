@@ -1,5 +1,9 @@
-"""What training makes: a tagger that finds mentions, and a ranker that orders their menus."""
+"""What training makes: a tagger that finds mentions, and a ranker that orders their menus.
 
+For whole texts it makes a classifier in place of both.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO, Literal, Protocol
 from zipfile import ZipFile
@@ -12,6 +16,8 @@ from pipeline.learner.ranker import Ranker
 from pipeline.text.spans import Segments
 
 _SETTINGS = "learner.json"
+NO_CONCEPT = ""
+"""A classifier's code for the texts that have none."""
 
 
 class Tagger(Protocol):
@@ -20,6 +26,37 @@ class Tagger(Protocol):
         ...
 
     def save(self, archive: ZipFile) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    scores: Mapping[str, float]
+    """The log odds of each code that the classifier had examples of."""
+    counts: Sequence[float] = (1.0,)
+    """The probability that the text has one code, two, and so on."""
+
+
+class Classifier(Protocol):
+    def predict(self, text: str) -> Prediction: ...
+
+    def save(self, archive: ZipFile) -> None: ...
+
+
+@dataclass(frozen=True)
+class UnusedConcepts:
+    """Those that the codebook had at training, and that people had given to no text."""
+
+    codes: frozenset[str] = frozenset()
+    log_odds: float = 0.0
+    """What that takes from each of them."""
+
+
+class _NoTagger:
+    def tag(self, features: TextFeatures) -> dict[Segments, float]:
+        return {}
+
+    def save(self, archive: ZipFile) -> None:
+        pass
 
 
 @dataclass(frozen=True)
@@ -40,10 +77,11 @@ class _Settings:
     habits: DecodingOptions
     """The stored file's name for the decoding options."""
     ranker: Ranker | None
-    layout: Literal[1] = 1
+    layout: Literal[1, "whole texts 1"] = 1
     """The network and all features belong together. A change to any of them is a new layout,
     and weights of another layout do not load.
     """
+    unused: UnusedConcepts = UnusedConcepts()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,19 +90,29 @@ class Learner:
     ranker: Ranker | None = None
     """None where it measured no better than the menu's own order."""
     decoding: DecodingOptions = DecodingOptions()
+    classifier: Classifier | None = None
+    unused: UnusedConcepts = UnusedConcepts()
+
+    @classmethod
+    def of_whole_texts(cls, classifier: Classifier, unused: UnusedConcepts) -> "Learner":
+        return cls(_NoTagger(), None, DecodingOptions(proposes=False), classifier, unused)
 
     def save(self, file: IO[bytes]) -> None:
         """A ZIP of JSON and safetensors, so that loading it runs no stored code."""
+        settings = _Settings(
+            self.decoding, self.ranker, "whole texts 1" if self.classifier else 1, self.unused
+        )
         with ZipFile(file, "w") as archive:
-            archive.writestr(
-                _SETTINGS, TypeAdapter(_Settings).dump_json(_Settings(self.decoding, self.ranker))
-            )
-            self.tagger.save(archive)
+            archive.writestr(_SETTINGS, TypeAdapter(_Settings).dump_json(settings))
+            (self.classifier or self.tagger).save(archive)
 
     @classmethod
     def load(cls, file: IO[bytes], device: str = AUTO) -> "Learner":
+        from pipeline.learner.classifier import NetworkClassifier
         from pipeline.learner.tagger import NetworkTagger
 
         with ZipFile(file) as archive:
             settings = TypeAdapter(_Settings).validate_json(archive.read(_SETTINGS))
+            if settings.layout == "whole texts 1":
+                return cls.of_whole_texts(NetworkClassifier.load(archive, device), settings.unused)
             return cls(NetworkTagger.load(archive, device), settings.ranker, settings.habits)

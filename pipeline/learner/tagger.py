@@ -1,23 +1,22 @@
 """A trained network as a tagger, and as files. Importing this module loads torch."""
 
-import tempfile
 from collections.abc import Iterator
 from itertools import groupby
-from pathlib import Path
 from zipfile import ZipFile
 
 import safetensors.torch
 import torch
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoModel
 
 from pipeline.devices import torch_device
+from pipeline.learner import encoder_files
 from pipeline.learner.features import TextFeatures
 from pipeline.learner.network import ENCODER_OPTIONS, GAPPED, Network, NetworkOutput, Window, WindowTokenizer
 from pipeline.text.spans import Segments
 
 _WINDOWS_AT_ONCE = 16
 _WORTH_NOTING = 0.01
-_WEIGHTS, _ENCODER = "tagger.safetensors", "encoder/"
+_WEIGHTS = "tagger.safetensors"
 
 
 class NetworkTagger:
@@ -51,21 +50,13 @@ class NetworkTagger:
             yield segments, float(chances[number, first, width, kind])
 
     def save(self, archive: ZipFile) -> None:
-        """With the encoder's tokenizer and layout, so that loading needs no download."""
         weights = {name: each.half().cpu() for name, each in self._network.state_dict().items()}
         archive.writestr(_WEIGHTS, safetensors.torch.save(weights))
-        with tempfile.TemporaryDirectory() as folder:
-            self._network.encoder.config.save_pretrained(folder)
-            self._tokenizer.pretrained.save_pretrained(folder)
-            for path in sorted(Path(folder).iterdir()):
-                archive.write(path, _ENCODER + path.name)
+        encoder_files.save(archive, self._network.encoder.config, self._tokenizer.pretrained)
 
     @classmethod
     def load(cls, archive: ZipFile, device: str) -> "NetworkTagger":
-        with tempfile.TemporaryDirectory() as folder:
-            archive.extractall(folder, [name for name in archive.namelist() if name.startswith(_ENCODER)])
-            layout = AutoConfig.from_pretrained(Path(folder, _ENCODER))
-            tokenizer = WindowTokenizer(AutoTokenizer.from_pretrained(Path(folder, _ENCODER)))
+        layout, tokenizer = encoder_files.load(archive)
         network = Network(AutoModel.from_config(layout, **ENCODER_OPTIONS))
         network.load_state_dict(safetensors.torch.load(archive.read(_WEIGHTS)))
-        return cls(network.to(torch_device(device)).eval(), tokenizer)
+        return cls(network.to(torch_device(device)).eval(), WindowTokenizer(tokenizer))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pipeline.context import Context
-from pipeline.judges import reasons
+from pipeline.judges import reasons, whole_text
 from pipeline.judges.assessment import assess
 from pipeline.judges.protocol import Judge
 from pipeline.records import AnswerKind, Record
@@ -12,6 +12,8 @@ from pipeline.verdicts import Judgement, JudgeOutcome
 
 
 def judge(context: Context, record: Record) -> Judgement:
+    if context.config.whole_text:
+        return whole_text.judge(context, record)
     chances = assess(context, record)
     probability = round(chances.right, 4) if record.mention.segments else 0.0
     is_found = bool(record.mention.segments) and not record.mention.doubtful

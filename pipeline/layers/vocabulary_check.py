@@ -12,12 +12,12 @@ from pipeline.vocabulary import Concept, Vocabulary
 
 def checked(context: Context, record: Record) -> Record:
     entry = context.memory.recall(record.mention.words)
-    confirmed, ours = entry.votes_for(record.answer.code), (record.answer.code,) if record.answer.code else ()
+    confirmed, ours = entry.votes_for(record.answer.code), record.answer.codes
     verdict = replace(
         check(record.mention, record.answer, context.vocabulary),
         contested=entry.conflicting
         or bool(entry.rejections)
-        or any(codes != ours for codes in entry.answers),
+        or any(sorted(codes) != sorted(ours) for codes in entry.answers),
         confirmed=confirmed,
         contradicted=entry.confirmations - confirmed + entry.rejections,
     )

@@ -27,11 +27,17 @@ def voting(context: Context, record: Record, *, language_model: bool) -> Voting:
     return tally(record.answer, votes) if votes else Voting()
 
 
+def backs(vote: Vote, answer: Answer) -> bool:
+    """A vote is for one line, so it backs a whole text's answer if that is any of its codes."""
+    return vote.choice == answer.as_vote().choice or vote.code in answer.further_codes
+
+
 def tally(answer: Answer, votes: tuple[Vote, ...]) -> Voting:
     """A majority is of all votes, so one that failed or abstained counts against it."""
     counts = Counter(vote.choice for vote in votes if vote.is_cast)
     needed, failed = len(votes) // 2 + 1, sum(vote.kind is VoteKind.FAILED for vote in votes)
-    agreeing, leading = counts[answer.as_vote().choice], max(counts.values(), default=0)
+    agreeing = sum(vote.is_cast and backs(vote, answer) for vote in votes)
+    leading = max(counts.values(), default=0)
     if agreeing >= needed:
         outcome = VotingOutcome.UNANIMOUS if agreeing == len(votes) else VotingOutcome.MAJORITY
     elif leading >= needed:

@@ -9,7 +9,7 @@ from pipeline.llm.chat import Purpose
 from pipeline.records import Answer, AnswerKind, AnswerSource, Mention, Menu
 
 # Above this probability, the ranker needs no model.
-_SURE = 0.8
+SURE = 0.8
 # Below this probability, or with no ranker this closeness, no line fits.
 _HOPELESS, _UNRELATED = 0.03, 0.1
 
@@ -30,7 +30,7 @@ def pick(context: Context, mention: Mention, menu: Menu, chances: Mapping[str, f
         return Answer(AnswerKind.CONCEPT, AnswerSource.EXACT_NAME, first)
     if nothing_fits := _nothing_fits(context, menu, chances):
         return nothing_fits
-    if chances and (context.config.reader is None or chances[first] >= _SURE):
+    if chances and (context.config.reader is None or chances[first] >= SURE):
         return Answer(AnswerKind.CONCEPT, AnswerSource.RANKER, first)
     if context.config.reader is None:
         return first_line(menu)

@@ -2,10 +2,15 @@
 
 from collections.abc import Callable, Mapping
 
+from pipeline.config import Config
 from pipeline.context import Context
 from pipeline.linking.link import line_features
 from pipeline.records import Record
 from pipeline.verdicts import Vote, VoteKind
+
+
+def is_on_for_spans(config: Config) -> bool:
+    return config.built_in_evidence and not config.whole_text
 
 
 def vote_for_best(

@@ -3,13 +3,14 @@
 from pipeline.config import Config
 from pipeline.track_record import Role
 from pipeline.verdicts import Vote
-from pipeline.voters import meaning, model, spelling, surroundings
+from pipeline.voters import meaning, model, spelling, surroundings, whole_text
 from pipeline.voters.protocol import Voter
 
 VOTERS: list[Voter] = [
     meaning.VOTER,
     spelling.VOTER,
     surroundings.VOTER,
+    *whole_text.VOTERS,
     model.VOTER,
 ]
 

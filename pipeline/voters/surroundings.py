@@ -6,7 +6,7 @@ from pipeline.context import Context
 from pipeline.phrases.surroundings import chance_in_context
 from pipeline.records import Record
 from pipeline.verdicts import Vote, VoteKind
-from pipeline.voters.best_line import vote_for_best
+from pipeline.voters.best_line import is_on_for_spans, vote_for_best
 from pipeline.voters.protocol import Voter
 
 _AGAINST_BELOW, _UNSURE_BELOW = 0.45, 0.7
@@ -25,4 +25,4 @@ def _support(line: Mapping[str, float]) -> float:
     return line["by_context"] if line["closeness_gap"] >= _PLAUSIBLE else -1.0
 
 
-VOTER = Voter("context", "Context", vote, is_on=lambda config: config.built_in_evidence)
+VOTER = Voter("context", "Context", vote, is_on=is_on_for_spans)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pipeline.config import Config, Mode, ModelSpec
 from pipeline.judges.protocol import Judge
 from pipeline.judges.registry import JUDGES
-from pipeline.layers.voting import winning_code
+from pipeline.layers.voting import backs, winning_code
 from pipeline.learning.trust import LabelledRecord
 from pipeline.readers import model as reading_model
 from pipeline.readers.protocol import Reader
@@ -86,7 +86,7 @@ def _cases(known: LabelledRecord, readers: set[str]) -> Iterator[_Case]:
         yield Role.READER, min(found_by), "alone", known.right
     for name in dict.fromkeys(vote.by for vote in record.votes if vote.is_cast):
         own = [vote for vote in record.votes if vote.by == name and vote.is_cast]
-        backing = sum(vote.choice == record.answer.as_vote().choice for vote in own)
+        backing = sum(backs(vote, record.answer) for vote in own)
         yield stance(Role.VOTER, name, 2 * backing > len(own))
     for verdict in record.judgements:
         if verdict.objects or verdict.outcome is JudgeOutcome.RIGHT:

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from pipeline.learner.features import text_features
 from pipeline.learner.learner import DecodingOptions, Learner
+from pipeline.learning.classifier_training import decided_texts, train_classifier
 from pipeline.learning.ranker_training import train_ranker
 from pipeline.learning.training_context import TrainingContext
 from pipeline.learning.trust import LabelledRecord, as_annotation, labelled_records
@@ -23,6 +24,8 @@ Progress = Callable[[float], None]
 FEWEST_MENTIONS = 10
 _MENTIONS_TO_PROPOSE = 10
 _MEMORY_FOLDS, _TRUST_FOLDS, _KEPT_OUT = 10, 2, 10
+# Enough whole texts to fit trust's few weights. Stopping there saves a large set its second training.
+_ENOUGH_TEXTS = 2000
 _NESTED_SHARE = 0.01
 # High, since a mention that is no name must then be linked too. A name stays at a lower one.
 _THRESHOLD = 0.65
@@ -61,6 +64,12 @@ def train_test_split(
 def train(
     training: TrainingContext, examples: Sequence[TrainingExample], progress: Progress = _silent
 ) -> Learner:
+    if training.config.whole_text:
+        if len(decided := decided_texts(training, examples)) < FEWEST_MENTIONS:
+            raise TooFewExamples(
+                f"Training needs {FEWEST_MENTIONS} decided texts, and there are {len(decided)}."
+            )
+        return train_classifier(training, decided, progress)
     if (count := sum(len(each.mentions) for each in examples)) < FEWEST_MENTIONS:
         raise TooFewExamples(f"Training needs {FEWEST_MENTIONS} confirmed mentions, and there are {count}.")
     from pipeline.learner.fine_tuning import fine_tune
@@ -88,7 +97,10 @@ def evaluate(
     for example in unseen:
         records = process(training.context(example, memory, learner)).records
         decided = [as_annotation(each) for each in records if example.is_decided(each.mention.segments)]
-        tally += score_document(decided, example.mentions, training.vocabulary).counts.exact.coded
+        score = score_document(
+            decided, example.mentions, training.vocabulary, whole_text=training.config.whole_text
+        )
+        tally += score.counts.exact.coded
     return Scores(tally.precision, tally.recall, tally.f1, len(unseen), tally.gold)
 
 
@@ -101,11 +113,14 @@ def out_of_fold(
     trainer: Callable[[TrainingContext, Sequence[TrainingExample], Progress], Learner] | None = None,
 ) -> list[LabelledRecord]:
     """What becomes of complete text under a memory, and a learner, that never saw its document."""
-    folds, found = _TRUST_FOLDS if with_learner else _MEMORY_FOLDS, []
+    folds, found = _TRUST_FOLDS if with_learner else _MEMORY_FOLDS, list[LabelledRecord]()
     for fold in range(folds):
         unseen = [each for each in examples if each.fold("trust", folds) == fold and each.complete]
         seen = [each for each in examples if each.fold("trust", folds) != fold]
-        if not unseen or (with_learner and sum(len(each.mentions) for each in seen) < FEWEST_MENTIONS):
+        if training.config.whole_text:
+            # By a hash, since a file may be sorted by its codes.
+            unseen = sorted(unseen, key=lambda each: each.fold("order", 2**32))[: _ENOUGH_TEXTS - len(found)]
+        if not unseen or (with_learner and _to_learn_from(training, seen) < FEWEST_MENTIONS):
             continue
 
         def of_all(share: float, fold: int = fold) -> None:
@@ -119,6 +134,12 @@ def out_of_fold(
             found += labelled_records(example, records, training.vocabulary)
         of_all(1.0)
     return found
+
+
+def _to_learn_from(training: TrainingContext, examples: Sequence[TrainingExample]) -> int:
+    if training.config.whole_text:
+        return len(decided_texts(training, examples))
+    return sum(len(each.mentions) for each in examples)
 
 
 def _with_others_memory(

@@ -74,10 +74,8 @@ class _WordingIndex:
         lines: dict[str, MenuLine] = {}
         for place in np.argsort(-similarities):
             words, code = self._pairs[place]
-            if concept := self._training.vocabulary.get(code):
-                lines.setdefault(
-                    code, MenuLine(code, concept.name, words, round(float(similarities[place]), 4))
-                )
+            if code not in lines and (concept := self._training.vocabulary.get(code)):
+                lines[code] = MenuLine(code, concept.name, words, round(float(similarities[place]), 4))
             if len(lines) == count:
                 break
         return tuple(lines.values())

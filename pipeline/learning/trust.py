@@ -15,6 +15,7 @@ from pipeline.learning.trust_features import BUILT_IN_JUDGE, from_a_model, trust
 from pipeline.measure.matching import Kind
 from pipeline.measure.scoring import score_document
 from pipeline.readers.registry import READERS
+from pipeline.readers.whole_text import is_whole_text
 from pipeline.records import AnswerKind, Record
 from pipeline.training_examples import TrainingExample
 from pipeline.vocabulary import Vocabulary
@@ -97,9 +98,14 @@ def uncalibrated(record: Record) -> float:
 
 
 def as_annotation(record: Record) -> Annotation:
-    answer = record.answer
-    codes = (answer.code,) if answer.code else ()
-    return Annotation(record.mention.segments, codes, record.mention.denied, answered=_answered(record))
+    mention = record.mention
+    return Annotation(
+        mention.segments,
+        record.answer.codes,
+        mention.denied,
+        answered=_answered(record),
+        attributes=mention.attributes,
+    )
 
 
 def labelled_records(
@@ -107,7 +113,10 @@ def labelled_records(
 ) -> list[LabelledRecord]:
     """Of the records in complete text only: those that people chose to decide are a biased sample."""
     seen = [each for each in records if each.mention.segments and example.is_complete(each.mention.segments)]
-    matches = score_document(list(map(as_annotation, seen)), example.mentions, vocabulary).matches
+    whole_text = any(is_whole_text(each.mention) for each in seen)
+    matches = score_document(
+        list(map(as_annotation, seen)), example.mentions, vocabulary, whole_text=whole_text
+    ).matches
     return [
         LabelledRecord(
             example.id,
@@ -142,8 +151,13 @@ def fit(known: Iterable[LabelledRecord]) -> TrustModel | None:
 
 
 def _kinds(rows: Sequence[LabelledRecord]) -> tuple[tuple[bool, bool], ...]:
-    kinds = [(from_a_model(each.record), each.record.mention.confidence is not None) for each in rows]
+    kinds = [(from_a_model(each.record), _with_learner(each.record)) for each in rows]
     return tuple(sorted(kind for kind in set(kinds) if kinds.count(kind) >= FEWEST_RECORDS))
+
+
+def _with_learner(record: Record) -> bool:
+    """A tagger scores the mention, and a classifier of whole texts the answer."""
+    return (record.answer.ranked if is_whole_text(record.mention) else record.mention.confidence) is not None
 
 
 def _bins(trust: NDArray[np.float64], right: NDArray[np.bool_]) -> tuple[Bin, ...]:

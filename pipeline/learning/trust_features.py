@@ -3,6 +3,7 @@
 import math
 
 from pipeline.judges.registry import is_built_in
+from pipeline.layers.voting import backs
 from pipeline.readers.protocol import Reader
 from pipeline.readers.registry import readers_of
 from pipeline.records import AnswerSource, Record
@@ -45,10 +46,11 @@ def _reading(record: Record) -> dict[str, float]:
 def _linking(record: Record) -> dict[str, float]:
     answer, check, number = record.answer, record.check, record.line
     ours = record.menu[number - 1].similarity if number else 0.9
-    rival = max((line.similarity for line in record.menu if line.code != answer.code), default=ours)
+    rival = max((line.similarity for line in record.menu if line.code not in answer.codes), default=ours)
     return {
         f"by_{answer.source}": 1,
         "no_concept": not answer.code,
+        "further_codes": len(answer.further_codes),
         "accept": check.outcome is CheckOutcome.ACCEPT,
         "reject": check.outcome is CheckOutcome.REJECT,
         "lenient": check.lenient,
@@ -80,7 +82,7 @@ def _layers(record: Record) -> dict[str, float]:
     """Stored models take these for a language model's, so built-in evidence must stay out of them."""
     votes = [vote for vote in record.voting.votes if vote.is_cast and voter_of(vote).language_model]
     verdict = Judgement() if is_built_in(record.judgement) else record.judgement
-    agreeing = sum(vote.kind is VoteKind.CONCEPT and vote.code == record.answer.code for vote in votes)
+    agreeing = sum(vote.kind is VoteKind.CONCEPT and vote.code in record.answer.codes for vote in votes)
     return {
         "voted": bool(votes),
         "votes": 2 * agreeing / len(votes) - 1 if votes else 0,
@@ -94,10 +96,9 @@ def _layers(record: Record) -> dict[str, float]:
 
 
 def _built_in(record: Record) -> dict[str, float]:
-    ours = record.answer.as_vote().choice
     cast = (vote for vote in record.votes if vote.is_cast and not voter_of(vote).language_model)
     return {
-        **{f"vote_by_{vote.by}": 0.5 if vote.choice == ours else -0.5 for vote in cast},
+        **{f"vote_by_{vote.by}": 0.5 if backs(vote, record.answer) else -0.5 for vote in cast},
         BUILT_IN_JUDGE: sum(_log_odds(each.probability) for each in filter(is_built_in, record.judgements)),
     }
 

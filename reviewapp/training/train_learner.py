@@ -89,6 +89,11 @@ def _compare(
     seen_by_rival = set(rival.texts if rival else ())
     fair_test_set = [each for each in test_set if each.complete and each.id not in seen_by_rival]
     scores = method.evaluate(context, learner, train_set, fair_test_set) if fair_test_set else None
+    if context.config.whole_text and not (scores and scores.mentions):
+        unseen = f" that {str(rival).lower()} has not seen" if rival else ""
+        return Evaluation(
+            False, f"It could not be tested: no decided text{unseen} was kept out. Decide more texts."
+        )
     if not (scores and scores.mentions):
         return Evaluation(
             False,
@@ -102,9 +107,11 @@ def _compare(
         context, weights.load(rival.project, rival.number) if rival else None, train_set, fair_test_set
     )
     better = (scores.f1 or 0) > (rival_scores.f1 or 0)
+    # With one record and one decision for each text, F1 is the share of texts that are right.
+    figure, counted = ("accuracy", "texts") if context.config.whole_text else ("F1", "mentions")
     reason = (
         f"{'Better' if better else 'No better'} than {str(rival).lower() if rival else 'no learner'}: "
-        f"F1 {scores.f1 or 0:.3f} against {rival_scores.f1 or 0:.3f}, "
-        f"on {scores.mentions:,} mentions that were kept out."
+        f"{figure} {scores.f1 or 0:.3f} against {rival_scores.f1 or 0:.3f}, "
+        f"on {scores.mentions:,} {counted} that were kept out."
     )
     return Evaluation(better, reason, scores, rival_scores)

@@ -3,8 +3,10 @@ from collections import Counter
 from django.db import transaction
 
 from reviewapp import tallies
+from reviewapp.projects import metadata
 from reviewapp.projects.models import Document, DocumentTally
-from reviewapp.review import assignments, queues
+from reviewapp.review import assignments, queue_counts, queues
+from reviewapp.review.models import Decision, DecisionTally
 from reviewapp.review.queues import Queue, Show
 from reviewapp.runs.models import Record, RecordTally, Work, WorkTally
 from tests.certificates import scene as audits
@@ -14,6 +16,7 @@ FIELDS = {
     (Record, RecordTally): ("run", "standing", "shipped", "incomplete", "voting_outcome", "judge_outcome"),
     (Work, WorkTally): ("run", "state", "has_records"),
     (Document, DocumentTally): ("corpus",),
+    (Decision, DecisionTally): ("project", "user", "kind", "way"),
 }
 
 
@@ -54,6 +57,19 @@ def test_a_queues_count_is_its_length_whatever_is_set_aside(corpus, vocabulary, 
         Queue(whose="open"),
         Queue(text="zz"),
     ):
-        counts.append(queues.count(member, queue))
+        counts.append(queue_counts.count(member, queue))
         assert counts[-1] == queues.records(member, queue).count()
     assert 0 < counts[0] + counts[1] < 60
+
+
+def test_a_corpus_has_the_metadata_names_that_its_documents_have_now(corpus):
+    other = corpus.project.corpora.create(name="Other")
+    other.documents.create(key="x", text="Elsewhere.", metadata={"ward": "3"})
+    corpus.documents.create(key="a", text="One.", metadata={"site": "north", "Année": "2020"})
+    dated = corpus.documents.create(key="b", text="Two.", metadata={"site": "south", "date": "May"})
+    corpus.documents.create(key="c", text="Three.")
+    assert metadata.names([corpus]) == ["Année", "date", "site"]
+
+    dated.delete()
+    assert metadata.names([corpus]) == metadata.names_in(corpus.documents.all()) == ["Année", "site"]
+    assert metadata.names([corpus, other]) == ["Année", "site", "ward"]

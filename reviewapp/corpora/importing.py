@@ -80,7 +80,7 @@ class _Writer:
             upload.corpus or corpora.filter(name=upload.name).first() or corpora.create(name=upload.name)
         )
         self._newest: int = self.corpus.documents.order_by("pk").values_list("pk", flat=True).last() or 0
-        self._spellings = metadata.Spellings(Document.objects.filter(corpus__project=upload.project.home_id))
+        self._spellings = metadata.Spellings(upload.project)
         self._report, self._tally = report, Counter[str]()
         self._as_corrections, self._as_proposals = upload.as_corrections, upload.as_proposals
         self._corrections = [

@@ -9,7 +9,7 @@ from reviewapp.errors import UserError
 from reviewapp.projects import attributes, metadata
 from reviewapp.projects.concurrent_edits import MergingForm
 from reviewapp.projects.forms import language_field
-from reviewapp.projects.models import Colour, Document, Project
+from reviewapp.projects.models import Colour, Project
 
 
 def _type_name(label: str, placeholder: str) -> forms.CharField:
@@ -118,7 +118,7 @@ class DocumentSettingsForm(forms.Form):
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(data, initial={"language": project.language, "columns": project.shown_columns})
         fields: dict[str, Any] = self.fields
-        names = metadata.names(Document.objects.filter(corpus__project=project.home_id))
+        names = metadata.names(project.corpora.all())
         fields["columns"].choices = [(name, name) for name in names]
         if not names:
             fields["columns"].help_text = "The documents have no other columns yet."

@@ -6,11 +6,12 @@ from django.db.models import Q, QuerySet, TextChoices
 from reviewapp.accounts.models import User
 from reviewapp.projects import metadata as pairs
 from reviewapp.projects.access import Can
-from reviewapp.projects.models import Document, Membership, Project
+from reviewapp.projects.models import Document, DocumentTally, Membership, Project
 from reviewapp.review import assignments
 from reviewapp.review.assignments import reviewers
 from reviewapp.review.concept_filter import mentions_concept
 from reviewapp.review.queues import AssigneeFilter, JudgeFilter, Order, Queue, ReasonFilter, Show, VotesFilter
+from reviewapp.tallies import total
 
 
 def _optional(choices: type[TextChoices], label: str, blank: str) -> forms.ChoiceField:
@@ -103,6 +104,16 @@ class DocumentsForm(_InProject):
             CompletionFilter.COMPLETE: assignments.is_complete(self.member.project),
         }
         return rows.filter(states.get(given.get("state", ""), Q()))
+
+    def count(self) -> int:
+        """From the tally where it can be, since most documents would have to be read otherwise."""
+        filters = {name: value for name, value in self.given().items() if value}
+        if filters not in ({}, {"state": CompletionFilter.INCOMPLETE}):
+            return self.documents().count()
+        project = self.member.project
+        of_project = Q(corpus__project=project.home_id)
+        complete = Document.objects.filter(of_project, assignments.is_complete(project))
+        return total(DocumentTally.objects.filter(of_project)) - (complete.count() if filters else 0)
 
 
 class AssignForm(forms.Form):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.db.models import Count, Min, QuerySet
+from django.db.models.functions import MD5
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
@@ -38,9 +39,13 @@ class Duplicates:
 def duplicates(user: User, target: Target) -> list[Duplicates]:
     """In the projects of which the person is a member."""
     documents = documents_of(target)
-    same = Document.objects.filter(
-        corpus__project__memberships__user=user, text__in=documents.values("text")
-    ).exclude(pk__in=documents)
+    elsewhere = Corpus.objects.filter(project__memberships__user=user)
+    if not isinstance(target, Document):
+        elsewhere = elsewhere.exclude(**{"pk" if isinstance(target, Corpus) else "project": target.pk})
+    same = Document.objects.alias(digest=MD5("text")).filter(
+        corpus__in=list(elsewhere), digest__in=documents.values_list(MD5("text"))
+    )
+    same = same.exclude(pk=target.pk) if isinstance(target, Document) else same
     rows = list(same.values_list("corpus").annotate(Count("pk"), Min("pk")).order_by("corpus"))
     corpora = Corpus.objects.select_related("project").in_bulk([corpus for corpus, _, _ in rows])
     project = project_of(target)
@@ -55,15 +60,13 @@ def exports_with_text(target: Document | Corpus, *, lock: bool = False) -> list[
     own = target.corpus if isinstance(target, Document) else target
     # A manifest lists the worked examples of its runs.
     prompted = {run.corpus for run, _ in runs_with_examples_from(project, documents)}
-    first_decision = Decision.objects.filter(document__in=documents).aggregate(first=Min("pk"))["first"]
+    decisions = Decision.objects.filter(document__in=documents)
 
     def may_quote(export: Export) -> bool:
         if any(_covers(export, corpus) for corpus in prompted):
             return True
         if export.ready and export.options.decisions_only:
-            return (
-                _covers(export, own) and first_decision is not None and first_decision <= export.last_decision
-            )
+            return _covers(export, own) and decisions.filter(pk__lte=export.last_decision).exists()
         return _covers(export, own)
 
     exports = project.exports.exclude(state=Export.State.FAILED).order_by("pk")

@@ -11,7 +11,8 @@ from reviewapp.erasure.services import Target
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Document, Erasure, Project
-from reviewapp.review.models import Decision
+from reviewapp.review.models import Decision, DecisionTally
+from reviewapp.tallies import total
 
 
 class ConfirmationForm(forms.Form):
@@ -48,8 +49,6 @@ def _confirm(request: HttpRequest, target: Target) -> HttpResponse:
     if form.is_valid():
         with refusals.on_form(form):
             return redirect(services.request_erasure(user=user, target=target))
-    documents = services.documents_of(target)
-    lost = Q(project=target) if services.kind_of(target) == Erasure.Kind.TYPE else Q(document__in=documents)
     context = {
         "project": services.project_of(target),
         "target": target,
@@ -57,8 +56,16 @@ def _confirm(request: HttpRequest, target: Target) -> HttpResponse:
         "kind": services.kind_of(target),
         "form": form,
         "documents": services.size_of(target),
-        "decisions": Decision.objects.filter(lost, kind=Decision.Kind.MENTIONS).count(),
+        "decisions": _decisions_lost(target),
         "exports": [] if isinstance(target, Project) else copies.exports_with_text(target),
         "duplicates": copies.duplicates(user, target),
     }
     return render(request, "erasure/confirm.html", context)
+
+
+def _decisions_lost(target: Target) -> int:
+    on_mentions = Q(kind=Decision.Kind.MENTIONS)
+    if not isinstance(target, Project):
+        return Decision.objects.filter(on_mentions, document__in=services.documents_of(target)).count()
+    types = [target] if services.kind_of(target) == Erasure.Kind.TYPE else target.types
+    return total(DecisionTally.objects.filter(on_mentions, project__in=types))

@@ -46,7 +46,7 @@ def _write(export: Export, path: Path) -> dict[str, Any]:
         # Today's settings, since a model that is trained now will meet the next run's prompts.
         tasks = {each.type_name: task_of(each) for each in selection.types}
         gathering, tally = Gathering(selection, export), SelectionCounter(selection.types)
-        keys = metadata.names(selection.documents) if options.text else ()
+        keys = metadata.names_in(selection.documents) if options.text else ()
         runs = Run.objects.filter(project__in=selection.types).only("number", "started_at", "configuration")
         # If the writer fails, the entries' cursor must still be closed inside its own transaction.
         with (

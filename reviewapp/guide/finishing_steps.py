@@ -12,7 +12,7 @@ from reviewapp.guide.models import Goal
 from reviewapp.guide.steps import Button, Stage, Step
 from reviewapp.guide.uncertified import last_certified_document, uncertified
 from reviewapp.projects.models import Membership, Project
-from reviewapp.review import progress, queues
+from reviewapp.review import progress, queue_counts, queues
 from reviewapp.review.models import Pending
 from reviewapp.review.queues import Order, Queue, Show
 from reviewapp.runs.models import RecordTally, Run
@@ -43,20 +43,20 @@ def review_step(lead: Membership, goal: Goal) -> Step | None:
     project = lead.project
     if goal.precision and (step := _new_documents_step(lead, goal.precision)):
         return step
-    held = queues.count(lead, Queue())
+    held = queue_counts.count(lead, Queue())
     if held > _may_stay_held(project, goal):
         why = (
             "Holdback is not sure of these. The most repeated words come first, and one decision can go "
             "to all their repeats."
         )
         return _reviewing(lead, Queue(), held, "held", why)
-    if second := queues.count(lead, Queue(Show.SECOND)):
+    if second := queue_counts.count(lead, Queue(Show.SECOND)):
         why = "Somebody has decided these once. You see them without that answer."
         return _reviewing(lead, Queue(Show.SECOND), second, "once-reviewed", why)
     if unchecked := _unchecked_run(project, goal):
         run, count = unchecked
         queue = Queue(Show.SHIPPED, corpus=run.corpus_id)
-        if count := min(count, queues.count(lead, queue)):
+        if count := min(count, queue_counts.count(lead, queue)):
             why = "They passed Holdback's own checks, but no person has seen them."
             why += " There are too few for an audit to save work." if goal.precision else ""
             return _reviewing(lead, queue, count, "unchecked", why)
@@ -94,7 +94,7 @@ def _new_documents_step(lead: Membership, precision: float) -> Step | None:
     """Apart from the other held records, which a certified corpus may keep."""
     for run in lead.project.runs.filter(active=True).order_by("pk"):
         queue = Queue(corpus=run.corpus_id, after_document=last_certified_document(run, precision))
-        if queue.after_document and (count := queues.count(lead, queue)):
+        if queue.after_document and (count := queue_counts.count(lead, queue)):
             why = (
                 "Their documents came after the certificate, and they are too few for an audit of their own."
             )

@@ -15,7 +15,7 @@ from reviewapp.certificates.models import Audit, Draw
 from reviewapp.guide import estimates
 from reviewapp.guide.steps import Button, Stage, Step
 from reviewapp.projects.models import Membership
-from reviewapp.review import assignments, queues
+from reviewapp.review import assignments, queue_counts
 from reviewapp.review.queues import AssigneeFilter, Queue, Show
 from reviewapp.runs.models import Run
 
@@ -75,7 +75,7 @@ def begin(member: Membership) -> str | None:
 def begin_reading(member: Membership) -> str | None:
     """A document that was open to all becomes theirs."""
     project = member.project
-    if project.whole_text and queues.count(member, Queue(whose=AssigneeFilter.TO_READ)):
+    if project.whole_text and queue_counts.count(member, Queue(whose=AssigneeFilter.TO_READ)):
         return f"{reverse('review:desk', args=[project.pk])}?whose={AssigneeFilter.TO_READ}"
     document = assignments.next_to_read(user=member.user, project=project)
     return reverse("review:document", args=[project.pk, document.pk]) if document else None
@@ -107,7 +107,7 @@ def _count(kind: TaskKind, member: Membership) -> int:
     if kind is TaskKind.READING:
         theirs = Q(assignment__user=member.user) | Q(assignment__user=None)
         return assignments.to_read(member.project).filter(theirs).count()
-    return queues.count(member, Queue(Show.SECOND if kind is TaskKind.SECOND_REVIEW else Show.HELD))
+    return queue_counts.count(member, Queue(Show.SECOND if kind is TaskKind.SECOND_REVIEW else Show.HELD))
 
 
 def _address(task: ReviewTask) -> str | None:

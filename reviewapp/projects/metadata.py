@@ -1,12 +1,13 @@
 """Finding documents by a value in one of their file's other columns, written `site=north`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from django import forms
 from django.db.models import F, Func, Q, QuerySet, TextField, Value
 
 from reviewapp.conditions import Where
-from reviewapp.projects.models import Document, Project
+from reviewapp.projects.models import Corpus, Document, MetadataTally, Project
+from reviewapp.tallies import counted
 
 _HAS = (
     "EXISTS (SELECT FROM jsonb_each_text({0}) pair WHERE pair.value = {2} AND lower(pair.key) = lower({1}))"
@@ -23,7 +24,13 @@ def has(pairs: Mapping[str, str], column: str = "metadata") -> Q:
     return Q(*(Where(_HAS, column, Value(name), Value(value)) for name, value in pairs.items()))
 
 
-def names(documents: QuerySet[Document]) -> list[str]:
+def names(corpora: Iterable[Corpus]) -> list[str]:
+    lists = MetadataTally.objects.filter(corpus__in=corpora).values("names").annotate(documents=counted())
+    return sorted({name for each in lists.filter(documents__gt=0) for name in each["names"]})
+
+
+def names_in(documents: QuerySet[Document]) -> list[str]:
+    """It reads every one of them, so use `names` for whole corpora."""
     name = Func(F("metadata"), function="jsonb_object_keys", output_field=TextField())
     return sorted(documents.order_by().values_list(name, flat=True).distinct())
 
@@ -31,8 +38,8 @@ def names(documents: QuerySet[Document]) -> list[str]:
 class Spellings:
     """Keeps `Site` and `SITE` of two files one column, spelt as the project first had it."""
 
-    def __init__(self, documents: QuerySet[Document]) -> None:
-        self._first = {name.lower(): name for name in names(documents)}
+    def __init__(self, project: Project) -> None:
+        self._first = {name.lower(): name for name in names(project.corpora.all())}
 
     def of(self, pairs: Mapping[str, str]) -> Mapping[str, str]:
         respelt = {self._first.setdefault(name.lower(), name): value for name, value in pairs.items()}

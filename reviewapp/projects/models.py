@@ -3,10 +3,11 @@ from functools import cached_property
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex, OpClass
 from django.core.files import File
 from django.db import models
 from django.db.models import Q
-from django.db.models.functions import Coalesce
+from django.db.models.functions import MD5, Coalesce, Upper
 from django.urls import reverse
 from django.utils import timezone
 from pydantic import TypeAdapter
@@ -22,6 +23,7 @@ from reviewapp.tallies import Tallied, Tally
 REPORT = TypeAdapter(Report)
 ATTRIBUTES = TypeAdapter(tuple[Attribute, ...])
 CUES = TypeAdapter(tuple[Cue, ...])
+_METADATA_NAMES = "jsonb_path_query_array(metadata, '$.keyvalue().key')"
 HOTTEST = 2
 """The highest temperature that a model may be asked at."""
 
@@ -199,6 +201,19 @@ class Document(models.Model):
             Tallied(
                 name="projects_documenttally", by={"corpus_id": "corpus_id", "with_gold": "gold IS NOT NULL"}
             ),
+            Tallied(name="projects_metadatatally", by={"corpus_id": "corpus_id", "names": _METADATA_NAMES}),
+        ]
+        indexes = [
+            # Serves a corpus's pages, and counts without reading any text.
+            models.Index(fields=["corpus", "id"], name="document_by_corpus"),
+            # Serves the copies of a text.
+            models.Index(MD5("text"), name="document_by_digest"),
+            # Serves `icontains`.
+            GinIndex(
+                OpClass(Upper("text"), name="gin_trgm_ops"),
+                OpClass(Upper("key"), name="gin_trgm_ops"),
+                name="document_by_trigram",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -210,6 +225,13 @@ class DocumentTally(Tally):
         Corpus, models.DO_NOTHING, related_name="document_tallies", db_constraint=False
     )
     with_gold = models.BooleanField()
+
+
+class MetadataTally(Tally):
+    """Documents, by the list of names in their metadata."""
+
+    corpus = models.ForeignKey(Corpus, models.DO_NOTHING, related_name="+", db_constraint=False)
+    names = models.JSONField()
 
 
 class Upload(Job):

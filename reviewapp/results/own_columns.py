@@ -29,7 +29,7 @@ class OwnColumns:
             self._columns = [(name, role_of.get(name)) for name in tables[0].report.columns]
         for upload in tables[1:]:
             self._add(name for name in upload.report.columns if name not in upload.report.roles.values())
-        self._names = metadata.names(corpus.documents.all())
+        self._names = metadata.names([corpus])
         self._add(self._names)
         if not tables:
             self._columns.append(("text", ColumnRole.TEXT))

@@ -17,7 +17,6 @@ from reviewapp.tallies import counted, total
 _FAILED = Q(state=Work.State.FAILED)
 _CODED = ~_FAILED & (Q(state=Work.State.DONE) | Q(has_records__isnull=False))
 _WITHOUT_RECORDS = ~_FAILED & Q(has_records=False)
-_OUTCOMES = {"failed": _FAILED, "coded": _CODED, "without_records": _WITHOUT_RECORDS}
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,25 +71,27 @@ def by_corpus(project: Project, corpus_ids: Iterable[int]) -> dict[int, Document
     ids = list(corpus_ids)
     sizes = DocumentTally.objects.filter(corpus__in=ids).values_list("corpus").annotate(counted())
     totals = dict.fromkeys(ids, 0) | dict(sizes)
-    incomplete = {pk: Counter(documents=size) for pk, size in totals.items()}
+    gaps = {pk: Counter(uncoded=size) for pk, size in totals.items()}
     active = Q(run__project=project, run__active=True)
     work = WorkTally.objects.filter(active, run__corpus__in=ids).values_list("run__corpus")
-    tallied = work.annotate(**{name: counted(where) for name, where in _OUTCOMES.items()})
-    for pk, *figures in tallied:
-        incomplete[pk].update(dict(zip(_OUTCOMES, figures, strict=True)))
+    tallied = work.annotate(coded=counted(_CODED), failed=counted(_FAILED), empty=counted(_WITHOUT_RECORDS))
+    for pk, coded, failed, empty in tallied:
+        gaps[pk].update(uncoded=-coded - failed, failed=failed, without_records=empty)
+
+    # Being complete is slow to check, so it is asked only of the documents in a gap.
     own_work = Work.objects.filter(active, document=OuterRef("pk"))
-    outcomes = {name: Count("pk", filter=Exists(own_work.filter(where))) for name, where in _OUTCOMES.items()}
-    complete = Document.objects.filter(is_complete(project), corpus__in=ids).values_list("corpus")
-    for pk, documents, *figures in complete.annotate(documents=Count("pk"), **outcomes):
-        incomplete[pk].subtract(dict(zip(_OUTCOMES, figures, strict=True), documents=documents))
+    for name, is_in_gap in (
+        ("uncoded", ~Exists(own_work.filter(_CODED | _FAILED))),
+        ("failed", Exists(own_work.filter(_FAILED))),
+        ("without_records", Exists(own_work.filter(_WITHOUT_RECORDS))),
+    ):
+        if affected := [pk for pk in ids if gaps[pk][name]]:
+            complete = Document.objects.filter(is_in_gap, is_complete(project), corpus__in=affected)
+            for pk, documents in complete.values_list("corpus").annotate(Count("pk")):
+                gaps[pk][name] -= documents
     return {
-        pk: DocumentCounts(
-            total=totals[pk],
-            uncoded=counts["documents"] - counts["coded"] - counts["failed"],
-            failed=counts["failed"],
-            without_records=counts["without_records"],
-        )
-        for pk, counts in incomplete.items()
+        pk: DocumentCounts(totals[pk], counts["uncoded"], counts["failed"], counts["without_records"])
+        for pk, counts in gaps.items()
     }
 
 

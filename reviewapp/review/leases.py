@@ -11,7 +11,7 @@ from django.utils import timezone
 from reviewapp.certificates.models import Audit
 from reviewapp.prepared import execute
 from reviewapp.projects.models import Membership
-from reviewapp.review import queues
+from reviewapp.review import queue_counts, queues
 from reviewapp.review.models import Lease, Pending, Skip
 from reviewapp.review.queues import AssigneeFilter, Queue, Show
 from reviewapp.runs.models import Record, Run
@@ -98,8 +98,8 @@ def leftovers(member: Membership, queue: Queue) -> Leftovers:
     assigned_elsewhere = 0
     if queue.show is Show.HELD:
         if not queue.whose:
-            everyones = queues.count(member, replace(queue, whose=AssigneeFilter.EVERYONE))
-            assigned_elsewhere = everyones - queues.count(member, queue)
+            everyones = queue_counts.count(member, replace(queue, whose=AssigneeFilter.EVERYONE))
+            assigned_elsewhere = everyones - queue_counts.count(member, queue)
         rows |= queues.records(member, replace(queue, show=Show.SECOND))
     waiting = Pending.objects.filter(project=member.project)
     return Leftovers(

@@ -16,6 +16,7 @@ from reviewapp.conditions import Where
 from reviewapp.projects.models import Document, Project
 from reviewapp.review.append_only import AppendOnly
 from reviewapp.runs.models import Record
+from reviewapp.tallies import Tallied, Tally
 from reviewapp.vocabularies.models import Vocabulary
 
 UNPLACED: Span = (-1, 0)
@@ -35,6 +36,7 @@ _NOT_SUPERSEDED = """
         AND NOT EXISTS (SELECT FROM review_decision undo WHERE undo.undoes_id = later.id AND undo.id <= {1})
     )
 """
+_UNDONE = "{0} = ANY(ARRAY(SELECT undoes_id FROM review_decision WHERE undoes_id IS NOT NULL))"
 _LAPSED = """{0} = ANY(ARRAY(
     SELECT undoes_id FROM review_decision WHERE undoes_id IS NOT NULL
     UNION ALL
@@ -64,6 +66,9 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
         """Neither undone nor superseded, as things stood when `up_to` was the newest id."""
         newest = _NEWEST if up_to is None else up_to
         return self.not_undone(up_to).filter(Where(_NOT_SUPERSEDED, "pk", newest, "document_id"))
+
+    def undone(self) -> "DecisionQuerySet":
+        return self.filter(Where(_UNDONE, "pk"))
 
     def lapsed(self) -> "DecisionQuerySet":
         """Undone or superseded. These are few, so counting all the others is faster by way of them."""
@@ -158,6 +163,11 @@ class Decision(models.Model):
                 condition=Q(kind="undo", undoes__isnull=False) | (~Q(kind="undo") & Q(undoes__isnull=True)),
                 name="undo_names_its_decision",
             ),
+            Tallied(
+                name="review_decisiontally",
+                by={each: each for each in ("project_id", "user_id", "kind", "way")}
+                | {"has_first": "first_id IS NOT NULL"},
+            ),
         ]
         indexes = [
             # Serves the newest id, and exports since a snapshot.
@@ -172,13 +182,8 @@ class Decision(models.Model):
             models.Index(fields=["project", "wording", "-id"], name="decision_by_wording"),
             # Serves the decisions in a part of a document.
             models.Index(fields=["document", "reach_end", "reach_start"], name="decision_by_reach"),
-            # Serves the count of decisions, and each person's effort, without reading the rows.
-            models.Index(
-                fields=["project", "user"],
-                include=["id", "first", "way", "seconds"],
-                condition=Q(kind="mentions"),
-                name="decision_counted",
-            ),
+            # Serves the count of a corpus's decisions, without reading the rows.
+            models.Index(fields=["document"], condition=Q(kind="mentions"), name="decision_on_mentions"),
             # Serves the documents that are complete.
             models.Index(fields=["document"], condition=Q(kind="complete"), name="decision_completing"),
             # Serves `live()`.
@@ -203,6 +208,18 @@ class Decision(models.Model):
     def is_about(self, segments: Segments, wording: str) -> bool:
         """Whether it answers the record there, in any run. A quote with no place is known by its words."""
         return self.replaced[:1] == (segments,) and (bool(segments) or self.wording == wording)
+
+
+class DecisionTally(Tally):
+    """Undone and superseded ones count too."""
+
+    project = models.ForeignKey(Project, models.DO_NOTHING, related_name="+", db_constraint=False)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False
+    )
+    kind = models.CharField(max_length=8)
+    way = models.CharField(max_length=10)
+    has_first = models.BooleanField()
 
 
 class DecidedMention(models.Model):

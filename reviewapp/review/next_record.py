@@ -15,7 +15,7 @@ from django.db.models import QuerySet
 from pipeline.text.spans import Segments, as_segments
 from reviewapp.prepared import Query, Row, columns, execute, instance, nested
 from reviewapp.projects.models import Membership
-from reviewapp.review import leases, queues, texts, waiting
+from reviewapp.review import leases, queue_counts, queues, texts, waiting
 from reviewapp.review.models import Lease, Pending
 from reviewapp.review.queues import AssigneeFilter, Order, Queue, Show
 from reviewapp.runs.models import Record, Run
@@ -181,8 +181,7 @@ def _most_repeated(whole: _Source) -> Iterator[_Source]:
     key = f"ranking:{hash(whole)}"
     for ranking in (caches["process"].get(key), None):
         if ranking is None:
-            free = whole.records().exclude(skips__user=whole.member.user_id)
-            ranking = queues.most_repeated(free, _RANKED_WORDINGS)
+            ranking = queue_counts.most_repeated(whole.member, whole.queue, _RANKED_WORDINGS)
         while ranking:
             caches["process"].set(key, ranking, _RANKING_SECONDS)
             yield replace(whole, wording=ranking[0])

@@ -7,7 +7,7 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from reviewapp.projects.models import Membership, Project
-from reviewapp.review.models import Decision, DecisionQuerySet, Pending
+from reviewapp.review.models import Decision, DecisionQuerySet, DecisionTally, Pending
 from reviewapp.runs.models import Record, RecordTally
 from reviewapp.tallies import total
 
@@ -30,7 +30,8 @@ def counts(project: Project) -> ReviewCounts:
     # A second review whose first was undone has become a first.
     undone = Decision.objects.filter(undoes__isnull=False).values("undoes")
     risen = _decisions(project.pk).filter(first__in=undone).live()
-    decided = firsts.count() - firsts.lapsed().count() + risen.count()
+    made = DecisionTally.objects.filter(project=project, kind=Decision.Kind.MENTIONS, has_first=False)
+    decided = total(made) - firsts.lapsed().count() + risen.count()
     return ReviewCounts(
         held=held(project),
         shipped=total(_tallies(project.pk).filter(SHIPPED)),

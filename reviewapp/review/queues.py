@@ -4,20 +4,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, QuerySet, TextChoices
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import Q, QuerySet, TextChoices
 
 from pipeline.readers import lexicon, sample, similar
 from pipeline.records import AnswerKind
 from pipeline.text.wording import wording
 from pipeline.verdicts import CheckOutcome, JudgeOutcome, VotingOutcome
-from reviewapp.certificates.models import Draw
+from reviewapp.conditions import among
 from reviewapp.projects import metadata
-from reviewapp.projects.models import Membership
+from reviewapp.projects.models import Document, Membership
 from reviewapp.review import waiting
-from reviewapp.review.models import Assignment, Pending
+from reviewapp.review.models import Pending
 from reviewapp.review.progress import HELD, SHIPPED
-from reviewapp.runs.models import Record, RecordTally, Run
-from reviewapp.tallies import total
+from reviewapp.runs.models import Record, Run
 from reviewapp.vocabularies.hierarchy import has_concept
 
 DOCUMENT_ORDER = ("run_id", "document_id", "start", "pk")
@@ -158,30 +158,6 @@ def _not_telling(member: Membership, queue: Queue) -> Q:
     return Q(waiting.where(hidden, member))
 
 
-def count(member: Membership, queue: Queue) -> int:
-    """With no filter, from the tallies, but for the documents in which anything is set aside."""
-    rows = records(member, queue)
-    if (
-        queue.show not in (Show.HELD, Show.SHIPPED)
-        or queue.whose in (AssigneeFilter.MINE, AssigneeFilter.TO_READ)
-        or _filters(member, queue)
-    ):
-        return rows.count()
-    of_runs = Q(HELD if queue.show is Show.HELD else SHIPPED, run__in=active_runs(member, queue))
-    aside = Q(
-        document__in=Pending.objects.filter(project=member.project_id)
-        .values("document")
-        .union(
-            Draw.objects.filter(audit__project=member.project_id, sealed=True).order_by().values("document"),
-            Assignment.objects.filter(document__corpus__project=member.project.home_id)
-            .exclude(user=None)
-            .values("document"),
-        )
-    )
-    elsewhere = total(RecordTally.objects.filter(of_runs)) - Record.objects.filter(of_runs, aside).count()
-    return elsewhere + rows.filter(aside).count()
-
-
 def undecided(member: Membership, runs: Sequence[int], whose: str = "") -> QuerySet[Record]:
     """The runs' records that were not passed to the lead, nor assigned elsewhere. Add their standing."""
     return Record.objects.filter(
@@ -193,10 +169,13 @@ def pending(member: Membership, needs: Pending.Needs) -> QuerySet[Record]:
     return Record.objects.filter(waiting.where(waiting.pending(needs), member))
 
 
-def most_repeated(rows: QuerySet[Record], count: int) -> list[str]:
-    ranked = rows.values("wording").annotate(repeats=Count("pk", filter=Q(doubtful=False)))
-    ranked = ranked.order_by("-repeats", "wording")
-    return [each["wording"] for each in ranked[:count]]
+def is_filtered(member: Membership, queue: Queue) -> bool:
+    """Whether it leaves out more of the held or shipped records than those that are set aside."""
+    return (
+        queue.show not in (Show.HELD, Show.SHIPPED)
+        or queue.whose in (AssigneeFilter.MINE, AssigneeFilter.TO_READ)
+        or bool(_filters(member, queue))
+    )
 
 
 def _filters(member: Membership, queue: Queue) -> list[Q]:
@@ -211,7 +190,9 @@ def _filters(member: Membership, queue: Queue) -> list[Q]:
     if queue.concept:
         filters.append(Q(has_concept(member.project_id, queue.concept, "further_codes", "code")))
     if queue.text:
-        filters.append(_worded(queue.text) | Q(document__key=queue.text))
+        # As an array of ids, so that indexes serve both sides.
+        named = Document.objects.filter(corpus__project=member.project.home_id, key=queue.text)
+        filters.append(_worded(queue.text) | Q(among("document", ArraySubquery(named.values("pk")))))
     if queue.after_document:
         filters.append(Q(document__gt=queue.after_document))
     if queue.metadata:

@@ -1,17 +1,23 @@
 """How well two blind reviews agree, and how each person works."""
 
+from collections import Counter
 from dataclasses import dataclass
+from statistics import median
 
-from django.db.models import Aggregate, Count, Exists, F, FloatField, OuterRef, Q
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.fields.json import KT
 
 from pipeline.measure.counts import MatchCounts
+from reviewapp.accounts.models import User
 from reviewapp.conditions import among
 from reviewapp.projects.models import Project
 from reviewapp.review.live_decisions import LiveDecisions, with_mentions
-from reviewapp.review.models import DecidedMention, Decision
+from reviewapp.review.models import DecidedMention, Decision, DecisionTally
+from reviewapp.tallies import counted
 
 _NEWEST_PAIRS = 2000
+_NEWEST_ACTIONS = 500
 _COMPARED = ("document", "user", "kind", "stage", "first", "replaces", "wording")
 
 
@@ -33,15 +39,11 @@ class Effort:
     bulk: int
     completion: int
     median_seconds: float | None
+    """Over their newest actions."""
 
     @property
     def total(self) -> int:
         return self.single + self.bulk + self.completion
-
-
-class _Median(Aggregate):
-    template = "percentile_cont(0.5) WITHIN GROUP (ORDER BY %(expressions)s)"
-    output_field = FloatField()
 
 
 def agreement(project: Project) -> ReviewerAgreement:
@@ -99,13 +101,25 @@ def _given_on_the_way(pairs: list[tuple[Decision, Decision]]) -> list[Decision]:
 
 
 def efforts(project: Project, user_id: int | None = None) -> list[Effort]:
-    rows = Decision.objects.filter(project=project, kind=Decision.Kind.MENTIONS).not_undone()
-    rows = rows.filter(user=user_id) if user_id else rows
     ways = (Decision.Way.SINGLE, Decision.Way.BULK, Decision.Way.COMPLETION)
-    people = rows.filter(way__in=ways).values(username=F("user__username")).order_by("username")
-    counts = {way.value: Count("pk", filter=Q(way=way)) for way in ways}
-    figures = people.annotate(**counts, median=_Median("seconds"))
-    return [Effort(*person) for person in figures.values_list("username", *counts, "median")]
+    whose = Q(user=user_id) if user_id else Q()
+    wanted = Q(whose, project=project, kind=Decision.Kind.MENTIONS, way__in=ways)
+    made = DecisionTally.objects.filter(wanted).values_list("user", "way").annotate(counted())
+    counts = Counter({(person, way): count for person, way, count in made})
+    counts -= Counter(Decision.objects.filter(wanted).undone().values_list("user", "way"))
+    # Only the first row of an action has its time.
+    actions = Decision.objects.filter(wanted, position=0).not_undone().order_by("-pk")
+    people = User.objects.filter(pk__in={person for person, _ in counts}).order_by("username")
+    newest = actions.filter(user=OuterRef("pk")).values("seconds")[:_NEWEST_ACTIONS]
+    return [
+        Effort(name, *(counts[person, way] for way in ways), _median(seconds))
+        for person, name, seconds in people.values_list("pk", "username", ArraySubquery(newest))
+    ]
+
+
+def _median(seconds: list[float | None]) -> float | None:
+    timed = [each for each in seconds if each is not None]
+    return median(timed) if timed else None
 
 
 def _kappa(labels: list[tuple[str, str]]) -> float | None:

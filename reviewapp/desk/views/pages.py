@@ -5,7 +5,6 @@ from uuid import UUID
 from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Window
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -16,7 +15,7 @@ from reviewapp.desk.forms import QueueForm
 from reviewapp.projects import refusals
 from reviewapp.projects.access import Can, member
 from reviewapp.projects.models import Document
-from reviewapp.review import passages, queues, team, undoing
+from reviewapp.review import passages, queue_counts, queues, team, undoing
 from reviewapp.review.models import Pending
 from reviewapp.review.queues import Order, Show
 from reviewapp.runs.models import Record
@@ -47,15 +46,13 @@ def records(request: HttpRequest, project_id: int) -> HttpResponse:
     membership = member(request, project_id, Can.REVIEW)
     form = QueueForm(membership, request.GET)
     queue = form.queue()
-    rows = queues.records(membership, queue)
-    if queue.order == Order.REPEATED:
-        rows = rows.order_by(
-            Window(Count("pk"), partition_by="wording").desc(), "wording", *queues.DOCUMENT_ORDER
-        )
-    paginator = Paginator(rows.values_list("pk", flat=True), ROWS)
-    paginator.count = queues.count(membership, queue)
+    paginator = Paginator(queues.records(membership, queue).values_list("pk", flat=True), ROWS)
+    paginator.count = queue_counts.count(membership, queue)
     page = paginator.get_page(request.GET.get("page"))
-    ids = list(page)
+    if queue.order == Order.REPEATED:
+        ids = queue_counts.ids_by_repeats(membership, queue, (page.number - 1) * ROWS, page.number * ROWS)
+    else:
+        ids = list(page)
     listed = sorted(
         passages.with_snippets(Record.objects.filter(pk__in=ids)), key=lambda each: ids.index(each[0].pk)
     )

@@ -13,10 +13,9 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from reviewapp.desk.forms import AssignForm, DocumentsForm, ShareForm
 from reviewapp.desk.views.pages import ROWS
 from reviewapp.projects.access import Can, member
-from reviewapp.projects.models import Document, DocumentTally
+from reviewapp.projects.models import Document
 from reviewapp.review import assignments, progress, team
 from reviewapp.review.models import Pending
-from reviewapp.tallies import total
 
 
 @require_GET
@@ -24,8 +23,7 @@ def documents(request: HttpRequest, project_id: int) -> HttpResponse:
     membership = member(request, project_id, Can.REVIEW)
     form = DocumentsForm(membership, request.GET)
     paginator = Paginator(form.documents().values_list("pk", flat=True), ROWS)
-    if not any(form.given().values()):
-        paginator.count = total(DocumentTally.objects.filter(corpus__project=membership.project.home_id))
+    paginator.count = form.count()
     page = paginator.get_page(request.GET.get("page"))
     ids = list(page)
     by_document = progress.by_document(membership, ids)

@@ -1,7 +1,9 @@
 """What a run stores: its records with their answers and verdicts, and its model calls."""
 
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex, OpClass
 from django.db import models
+from django.db.models.functions import Upper
 from django.utils import timezone
 
 from reviewapp.projects.models import Document
@@ -75,6 +77,19 @@ class Record(models.Model):
             models.Index(fields=["document", "end", "start"], name="record_by_place"),
             # Serves the repeats of a record's words, and the queue of the most repeated.
             models.Index(fields=["run", "wording", "document"], name="record_by_wording"),
+            # Serves the count of each wording's held records.
+            models.Index(
+                fields=["run", "wording", "doubtful"],
+                condition=models.Q(standing="open", shipped=False) | models.Q(standing="conflict"),
+                name="record_held_by_wording",
+            ),
+            # Serves the search of a queue by part of the words.
+            GinIndex(
+                OpClass("wording", name="gin_trgm_ops"),
+                OpClass(Upper("quote"), name="gin_trgm_ops"),
+                condition=models.Q(standing="open") | models.Q(standing="conflict"),
+                name="record_by_trigram",
+            ),
             # These two serve the records that retiring or merging a concept would touch.
             models.Index(fields=["code"], name="record_by_code"),
             models.Index(

@@ -1,11 +1,12 @@
 """Celery's tasks. They keep the names that they were released under, which queued messages carry."""
 
+import gc
 from typing import Any
 from uuid import UUID
 
 from celery import current_task, shared_task
 from celery.exceptions import WorkerLostError
-from celery.signals import task_failure, task_prerun
+from celery.signals import task_failure, task_prerun, worker_process_init
 from celery.worker import state
 from django.apps import apps
 from django.db import close_old_connections, connection
@@ -23,6 +24,12 @@ from reviewapp.vocabularies import adapted_weights
 
 # As before a request: a kept connection is checked, in case Postgres has restarted since.
 task_prerun.connect(close_old_connections)
+
+
+@worker_process_init.connect
+def collect_garbage_less_often(**_: Any) -> None:
+    """A full collection walks every loaded model and vocabulary, which takes a second."""
+    gc.set_threshold(50_000)
 
 
 @shared_task(name=dispatch.PERFORM_TASK)

@@ -32,8 +32,10 @@ def _share(run_id: int, warming_corpus_id: int, number: int, ready: Barrier) -> 
     from reviewapp.learning.memory import memory_of
     from reviewapp.projects.models import Corpus
     from reviewapp.runs.models import Run
+    from reviewapp.tasks import collect_garbage_less_often
     from reviewapp.vocabularies import loading
 
+    collect_garbage_less_often()
     run = Run.objects.get(pk=run_id)
     shared = run.config, loading.vocabulary(run.vocabulary), loading.index(run.vectors), memory_of(run)
     learner = weights.load(run.project, run.config.learner)

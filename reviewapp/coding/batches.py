@@ -10,23 +10,25 @@ from django.db import transaction
 from django.db.models import F, Func, IntegerField, QuerySet
 from django.utils import timezone
 
+from reviewapp.conditions import among
 from reviewapp.jobs.worker import LEASE
 from reviewapp.runs import scheduling
 from reviewapp.runs.models import Run, Work
 from reviewapp.tallies import total
 
-# About half a second of work, which is as long as a batch keeps another run's document waiting.
-MOST_DOCUMENTS = 100
-MOST_BYTES = 6000
-# Batches shrink towards the end of a run, so that every worker has some of it.
-_BATCHES_LEFT = 8
+# About a second of work, which is as long as a batch keeps a process from another run.
+MOST_DOCUMENTS = 200
+MOST_BYTES = 12_000
+# So that every worker has some of a small run, and of a large run's end.
+_FEWEST_BATCHES = 8
+_NEVER_HALVED = 30
 
 
 def take_companions(work: Work) -> list[Work]:
     """Further waiting documents of its run. One that was started before goes alone, so it fails alone."""
     run = work.run
-    waiting = total(run.work_tallies.filter(state=Work.State.WAITING))
-    most = min(MOST_DOCUMENTS - 1, waiting // _BATCHES_LEFT)
+    share = min(run.size // _FEWEST_BATCHES, max(_waiting(run) // 2, _NEVER_HALVED))
+    most = min(MOST_DOCUMENTS - 1, share)
     room = MOST_BYTES - len(work.document.text.encode())
     if work.attempts > 1 or most < 1 or room < 1:
         return []
@@ -41,15 +43,19 @@ def take_companions(work: Work) -> list[Work]:
             if (room := room - length) < 0:
                 break
             taken.append(pk)
-        rows = run.work.filter(pk__in=taken)
+        rows = Work.objects.filter(among("pk", taken))
         rows.update(state=Work.State.RUNNING, lease=work.lease, attempts=1, due_at=timezone.now() + LEASE)
     return list(rows.select_related("document").defer("document__gold", "document__metadata").order_by("pk"))
+
+
+def _waiting(run: Run) -> int:
+    return total(run.work_tallies.filter(state=Work.State.WAITING))
 
 
 def leased(work: Work, companions: Sequence[Work]) -> QuerySet[Work]:
     """Those of the companions that this worker still holds."""
     ids = [each.pk for each in companions]
-    return Work.objects.filter(pk__in=ids, state=Work.State.RUNNING, lease=work.lease)
+    return Work.objects.filter(among("pk", ids), state=Work.State.RUNNING, lease=work.lease)
 
 
 def give_back(work: Work, companions: Sequence[Work], *, to_go_alone: bool) -> None:

@@ -20,7 +20,7 @@ from pipeline.readers.protocol import UnreadPassage
 from pipeline.text.spans import Segments, as_segments
 from reviewapp.certificates.models import Audit
 from reviewapp.coding import batches, covering, handover, later_passes, rereading
-from reviewapp.conditions import of_type
+from reviewapp.conditions import among, of_type
 from reviewapp.jobs import lock_waits
 from reviewapp.jobs.models import LeaseLost
 from reviewapp.jobs.worker import Postponed
@@ -103,13 +103,15 @@ def _code_batch(work: Work, companions: Sequence[Work], context: Context) -> Non
     results = process_many(contexts, first_pass_only=provisional)
     if complete := run.every_verdict and not provisional:
         results = list(map(_with_every_verdict, contexts, results))
+    records = record_storage.NewRecords(
+        run, {each.document_id: result.records for each, result in zip(batch, results, strict=True)}
+    )
     with _storing(run, batch, has_read_all=not all(each.unread for each in results)):
         if run.every_verdict and not (complete or provisional):
             raise Postponed("")  # The lead has just asked for more. The calls so far are stored.
         held = {work.pk, *batches.leased(work, companions).select_for_update().values_list("pk", flat=True)}
         coded = {each: result for each, result in zip(batch, results, strict=True) if each.pk in held}
-        records = {each.document_id: result.records for each, result in coded.items()}
-        record_storage.save_many(run, records, provisional=provisional)
+        records.save({each.document_id for each in coded}, provisional=provisional)
         _settle(run, [each.document for each in coded])
         _end_batch(work, coded)
 
@@ -207,7 +209,7 @@ def _storing(run: Run, batch: Sequence[Work], *, has_read_all: bool) -> Iterator
         if has_read_all and (replaced := handover.take_over_if_due(run)):
             rereading.follow_takeover(replaced, run)
         scheduling.lock(run)
-        locked = Document.objects.filter(pk__in=[each.document_id for each in batch]).order_by("pk")
+        locked = Document.objects.filter(among("pk", [each.document_id for each in batch])).order_by("pk")
         list(locked.select_for_update(no_key=True).values_list("pk"))
         yield
 
@@ -215,7 +217,7 @@ def _storing(run: Run, batch: Sequence[Work], *, has_read_all: bool) -> Iterator
 def _settle(run: Run, coded: Sequence[Document]) -> None:
     ids = [each.pk for each in coded]
     covering.mark(run, ids)
-    decisions = Decision.objects.filter(of_type(run.project_id), document__in=ids)
+    decisions = Decision.objects.filter(of_type(run.project_id), among("document", ids))
     decided = set(decisions.values_list("document", flat=True).distinct())
     for document in coded:
         if document.pk in decided:

@@ -18,6 +18,8 @@ logger = logging.getLogger(__name__)
 PERFORM_TASK = "reviewapp.jobs.tasks.perform"
 """The name that messages carry. It is no module's path."""
 RESEND_AFTER = timedelta(seconds=20)
+# With Redis, 0 is the highest, and 3 is the next step.
+_LOW_PRIORITY = 3
 _STAGGER_FROM_ATTEMPT = 3
 _LONGEST_STAGGER = timedelta(minutes=1)
 
@@ -56,6 +58,7 @@ def _send(job: Job) -> None:
             PERFORM_TASK,
             (job._meta.label, job.pk),
             queue=str(job.queue),
+            priority=_LOW_PRIORITY if job.gives_way else 0,
             ignore_result=True,
             retry=False,
         )

@@ -69,6 +69,11 @@ class Job(models.Model):
         return WorkerQueue.FILES
 
     @property
+    def gives_way(self) -> bool:
+        """Whether the other jobs on its queue go before it, even those that came later."""
+        return False
+
+    @property
     def ended(self) -> bool:
         return self.state in (self.State.DONE, self.State.FAILED)
 

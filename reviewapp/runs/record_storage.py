@@ -1,9 +1,9 @@
 """The pipeline's records, to rows and back."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
@@ -35,25 +35,50 @@ _LAYERS: dict[str, TypeAdapter[Any]] = {
 }
 
 
+class _NewAnswer(NamedTuple):
+    columns: dict[str, Any]
+    verdicts: dict[str, Any]
+    """By layer."""
+
+
+class _NewRecord(NamedTuple):
+    document: int
+    record: values.Record
+    summary: dict[str, Any]
+    answers: list[_NewAnswer]
+
+
+class NewRecords:
+    """Records that are turned into rows beforehand, so that the run is locked only while they are written."""
+
+    def __init__(self, run: Run, records: Mapping[int, Sequence[values.Record]]) -> None:
+        """`records` are by the id of their document."""
+        self._run, self._terms, summary = run, (run.rule, run.trust_model), _summariser(run)
+        self._rows = [
+            _NewRecord(document, record, summary(record), list(map(_answer, record.history)))
+            for document, found in records.items()
+            for record in found
+        ]
+
+    def save(self, documents: Container[int], *, provisional: bool = False) -> None:
+        """Those of these documents. If the run's rule or trust model has changed meanwhile, that applies."""
+        run, rows = self._run, [each for each in self._rows if each.document in documents]
+        if self._terms != (run.rule, run.trust_model):
+            summary = _summariser(run)
+            rows = [each._replace(summary=summary(each.record)) for each in rows]
+        common = {"run_id": run.pk, "provisional": provisional, "standing": Record.Standing.OPEN}
+        ids = insert(Record, [common | each.summary | {"document_id": each.document} for each in rows])
+        _save_answers(
+            (pk, number, answer)
+            for pk, each in zip(ids, rows, strict=True)
+            for number, answer in enumerate(each.answers)
+        )
+
+
 def save(
     run: Run, document: Document, records: Sequence[values.Record], *, provisional: bool = False
 ) -> None:
-    save_many(run, {document.pk: records}, provisional=provisional)
-
-
-def save_many(run: Run, records: Mapping[int, Sequence[values.Record]], *, provisional: bool = False) -> None:
-    """`records` are by the id of their document."""
-    placed = [(document, record) for document, found in records.items() for record in found]
-    common = {"run_id": run.pk, "provisional": provisional, "standing": Record.Standing.OPEN}
-    summary = _summariser(run)
-    ids = insert(
-        Record, [common | summary(record) | {"document_id": document} for document, record in placed]
-    )
-    _save_answers(
-        (pk, number, state)
-        for pk, (_, record) in zip(ids, placed, strict=True)
-        for number, state in enumerate(record.history)
-    )
+    NewRecords(run, {document.pk: records}).save([document.pk], provisional=provisional)
 
 
 def extend(run: Run, row: Record, record: values.Record, *, keep_trust: bool) -> None:
@@ -61,12 +86,13 @@ def extend(run: Run, row: Record, record: values.Record, *, keep_trust: bool) ->
     answers = list(row.answers.order_by("number"))
     gained: list[Verdict] = []
     for answer, state in zip(answers, record.history, strict=False):
-        gained += (Verdict(**each) for each in _verdicts(answer.pk, state))
+        for layer, content in _verdicts(state).items():
+            gained.append(Verdict(answer=answer, layer=layer, content=content))
         if state.mention != _MENTION.validate_python(answer.mention):
             content = _MENTION.dump_python(state.mention, mode="json", include=set(GAINED_BY_READING))
             gained.append(Verdict(answer=answer, layer=READING, content=content))
     Verdict.objects.bulk_create(gained, ignore_conflicts=True)
-    _save_answers((row.pk, n, state) for n, state in enumerate(record.history) if n >= len(answers))
+    _save_answers((row.pk, n, _answer(state)) for n, state in enumerate(record.history) if n >= len(answers))
     Record.objects.filter(pk=row.pk).update(
         **_summariser(run)(record) | ({"trust": row.trust} if keep_trust else {})
     )
@@ -99,27 +125,33 @@ def assembled(answers: Sequence[Answer], given: Iterable[Sequence[Any]]) -> dict
     return newest
 
 
-def _save_answers(states: Iterable[tuple[int, int, values.Record]]) -> None:
-    """Each is a record's id, the answer's number, and the record as it then stood."""
-    listed = list(states)
-    answers = [
-        {
-            "record_id": record_id,
-            "number": number,
-            "mention": _MENTION.dump_python(state.mention, mode="json", exclude_defaults=True),
-            "menu": [[line.code, line.name, line.matched, line.similarity] for line in state.menu],
-            "content": _ANSWER.dump_python(state.answer, mode="json", exclude_defaults=True),
-        }
-        for record_id, number, state in listed
+def _save_answers(answers: Iterable[tuple[int, int, _NewAnswer]]) -> None:
+    """Each comes after its record's id, and its number."""
+    listed = list(answers)
+    ids = insert(Answer, [{"record_id": pk, "number": n, **each.columns} for pk, n, each in listed])
+    verdicts = [
+        {"answer_id": pk, "layer": layer, "content": content}
+        for pk, (*_, answer) in zip(ids, listed, strict=True)
+        for layer, content in answer.verdicts.items()
     ]
-    saved = zip(insert(Answer, answers), listed, strict=True)
-    insert(Verdict, [verdict for pk, (*_, state) in saved for verdict in _verdicts(pk, state)])
+    insert(Verdict, verdicts)
 
 
-def _verdicts(answer_id: int, state: values.Record) -> Iterable[dict[str, Any]]:
-    for layer, adapter in _LAYERS.items():
-        if content := adapter.dump_python(getattr(state, layer), mode="json", exclude_defaults=True):
-            yield {"answer_id": answer_id, "layer": layer, "content": content}
+def _answer(state: values.Record) -> _NewAnswer:
+    columns = {
+        "mention": _MENTION.dump_python(state.mention, mode="json", exclude_defaults=True),
+        "menu": [[line.code, line.name, line.matched, line.similarity] for line in state.menu],
+        "content": _ANSWER.dump_python(state.answer, mode="json", exclude_defaults=True),
+    }
+    return _NewAnswer(columns, _verdicts(state))
+
+
+def _verdicts(state: values.Record) -> dict[str, Any]:
+    return {
+        layer: content
+        for layer, adapter in _LAYERS.items()
+        if (content := adapter.dump_python(getattr(state, layer), mode="json", exclude_defaults=True))
+    }
 
 
 def _summariser(run: Run) -> Callable[[values.Record], dict[str, Any]]:

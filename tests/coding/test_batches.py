@@ -5,11 +5,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from pipeline.layers.refusal import Rule
 from pipeline.process import process, process_many
 from reviewapp import job_kinds
 from reviewapp.coding import batches, processing, progress, services
 from reviewapp.errors import UserError
 from reviewapp.jobs import dispatch
+from reviewapp.projects.models import Document
 from reviewapp.runs import record_storage
 from reviewapp.runs.models import Record, Run, Work
 from tests import builders
@@ -61,7 +63,7 @@ def claims(run):
 def test_batches_store_what_single_documents_do(start, work, sizes, monkeypatch):
     together = start()
     work()
-    assert (sizes[0], sum(sizes), sizes[-1]) == (8, 60, 1)
+    assert (sizes[0], sum(sizes)) == (8, 60)
     monkeypatch.setattr(batches, "MOST_DOCUMENTS", 1)
     alone = start()
     work()
@@ -173,3 +175,24 @@ def test_a_first_pass_goes_in_batches_and_then_waits_for_the_deep_pass(start, mo
     assert set(run.work.filter(stored=True).values_list("state", "attempts")) == {("waiting", 0)}
     assert progress.progress(run).first_pass == 8
     assert set(run.records.values_list("provisional", flat=True)) == {True}
+
+
+def test_a_rule_that_is_changed_while_a_batch_is_coded_applies_to_it(start, monkeypatch):
+    def changed_meanwhile(context, **options):
+        Run.objects.filter(pk=run.pk).update(rule=str(Rule.parse("everything")))
+        return process(context, **options)
+
+    run = start()
+    one_job(run)
+    before = set(run.records.values_list("pk", flat=True))
+    assert run.records.filter(shipped=False).exists()
+    code_with(monkeypatch, changed_meanwhile)
+    one_job(run)
+    assert set(run.records.exclude(pk__in=before).values_list("shipped", flat=True)) == {True}
+
+
+def test_a_large_run_gives_way_to_a_small_one(start, project, lead, monkeypatch):
+    large = project.corpora.create(name="Large")
+    Document.objects.bulk_create(Document(corpus=large, key=n, text="Some nausea.") for n in range(101))
+    runs = services.start_run(user=lead, corpus=large, use_models=False), start()
+    assert [run.work.first().gives_way for run in runs] == [True, False]

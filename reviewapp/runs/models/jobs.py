@@ -9,6 +9,8 @@ from reviewapp.projects.models import CorpusUpload, Document
 from reviewapp.runs.models.runs import Run
 from reviewapp.tallies import Tallied, Tally
 
+_SMALL_RUN = 100
+
 
 class Work(Job):
     """One document's way through one run."""
@@ -52,6 +54,11 @@ class Work(Job):
     def queue(self) -> WorkerQueue:
         calls_models = self.run.config.reader and not self.is_first_of_two_passes
         return WorkerQueue.MODELS if calls_models else WorkerQueue.ENCODING
+
+    @property
+    def gives_way(self) -> bool:
+        """A small run that calls no model is over in seconds, so it need not wait for the large ones."""
+        return self.queue is WorkerQueue.ENCODING and self.run.size > _SMALL_RUN
 
     @property
     def is_first_of_two_passes(self) -> bool:

@@ -85,6 +85,11 @@ class Run(models.Model):
     def config(self) -> Config:
         return CONFIG.validate_python(self.configuration)
 
+    @cached_property
+    def size(self) -> int:
+        """Its documents, but for those of a backlog."""
+        return total(self.work_tallies.all())
+
     @property
     def shipping_rule(self) -> Rule:
         return Rule.parse(self.rule)

@@ -61,6 +61,13 @@ def memory() -> Iterator[Figure | str]:
     yield from (Figure(name, seconds, "s") for name, seconds in measured.items())
 
 
+def report() -> Iterator[Figure | str]:
+    with _filled(LARGE) as (running, site, _sessions):
+        records, seconds = step(running, "benchmarks.scale.steps:timed_report", site.id)
+    yield Figure("Records in the report", records, at_least=LARGE)
+    yield Figure("Making it, in a worker", seconds, "s", at_most=180)
+
+
 def pages() -> Iterator[Figure | str]:
     small, large = _page_times(SMALL), _page_times(LARGE)
     kinds = sorted(small.keys() & large.keys(), key=lambda kind: -large[kind])
@@ -107,8 +114,8 @@ def _filled(records: int) -> Iterator[tuple[Any, Site, list[dict[str, str]]]]:
     with instance(home=keyed(f"scale-{records}", "benchmarks.scale.steps", ANNOTATORS)) as running:
         project, lead, annotators = step(running, "benchmarks.scale.steps:filled", records, ANNOTATORS)
         site = Site(running.url.rstrip("/"), project, {}, lead)
-        # The encoder takes a core while it loads.
-        any(psutil.cpu_percent(2) < 15 for _ in range(30))
+        # The encoder takes a core while it loads, and so does counting the results of new data.
+        any(psutil.cpu_percent(2) < 15 for _ in range(300))
         yield running, site, annotators
 
 

@@ -113,9 +113,6 @@ def review(run: Run, lead: User, team: Sequence[User], count: int) -> None:
 def split_and_audit(run: Run, lead: User) -> None:
     split_corpus(user=lead, corpus=run.corpus, development=10, held_out=20)
     audit = starting.start_audit(user=lead, run=run, terms=starting.Terms())
-    with connection.cursor() as cursor:
-        # Autovacuum does this while people audit.
-        cursor.execute("ANALYZE certificates_candidate")
     for draw in audit.draws.select_related("document"):
         accepted = draw.claim if draw.position % _WRONG_IN_AUDIT else None
         auditing.answer(user=lead, draw=draw, accepted=accepted)

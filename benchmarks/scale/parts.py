@@ -17,5 +17,5 @@ PARTS = {
     "workers": workers.measure,
     "idle": idle.measure,
     "fairness": fairness.measure,
-    "report": in_kept_instance("benchmarks.scale.report:measure", models=False),
+    "report": desk.report,
 }

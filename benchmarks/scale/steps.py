@@ -15,9 +15,12 @@ from benchmarks.shared.accepting import accepted
 from benchmarks.shared.steps import annotator_sessions, session_of
 from reviewapp.accounts.models import User
 from reviewapp.console import headless
+from reviewapp.jobs import dispatch
 from reviewapp.learning import memory, stored_memory
 from reviewapp.projects.models import Project, Role
 from reviewapp.reports import measuring
+from reviewapp.reports.measured import MEASURED
+from reviewapp.reports.models import Report
 from reviewapp.review.models import Decision, Pending
 from reviewapp.review.wordings import latest_decision_id
 from reviewapp.runs.models import Run
@@ -124,6 +127,16 @@ def searches(project_id: int) -> dict[str, str]:
 
 def report(project_id: int) -> None:
     measuring.measured_now(Run.objects.get(project=project_id))
+
+
+def timed_report(project_id: int) -> tuple[float | None, float]:
+    """The records that a worker's new report counts, and the seconds that it took."""
+    Report.objects.filter(run=(run := Run.objects.get(project=project_id))).delete()
+    began = time.perf_counter()
+    dispatch.enqueue(job := Report.objects.create(run=run))
+    headless.wait_for_job(job, "Measuring")
+    seconds = time.perf_counter() - began
+    return MEASURED.validate_python(job.result).census.count("record").value, seconds
 
 
 def _annotators(project: Project) -> list[User]:

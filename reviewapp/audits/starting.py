@@ -186,3 +186,5 @@ def _freeze(audit: Audit, trust: dict[int, float]) -> None:
     unchecked = [each.name for each in audit.run.config.attributes if each.name not in audit.attributes]
     with connection.cursor() as cursor:
         cursor.execute(_FREEZE, [audit.pk, unchecked, list(rest), list(rest.values())])
+        # Closing the audit joins these to the records, which takes minutes if Postgres expects few of them.
+        cursor.execute("ANALYZE (SKIP_LOCKED) certificates_candidate")

@@ -6,7 +6,8 @@ from reviewapp.guide.models import HeldCount
 from reviewapp.jobs import lock_waits
 from reviewapp.projects.models import Project
 from reviewapp.review import progress
-from reviewapp.review.models import Decision
+from reviewapp.review.models import Decision, DecisionTally
+from reviewapp.tallies import total
 
 WIDTH, HEIGHT = 600, 120
 _MOST_POINTS = 400
@@ -46,7 +47,7 @@ def chart_of(project: Project) -> HeldChart | None:
 def _new_point(project: Project, last: HeldCount | None) -> HeldCount | None:
     if (held := progress.held(project)) == (last.held if last else None):
         return None
-    made = project.decisions.filter(way=Decision.Way.SINGLE).count()
+    made = total(DecisionTally.objects.filter(project=project, way=Decision.Way.SINGLE))
     return HeldCount(project=project, decisions=made, held=held)
 
 

@@ -17,6 +17,7 @@ from reviewapp.prepared import Query, Row, columns, execute, instance, nested
 from reviewapp.projects.models import Membership
 from reviewapp.review import leases, queue_counts, queues, texts, waiting
 from reviewapp.review.models import Lease, Pending
+from reviewapp.review.progress import HELD_SQL
 from reviewapp.review.queues import AssigneeFilter, Order, Queue, Show
 from reviewapp.runs.models import Record, Run
 
@@ -25,9 +26,7 @@ _RANKED_WORDINGS = 100
 
 _AVAILABLE = f"{waiting.NOT_SKIPPED} AND {waiting.NOT_LEASED}"
 _SECOND = waiting.sql(waiting.pending(Pending.Needs.SECOND))
-_HELD = "(standing = 'open' AND NOT shipped OR standing = 'conflict') AND " + waiting.sql(
-    waiting.UNDECIDED, waiting.NOT_TELLING, waiting.MINE_OR_OPEN
-)
+_HELD = f"{HELD_SQL} AND " + waiting.sql(waiting.UNDECIDED, waiting.NOT_TELLING, waiting.MINE_OR_OPEN)
 _IN_CORPUS = "(%(corpus)s::bigint IS NULL OR {} = %(corpus)s::bigint)"
 _DOCUMENT_IN_CORPUS = _IN_CORPUS.format("(SELECT corpus_id FROM projects_document WHERE id = document_id)")
 _FREE = f"record.id <> %(besides)s AND {waiting.sql(_AVAILABLE)}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
+from reviewapp.prepared import Query, Row, fetch
 from reviewapp.projects.models import Membership, Project
 from reviewapp.review.models import Decision, DecisionQuerySet, DecisionTally, Pending
 from reviewapp.runs.models import Record, RecordTally
@@ -13,6 +14,20 @@ from reviewapp.tallies import total
 
 HELD = Q(standing=Record.Standing.OPEN, shipped=False) | Q(standing=Record.Standing.CONFLICT)
 SHIPPED = Q(standing=Record.Standing.OPEN, shipped=True)
+HELD_SQL = "(standing = 'open' AND NOT shipped OR standing = 'conflict')"
+
+_HELD = f"""
+    SELECT coalesce(sum(rows), 0) + (
+        SELECT count(*) FROM review_pending WHERE project_id = %(project)s AND needs = 'adjudication'
+    ) AS count
+    FROM runs_recordtally
+    WHERE {HELD_SQL} AND run_id IN (SELECT id FROM runs_run WHERE project_id = %(project)s AND active)
+"""
+_DONE_SINCE = """
+    SELECT count(*) FROM review_decision
+    WHERE project_id = %(project)s AND at >= %(since)s AND way <> 'import' AND kind = 'mentions'
+    AND id NOT IN (SELECT undoes_id FROM review_decision WHERE undoes_id IS NOT NULL)
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +51,19 @@ def counts(project: Project) -> ReviewCounts:
         held=held(project),
         shipped=total(_tallies(project.pk).filter(SHIPPED)),
         reviewed=decided - _disputes(project),
-        done_today=done_today(project),
+        done_today=_done_today(project).result,
     )
 
 
 def held(project: Project) -> int:
-    return total(_tallies(project.pk).filter(HELD)) + _disputes(project)
+    return _held(project).result
+
+
+def held_and_done_today(project: Project, user_id: int) -> tuple[int, int]:
+    """For the desk's heading, in one statement."""
+    waiting, done = _held(project), _done_today(project, user_id)
+    fetch(waiting, done)
+    return waiting.result, done.result
 
 
 def by_document(member: Membership, documents: Sequence[int]) -> dict[int, dict[str, int]]:
@@ -61,10 +83,18 @@ def by_document(member: Membership, documents: Sequence[int]) -> dict[int, dict[
     return found
 
 
-def done_today(project: Project, user_id: int | None = None) -> int:
+def _held(project: Project) -> Query[int]:
+    return Query(_HELD, _count, project=project.pk)
+
+
+def _done_today(project: Project, user_id: int | None = None) -> Query[int]:
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-    done = _decisions(project.pk).filter(at__gte=midnight).exclude(way=Decision.Way.IMPORT).not_undone()
-    return (done.filter(user=user_id) if user_id else done).count()
+    sql = _DONE_SINCE + (" AND user_id = %(user)s" if user_id else "")
+    return Query(sql, _count, project=project.pk, since=midnight, user=user_id)
+
+
+def _count(rows: list[Row]) -> int:
+    return int(rows[0]["count"])
 
 
 def _disputes(project: Project) -> int:

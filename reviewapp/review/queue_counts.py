@@ -36,7 +36,7 @@ def most_repeated(member: Membership, queue: Queue, most: int) -> list[str]:
 
 def ids_by_repeats(member: Membership, queue: Queue, start: int, stop: int) -> list[int]:
     """A slice of the queue, when it is ordered by how often it repeats each wording."""
-    rows = queues.records(member, queue).order_by(*queues.DOCUMENT_ORDER)
+    rows = queues.records(member, queue)
     found: dict[str, list[int]] = {}
     whole, first = [], 0
     for wording, repeats in _ranked(_repeats(member, queue, Q())):

@@ -78,10 +78,8 @@ def pulse(membership: Membership, sent: protocol.RecordRequest) -> dict[str, Any
     """Renew the lease on the record that is on screen, and give the counts for the page's heading."""
     if sent.record:
         leases.renew(membership, sent.view.tab, sent.record)
-    return {
-        "held": progress.held(membership.project),
-        "done": progress.done_today(membership.project, membership.user_id),
-    }
+    held, done = progress.held_and_done_today(membership.project, membership.user_id)
+    return {"held": held, "done": done}
 
 
 def _asked_type(request: HttpRequest, project_id: int) -> Project:

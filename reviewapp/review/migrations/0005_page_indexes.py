@@ -11,7 +11,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ("projects", "0013_page_indexes"),
         ("review", "0004_reach"),
-        ("runs", "0018_page_indexes"),
+        ("runs", "0017_backlog"),
         ("vocabularies", "0007_codebook"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]

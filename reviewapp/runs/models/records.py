@@ -75,11 +75,13 @@ class Record(models.Model):
             ),
             # Serves a document's records, and those in a part of a long one.
             models.Index(fields=["document", "end", "start"], name="record_by_place"),
-            # Serves the repeats of a record's words, and the queue of the most repeated.
-            models.Index(fields=["run", "wording", "document"], name="record_by_wording"),
-            # Serves the count of each wording's held records.
+            # Serves the repeats of a record's words, without passing those that are decided already.
             models.Index(
-                fields=["run", "wording", "doubtful"],
+                fields=["run", "wording", "standing", "document", "shipped"], name="record_by_wording"
+            ),
+            # Serves the queue of the most repeated.
+            models.Index(
+                fields=["run", "wording", "doubtful", "document"],
                 condition=models.Q(standing="open", shipped=False) | models.Q(standing="conflict"),
                 name="record_held_by_wording",
             ),

@@ -19,8 +19,7 @@ from reviewapp.jobs import dispatch
 from reviewapp.learning import memory, stored_memory
 from reviewapp.projects.models import Project, Role
 from reviewapp.reports import measuring
-from reviewapp.reports.measured import MEASURED
-from reviewapp.reports.models import Report
+from reviewapp.reports.models import MEASURED, Report
 from reviewapp.review.models import Decision, Pending
 from reviewapp.review.wordings import latest_decision_id
 from reviewapp.runs.models import Run

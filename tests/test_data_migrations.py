@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 
 from reviewapp.audits import auditing, closing
 from reviewapp.certificates.models import Audit, Batch, Findings
@@ -84,3 +85,10 @@ def test_a_corpus_s_earlier_audits_become_its_first_batch(corpus, lead, vocabula
     placeholder.delete()
     assert Batch.objects.values(*expected).get() == expected
     assert Batch.objects.get().audits.count() == 2
+
+
+def test_a_trigram_index_is_made_after_its_extension_in_whatever_order_the_apps_go():
+    graph = MigrationLoader(None).graph
+    users = [key for key, each in graph.nodes.items() if "gin_trgm_ops" in repr(each.operations)]
+    assert ("projects", "0013_page_indexes") in users
+    assert [key for key in users if ("vocabularies", "0001_initial") not in graph.forwards_plan(key)] == []

@@ -11,6 +11,7 @@ import reviewapp.tallies
 class Migration(migrations.Migration):
     dependencies = [
         ("projects", "0012_proposals"),
+        ("vocabularies", "0001_initial"),  # It installs pg_trgm.
     ]
 
     operations = [

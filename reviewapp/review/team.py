@@ -101,7 +101,7 @@ def _given_on_the_way(pairs: list[tuple[Decision, Decision]]) -> list[Decision]:
 
 
 def efforts(project: Project, user_id: int | None = None) -> list[Effort]:
-    ways = (Decision.Way.SINGLE, Decision.Way.BULK, Decision.Way.COMPLETION)
+    ways = single, bulk, completion = Decision.Way.SINGLE, Decision.Way.BULK, Decision.Way.COMPLETION
     whose = Q(user=user_id) if user_id else Q()
     wanted = Q(whose, project=project, kind=Decision.Kind.MENTIONS, way__in=ways)
     made = DecisionTally.objects.filter(wanted).values_list("user", "way").annotate(counted())
@@ -112,8 +112,8 @@ def efforts(project: Project, user_id: int | None = None) -> list[Effort]:
     people = User.objects.filter(pk__in={person for person, _ in counts}).order_by("username")
     newest = actions.filter(user=OuterRef("pk")).values("seconds")[:_NEWEST_ACTIONS]
     return [
-        Effort(name, *(counts[person, way] for way in ways), _median(seconds))
-        for person, name, seconds in people.values_list("pk", "username", ArraySubquery(newest))
+        Effort(name, counts[person, single], counts[person, bulk], counts[person, completion], _median(times))
+        for person, name, times in people.values_list("pk", "username", ArraySubquery(newest))
     ]
 
 

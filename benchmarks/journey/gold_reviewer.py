@@ -9,7 +9,7 @@ from pipeline.text.words import sentence_around
 from reviewapp.audits import auditing
 from reviewapp.certificates.models import Audit
 from reviewapp.projects.models import Document, Membership
-from reviewapp.review import completing, deciding, passages, queues, repeats
+from reviewapp.review import completing, deciding, passages, queue_counts, queues, repeats
 from reviewapp.review.deciding import Subject
 from reviewapp.review.live_decisions import live_decisions_by_document
 from reviewapp.review.marks import Mark, marks
@@ -32,8 +32,8 @@ class GoldReviewer:
     def decide_next(self, queue: Queue) -> bool:
         """False when the queue is empty."""
         rows = queues.records(self.member, queue).select_related("document")
-        if queue.order == Order.REPEATED:
-            rows = rows.filter(wording__in=queues.most_repeated(rows, 1))
+        if queue.order == Order.REPEATED and (top := queue_counts.most_repeated(self.member, queue, 1)):
+            rows = rows.filter(wording__in=top)
         if record := rows.first():
             self._decide(record, in_view=False)
         return record is not None

@@ -82,7 +82,7 @@ def _import_under_way(upload: CorpusUpload | VocabularyUpload | None) -> Step | 
 
 def _first_pass(run: Run) -> Step | None:
     so_far = progress(run)
-    if so_far.first_pass == so_far.total:
+    if not (left := so_far.total - so_far.first_pass):
         return None
     return Step(
         Stage.CODE,
@@ -90,7 +90,7 @@ def _first_pass(run: Run) -> Step | None:
         run.waiting_for
         or "Holdback finds the mentions and proposes a code for each. You can leave this page.",
         others=(Button("See the run", run.get_absolute_url()),),
-        seconds=None if run.waiting_for else estimates.first_pass(so_far.total - so_far.first_pass),
+        seconds=None if run.waiting_for else estimates.first_pass(run.corpus, left),
         progress=(so_far.first_pass, so_far.total),
         short="Coding",
     )
@@ -108,7 +108,7 @@ def _first_run(project: Project, corpus: Corpus, count: int) -> Step:
         "Holdback proposes the codes, and holds back for a person what it is unsure of.",
         Button.doing("Code the documents", project, Command.CODE, corpus.pk),
         tuple(others),
-        estimates.first_pass(count),
+        estimates.first_pass(corpus, count),
         for_every_type=not corpus.runs.filter(active=True).exists(),
     )
 
@@ -128,7 +128,7 @@ def _rest_of_run(run: Run, count: int) -> Step | None:
         f"Code {_documents(count)} of {run.corpus}",
         why,
         button,
-        seconds=estimates.first_pass(count),
+        seconds=estimates.first_pass(run.corpus, count),
         for_every_type=button.command is Command.CODE_NEW,
     )
 

@@ -1,13 +1,14 @@
 """About how long a step takes. The project's own pace is used once there is one."""
 
 import math
-from statistics import median
+from statistics import fmean, median
 
+from django.db.models.functions import Length
 from django.utils import timezone
 
 from reviewapp.coding import progress
 from reviewapp.jobs.models import Job
-from reviewapp.projects.models import Project
+from reviewapp.projects.models import Corpus, Project
 from reviewapp.review.models import Decision
 from reviewapp.runs.models import Run
 
@@ -15,7 +16,9 @@ _SECONDS_A_DECISION, _FEWEST_TIMED, _NEWEST_TIMED = 6.0, 20, 200
 _CHARACTERS_A_SECOND = 17
 """About 200 words a minute."""
 _TRAINING_SECONDS = 300.0
-_DOCUMENTS_A_SECOND = 5
+_SECONDS_A_DOCUMENT, _CODED_CHARACTERS_A_SECOND = 0.003, 10_000
+"""With no language model, on two ordinary cores."""
+_NEWEST_MEASURED = 20
 
 
 def deciding(project: Project, decisions: int) -> float:
@@ -36,8 +39,9 @@ def training(project: Project) -> float:
     return earlier.seconds if earlier else _TRAINING_SECONDS
 
 
-def first_pass(documents: int) -> float:
-    return documents / _DOCUMENTS_A_SECOND
+def first_pass(corpus: Corpus, documents: int) -> float:
+    lengths = corpus.documents.order_by("-pk").values_list(Length("text"), flat=True)[:_NEWEST_MEASURED]
+    return documents * (_SECONDS_A_DOCUMENT + fmean(lengths or [0]) / _CODED_CHARACTERS_A_SECOND)
 
 
 def rest_of_job(job: Job, usual: float) -> float:

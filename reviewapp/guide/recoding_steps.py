@@ -80,5 +80,5 @@ def _coding_again(run: Run, current: Vocabulary) -> Step | None:
         f"It has grown or been replaced since {str(run).lower()}. Decisions stay as they are.",
         Button.doing("Code again", project, Command.CODE_AGAIN, run.pk),
         (Button.to("Review the records as they are", "review:desk", project.pk),),
-        estimates.first_pass(count),
+        estimates.first_pass(run.corpus, count),
     )

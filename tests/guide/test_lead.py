@@ -179,3 +179,9 @@ def test_a_project_made_on_the_page_has_its_goal_and_learns_by_itself(client, le
 )
 def test_durations_are_rounded(seconds, words):
     assert estimates.in_words(seconds) == f"about {words}"
+
+
+@pytest.mark.parametrize(("length", "words"), [(60, "a minute"), (1500, "6 minutes")])
+def test_the_time_of_coding_goes_by_the_length_of_the_texts(corpus, length, words):
+    builders.document(corpus, "x" * length)
+    assert estimates.in_words(estimates.first_pass(corpus, 2000)) == f"about {words}"

@@ -70,7 +70,7 @@ def test_a_step_through_one_corpus_stays_in_it_for_one_query_more(project, corpu
     assert person.quote == "woozy"
 
 
-@pytest.mark.parametrize(("name", "queries"), [("peek", 6), ("pulse", 7)])
+@pytest.mark.parametrize(("name", "queries"), [("peek", 6), ("pulse", 5)])
 def test_what_the_page_asks_between_steps_takes_a_fixed_number_of_queries(
     corpus, lead, annotator, caller, name, queries
 ):

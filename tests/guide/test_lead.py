@@ -116,7 +116,7 @@ def test_a_decision_on_a_held_record_is_not_offered_to_certified_repeats(seat, c
     run = audits.sixty_records(corpus, lead)
     run.records.filter(pk__in=run.records.order_by("pk").values("pk")[:3]).update(conditions=[])
     audits.audited(lead, run, "S:1")
-    held, *others = run.records.filter(standing=Record.Standing.OPEN, shipped=False)
+    held, *others = run.records.filter(standing=Record.Standing.OPEN, shipped=False).order_by("pk")
     assert list(repeats.of(seat, held, second_review=False)) == others
     assert repeats.offered(seat, held, second_review=False).result.count == 2
     certified = run.records.filter(standing=Record.Standing.OPEN, shipped=True).first()

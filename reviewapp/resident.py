@@ -6,6 +6,7 @@ a project is in use, and `stack/encoder_server.py` replaces it with an empty pro
 
 import hmac
 import json
+import os
 import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -30,6 +31,7 @@ RecentCache.drops_idle = False
 # One thread codes, so requests take turns and share one connection. Searches go on beside it.
 _coding = ThreadPoolExecutor(max_workers=1)
 _is_loaded = threading.Event()
+_LOADING_NICENESS = 5
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -71,6 +73,8 @@ def _encode(name: str, texts: list[str], weights: str) -> bytes:
 
 
 def _load_for(project_id: int) -> None:
+    # Nobody waits for this yet, so the pages go first. On Linux, only this thread is affected.
+    os.nice(_LOADING_NICENESS)
     with closing(connection):
         release = Vocabulary.objects.filter(project=project_id, current=True).first()
         vectors = release.vectors if release else None

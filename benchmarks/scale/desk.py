@@ -103,6 +103,8 @@ def crowd() -> Iterator[Figure | str]:
     yield Figure(
         f"Submit and next, {ANNOTATORS} annotators: p95", float(np.percentile(times, 95)), "ms", at_most=100
     )
+    # The instance has been idle, so its encoders load during the first seconds.
+    yield Figure("The same, of the later half", float(np.percentile(times[len(times) // 2 :], 95)), "ms")
     too_often = sum(count > (2 if record in paired else 1) for record, count in given.items())
     yield Figure("Records given out twice, but for a second review", too_often, at_most=0)
     yield Figure("Decisions lost", sum(each["token"] not in stored for each in steps), at_most=0)

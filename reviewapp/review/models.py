@@ -182,8 +182,13 @@ class Decision(models.Model):
             models.Index(fields=["project", "wording", "-id"], name="decision_by_wording"),
             # Serves the decisions in a part of a document.
             models.Index(fields=["document", "reach_end", "reach_start"], name="decision_by_reach"),
-            # Serves the count of a corpus's decisions, without reading the rows.
-            models.Index(fields=["document"], condition=Q(kind="mentions"), name="decision_on_mentions"),
+            # Serves the counts of a corpus's decisions and of those since a training, without reading rows.
+            models.Index(
+                fields=["project", "id"],
+                include=["document"],
+                condition=Q(kind="mentions"),
+                name="decision_on_mentions",
+            ),
             # Serves the documents that are complete.
             models.Index(fields=["document"], condition=Q(kind="complete"), name="decision_completing"),
             # Serves `live()`.

@@ -42,7 +42,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="decision",
             index=models.Index(
-                condition=models.Q(("kind", "mentions")), fields=["document"], name="decision_on_mentions"
+                condition=models.Q(("kind", "mentions")),
+                fields=["project", "id"],
+                include=("document",),
+                name="decision_on_mentions",
             ),
         ),
         migrations.AddField(
